@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+RUNTIME := .venv/.runtime
+DEVELOPMENT := .venv/.development
+STUBS ?= service
+
+.PHONY: serve test test-browser lint format stubs check-stubs pins benchmark
+
+serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in ARGS.
+	@exec $(BIN)/croupier serve $(ARGS)
+
+test: $(DEVELOPMENT) ## Run the tests that need only Python.
+	$(BIN)/pytest -q $(ARGS)
+
+test-browser: $(DEVELOPMENT) ## Test the pages in Chromium.
+	$(BIN)/pytest -q -m browser tests/web $(ARGS)
+
+lint: $(DEVELOPMENT) check-stubs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/buf lint proto
+
+format: $(DEVELOPMENT)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+stubs: $(DEVELOPMENT) ## Regenerate the protobuf stubs.
+	$(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy \
+		--python_out=$(STUBS) --grpc_python_out=$(STUBS) --mypy_out=quiet:$(STUBS) croupier/v1/settlement.proto
+
+check-stubs: $(DEVELOPMENT)
+	rm -rf build/stubs && mkdir -p build/stubs
+	$(MAKE) --no-print-directory stubs STUBS=build/stubs
+	diff -r -x __init__.py -x __pycache__ build/stubs/croupier/v1 service/croupier/v1
+
+pins: $(DEVELOPMENT) ## Pin dependencies after a change to pyproject.toml. ARGS=--upgrade takes the newest.
+	$(PIN) -o requirements.txt
+	$(PIN) -o requirements-dev.txt --group dev -c requirements.txt
+
+PIN = $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate $(ARGS)
+
+benchmark: $(DEVELOPMENT) ## Measure speed against the baselines. Needs Linux, two cores and h2load.
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+$(RUNTIME): requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -r requirements.txt
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@
+
+$(DEVELOPMENT): requirements-dev.txt $(RUNTIME)
+	$(BIN)/pip install -q -r requirements-dev.txt
+	touch $@

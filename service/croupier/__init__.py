@@ -1,0 +1,3 @@
+"""Croupier: a stateless roulette settlement service."""
+
+__version__ = "1.0.0"

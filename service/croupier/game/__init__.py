@@ -1,0 +1,1 @@
+"""Roulette itself: pure functions, with no framework, clock, network or metric."""

@@ -1,0 +1,133 @@
+"""The bets on the felt before a spin, read and checked. Validation and settlement both start here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from croupier.api.errors import Violation, refusal, refuse_any, too_many_bets, violation
+from croupier.api.requests import Bet, CarriedBet, SettleSpinRequest, ValidateBetsRequest, Window
+from croupier.api.sizes import MAX_BETS, MAX_TOTAL_STAKE
+from croupier.game import intake
+from croupier.game.carried import as_carried
+from croupier.game.notation import Place
+from croupier.game.table import CompiledTable
+from croupier.game.wagers import Wager
+
+
+@dataclass(slots=True)
+class Layout:
+    table: CompiledTable
+    bets: Sequence[Bet]
+    wagers: list[Wager]
+    carried: Sequence[CarriedBet]
+    carried_wagers: list[Wager]
+    size: int
+    """The number of bets, with an announced one counted once for each of its spots."""
+    violations: dict[int, Violation]
+    """By the bet's index."""
+    late: set[int]
+    """The indexes of bets outside the window that have no violation."""
+
+
+def count_bets(request: SettleSpinRequest | ValidateBetsRequest) -> int:
+    return len(request.bets or ()) + len(request.carried or ())
+
+
+def read_layout(
+    table: CompiledTable, request: SettleSpinRequest | ValidateBetsRequest, *, may_surrender: bool
+) -> Layout:
+    bets, carried, window = request.bets or (), request.carried or (), request.window
+    size = count_bets(request)
+    if size > MAX_BETS:
+        raise too_many_bets("bets")
+    _check_form(bets, carried, window)
+
+    read_position, read_point = table.notation.read_position, table.notation.read_point
+    places = [
+        read_position(bet.position) if bet.point is None else read_point(bet.point.x, bet.point.y)
+        for bet in bets
+    ]
+    wagers = _wagers_on(table, places)
+    unusual = [index for index, wager in enumerate(wagers) if not wager.ordinary]
+    if unusual:
+        size += _extra_spots([wagers[index] for index in unusual])
+    carried_wagers = []
+    if carried:
+        carried_wagers = _wagers_on(table, [read_position(bet.position) for bet in carried])
+        carried_wagers = as_carried(carried, carried_wagers, may_surrender=may_surrender)
+        size += _extra_spots(carried_wagers)
+    if size > MAX_BETS:
+        raise too_many_bets("bets")
+
+    layout = Layout(table, bets, wagers, carried, carried_wagers, size, {}, set())
+    for index in unusual:
+        if fault := _fault(index, bets[index], wagers[index]):
+            layout.violations[index] = fault
+    if window is not None:
+        layout.late = _outside(window, bets) - layout.violations.keys()
+    _apply_limits(layout)
+    return layout
+
+
+def _check_form(bets: Sequence[Bet], carried: Sequence[CarriedBet], window: Window | None) -> None:
+    if window is not None:
+        refuse_any(intake.window_violations(window))
+    if not intake.are_well_formed(bets, window):
+        refuse_any(intake.bet_violations(bets, window))
+    staked = sum([bet.stake for bet in bets])
+    if carried:
+        refuse_any(intake.carried_violations(carried))
+        staked += sum(bet.stake for bet in carried)
+    if staked > MAX_TOTAL_STAKE:
+        message = f"A round's stakes may total at most {MAX_TOTAL_STAKE:,}. Split the round by player."
+        raise refusal("bets", "TOO_LARGE", message)
+
+
+def _wagers_on(table: CompiledTable, places: list[Place]) -> list[Wager]:
+    try:
+        return list(map(table.offered.__getitem__, places))
+    except KeyError:  # An announced bet, or a faulty one.
+        wagers = {place: table.wager_on(place) for place in set(places)}
+        return [wagers[place] for place in places]
+
+
+def _extra_spots(wagers: Sequence[Wager]) -> int:
+    return sum(len(wager.chips) - 1 for wager in wagers if wager.chips)
+
+
+def _fault(index: int, bet: Bet, wager: Wager) -> Violation | None:
+    if wager.fault:
+        return violation(f"bets[{index}].{'position' if bet.point is None else 'point'}", *wager.fault)
+    if bet.stake % wager.stake_step == 0:
+        return None
+    if bet.stake % wager.chip_count:
+        cause = f"{wager.position} is {wager.chip_count} chips"
+    else:
+        cause = f"{bet.stake} on {wager.position} could be paid a fraction, and rounding is refuse"
+    message = f"{cause}: stake a multiple of {wager.stake_step}."
+    return violation(f"bets[{index}].stake", "STAKE_NOT_DIVISIBLE", message)
+
+
+def _outside(window: Window, bets: Sequence[Bet]) -> set[int]:
+    opened, closed = window.opened_at_ms, window.closed_at_ms
+    return {
+        index
+        for index, bet in enumerate(bets)
+        if (placed := bet.placed_at_ms) is not None
+        and ((opened is not None and placed < opened) or (closed is not None and placed >= closed))
+    }
+
+
+def _apply_limits(layout: Layout) -> None:
+    if layout.table.limits is None:
+        return
+    uncounted = layout.late | layout.violations.keys()
+    carried = (
+        (bet.player or "", wager, bet.stake)
+        for bet, wager in zip(layout.carried, layout.carried_wagers, strict=True)
+    )
+    bets = (
+        (index, (bet.player or "", wager, bet.stake))
+        for index, (bet, wager) in enumerate(zip(layout.bets, layout.wagers, strict=True))
+        if index not in uncounted
+    )
+    layout.violations.update(layout.table.limits.breaches(carried, bets))

@@ -1,0 +1,40 @@
+"""The `croupier` command. Each subcommand imports its heavy parts only when it runs."""
+
+import sys
+
+import click
+
+from croupier import __version__
+from croupier.cli.healthcheck import healthcheck
+from croupier.cli.odds import odds
+from croupier.cli.serve import serve
+from croupier.cli.settle import settle
+from croupier.game.rule_files import RuleFileError
+from croupier.server.errors import StartupError
+
+_INTERRUPTED = 130
+
+
+@click.group(commands=[serve, settle, odds, healthcheck], context_settings={"show_default": True})
+@click.version_option(__version__, prog_name="croupier")
+def croupier() -> None:
+    """Check and settle roulette bets."""
+
+
+def main() -> None:
+    try:
+        sys.exit(croupier.main(standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except (RuleFileError, StartupError) as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        sys.exit(_INTERRUPTED)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    click.echo(f"croupier: {message}", err=True)
+    sys.exit(exit_code)

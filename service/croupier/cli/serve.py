@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from croupier.cli import options
+from croupier.cli.options import FILE, PORT, Number, setting
+from croupier.game.catalog import load_catalog
+
+_DAY = 86_400
+
+
+@click.command()
+@options.host
+@options.http_port
+@setting("--grpc-port", "The gRPC port.", type=PORT, default=50051)
+@setting("--workers", "Processes that share the two ports.", type=click.IntRange(1, 256), default=1)
+@options.rules_dir
+@setting("--api-keys", "Bearer keys, separated by commas.")
+@setting("--api-keys-file", "A file of bearer keys, one on each line.", type=FILE)
+@options.tls_cert
+@options.tls_key
+@setting("--tls-client-ca", "Require client certificates that this authority signed.", type=FILE)
+@setting("--cors-origins", "Origins that browsers may call from, separated by commas.")
+@setting(
+    "--shutdown-delay", "Seconds to keep serving once readiness is off.", type=Number(0, _DAY), default=0
+)
+@setting("--shutdown-grace", "Seconds for requests in flight to finish.", type=Number(0, _DAY), default=10)
+@setting("--client-timeout", "Seconds for a client to send or read.", type=Number(0.1, _DAY), default=20)
+@setting("--max-requests", "Requests in flight in each worker.", type=click.IntRange(1), default=1024)
+@setting("--max-streams", "Open gRPC streams in each worker.", type=click.IntRange(1), default=1024)
+@setting("--max-buffered-mib", "Large requests held by each worker.", type=click.IntRange(16), default=64)
+@setting("--max-connection-age", "Seconds after which a gRPC client must reconnect.", type=Number(1, _DAY))
+@setting(
+    "--log-level",
+    "The least severe level to log.",
+    type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+    default="info",
+)
+def serve(
+    rules_dir: Path | None,
+    api_keys: str | None,
+    api_keys_file: Path | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    tls_client_ca: Path | None,
+    cors_origins: str | None,
+    **plain: Any,
+) -> None:
+    """Serve REST and gRPC."""
+    from croupier.server import launch
+    from croupier.server.access import load_api_keys, parse_origins
+    from croupier.server.settings import Settings
+    from croupier.server.tls import load_tls
+
+    settings = Settings(
+        api_keys=load_api_keys(api_keys, api_keys_file),
+        tls=load_tls(tls_cert, tls_key, tls_client_ca),
+        cors_origins=parse_origins(cors_origins),
+        **plain,
+    )
+    launch.serve(settings, load_catalog(rules_dir))

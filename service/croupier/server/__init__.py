@@ -1,0 +1,1 @@
+"""The REST and gRPC doors, and the processes that run them."""

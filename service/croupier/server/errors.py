@@ -1,0 +1,2 @@
+class StartupError(Exception):
+    """The server cannot start. The message is one line for the operator."""

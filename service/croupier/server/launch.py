@@ -1,0 +1,41 @@
+"""Starts the service: one worker in this process, or a supervisor of several."""
+
+import os
+from ipaddress import ip_address
+
+from croupier import __version__
+from croupier.game.catalog import Catalog
+from croupier.server.logs import configure_logs, log
+from croupier.server.ports import claim_ports
+from croupier.server.settings import Settings
+from croupier.server.supervisor import supervise
+
+
+def serve(settings: Settings, catalog: Catalog) -> None:
+    """Return after a clean shutdown, or raise StartupError."""
+    configure_logs(settings.log_level)
+    settings = claim_ports(settings)
+    # Libraries read these as they load. gRPC's core would write unstructured lines into the log.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
+    if settings.workers > 1:
+        supervise(settings, catalog, lambda: _announce(settings, catalog))
+    else:
+        from croupier.server.worker import run_worker
+
+        run_worker(settings, catalog, lambda: _announce(settings, catalog))
+    log.info("stopped")
+
+
+def _announce(settings: Settings, catalog: Catalog) -> None:
+    if settings.api_keys is None and not ip_address(settings.host).is_loopback:
+        log.warning("listening beyond loopback with no API keys", host=settings.host)
+    secure = "s" if settings.tls else ""
+    log.info(
+        "serving",
+        http=f"http{secure}://{settings.address(settings.http_port)}",
+        grpc=f"grpc{secure}://{settings.address(settings.grpc_port)}",
+        workers=settings.workers,
+        rule_sets=len(catalog.rule_sets),
+        version=__version__,
+    )

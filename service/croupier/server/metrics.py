@@ -1,0 +1,118 @@
+"""Prometheus metrics. Every label value comes from a closed set, never from a caller."""
+
+import os
+from collections import Counter as Tally
+from collections.abc import Iterable
+from functools import cache
+from typing import Final
+
+import prometheus_client
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from croupier import __version__
+from croupier.api.answers import SettleSpinResponse
+from croupier.api.calls import SERVICE, STREAM_METHOD
+from croupier.api.errors import Violation
+from croupier.api.vocabulary import OUTCOMES, REASONS
+
+CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
+
+_BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
+_GRPC_LABELS = ("grpc_service", "grpc_method", "grpc_type")
+
+prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
+_REGISTRY = CollectorRegistry()
+
+
+def _counter(name: str, meaning: str, *labels: str) -> Counter:
+    return Counter(name, meaning, labels, registry=_REGISTRY)
+
+
+def _histogram(name: str, meaning: str, *labels: str) -> Histogram:
+    return Histogram(name, meaning, labels, registry=_REGISTRY, buckets=_BUCKETS)
+
+
+_ROUNDS = _counter("croupier_rounds", "Rounds settled.", "rule_set")
+_STAKE = _counter("croupier_stake", "New stakes settled, in minor units.", "rule_set")
+_PAYOUT = _counter("croupier_payout", "Payouts, to carried bets too, in minor units.", "rule_set")
+_BETS = _counter("croupier_bets", "Bets settled, new and carried.", "rule_set", "outcome")
+_VIOLATIONS = _counter("croupier_violations", "Violations reported.", "reason")
+_HTTP_REQUESTS = _counter("http_requests", "HTTP requests answered.", "handler", "status")
+_HTTP_SECONDS = _histogram("http_request_duration_seconds", "Time to answer an HTTP request.", "handler")
+_GRPC_CALLS = _counter("grpc_server_handled", "gRPC calls completed.", *_GRPC_LABELS, "grpc_code")
+_GRPC_SECONDS = _histogram("grpc_server_handling_seconds", "Time to complete a gRPC call.", *_GRPC_LABELS)
+_BUILD = Gauge(
+    "croupier_build_info", "The running version.", ["version"], registry=_REGISTRY, multiprocess_mode="max"
+)
+
+
+class _RuleSetCounters:
+    def __init__(self, rule_set: str) -> None:
+        self.rounds = _ROUNDS.labels(rule_set)
+        self.stake = _STAKE.labels(rule_set)
+        self.payout = _PAYOUT.labels(rule_set)
+        self.bets = {outcome: _BETS.labels(rule_set, outcome) for outcome in OUTCOMES}
+
+
+_counters_of = cache(_RuleSetCounters)
+
+
+def start(rule_sets: Iterable[str]) -> None:
+    """Publish the game's series at 0, so that `rate` sees their first increase."""
+    _BUILD.labels(__version__).set(1)
+    for rule_set in rule_sets:
+        _counters_of(rule_set)
+    for reason in REASONS:
+        _VIOLATIONS.labels(reason)
+
+
+def count_settlement(answer: SettleSpinResponse) -> None:
+    counters = _counters_of(answer.rule_set)
+    counters.rounds.inc()
+    counters.stake.inc(answer.totals.stake)
+    counters.payout.inc(answer.totals.payout)
+    results = answer.results + answer.carried_results
+    # Most bets lose, so only the rest are tallied one by one.
+    others = [result.outcome for result in results if result.outcome != "lost"]
+    counters.bets["lost"].inc(len(results) - len(others))
+    for outcome in set(others):
+        counters.bets[outcome].inc(others.count(outcome))
+    if "rejected" in others:
+        count_violations(result.violation for result in results)
+
+
+def count_violations(violations: Iterable[Violation | None]) -> None:
+    for reason, count in Tally(violation.reason for violation in violations if violation).items():
+        _VIOLATIONS.labels(reason).inc(count)
+
+
+def count_http(handler: str, status: int, seconds: float) -> None:
+    requests, durations = _http_series(handler, status)
+    requests.inc()
+    durations.observe(seconds)
+
+
+def count_grpc(method: str, code: str, seconds: float) -> None:
+    calls, durations = _grpc_series(method, code)
+    calls.inc()
+    durations.observe(seconds)
+
+
+@cache
+def _http_series(handler: str, status: int) -> tuple[Counter, Histogram]:
+    return _HTTP_REQUESTS.labels(handler, status), _HTTP_SECONDS.labels(handler)
+
+
+@cache
+def _grpc_series(method: str, code: str) -> tuple[Counter, Histogram]:
+    labels = (SERVICE, method, "bidi_stream" if method == STREAM_METHOD else "unary")
+    return _GRPC_CALLS.labels(*labels, code), _GRPC_SECONDS.labels(*labels)
+
+
+def scrape() -> bytes:
+    registry = _REGISTRY
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        registry = CollectorRegistry()
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return prometheus_client.generate_latest(registry)

@@ -1,0 +1,212 @@
+"""The HTTP routes."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from time import perf_counter
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from msgspec import Struct
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+import croupier
+from croupier.api import calls, json_codec
+from croupier.api.answers import DescribeTableResponse
+from croupier.api.errors import RefusalError, member, quoted, refusal
+from croupier.api.json_codec import decode, decode_batch
+from croupier.api.requests import (
+    DescribeTableRequest,
+    DrawSpinRequest,
+    SettleSpinRequest,
+    Table,
+    ValidateBetsRequest,
+)
+from croupier.engine import Engine
+from croupier.server import metrics
+from croupier.server.access import ApiKeys
+from croupier.server.admission import Admission
+from croupier.server.rest.endpoint import Endpoint, header
+from croupier.server.rest.layout_svg import layout_svg
+from croupier.server.rest.openapi import openapi_document
+from croupier.server.rest.replies import JSON, NO_KEY, Reply, problem, refused
+from croupier.server.settings import Settings
+
+_WEB = Path(croupier.__file__).with_name("web")
+_PAGE_HEADERS = {"content-security-policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'"}
+
+
+class _NoKeyError(Exception):
+    pass
+
+
+def create_app(
+    engine: Engine, admission: Admission, settings: Settings, is_ready: Callable[[], bool]
+) -> ASGIApp:
+    answers: dict[str, Callable[[bytes], Struct]] = {
+        calls.SETTLE_SPIN.path: lambda body: engine.settle_spin(decode(body, SettleSpinRequest)),
+        calls.SETTLE_BATCH.path: lambda body: engine.settle_batch(decode_batch(body)),
+        calls.VALIDATE_BETS.path: lambda body: engine.validate_bets(decode(body, ValidateBetsRequest)),
+        calls.DESCRIBE_TABLE.path: lambda body: engine.describe_table(decode(body, DescribeTableRequest)),
+        calls.DRAW_SPIN.path: lambda body: engine.draw_spin(decode(body, DrawSpinRequest)),
+    }
+    endpoints = {path: Endpoint(answer, admission, settings.api_keys) for path, answer in answers.items()}
+
+    routes = FastAPI(openapi_url=None, redirect_slashes=False)
+    for path, endpoint in endpoints.items():
+        routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
+    routes.include_router(_lookups(engine, settings.api_keys))
+    routes.include_router(_probes(is_ready))
+    routes.include_router(_pages())
+    routes.mount("/static", StaticFiles(directory=_WEB))
+    routes.mount("/docs/assets", StaticFiles(directory=str(files("fastapi_swagger.resources"))))
+    for kind in (HTTPException, RefusalError, _NoKeyError):
+        routes.add_exception_handler(kind, _explain)
+
+    app: ASGIApp = _Metered(endpoints, routes)
+    if settings.cors_origins:
+        app = CORSMiddleware(app, settings.cors_origins, ["GET", "POST"], ["authorization"])
+    return app
+
+
+class _Metered:
+    """Counts every request, and takes POST calls straight to their endpoints, past FastAPI's middleware."""
+
+    def __init__(self, endpoints: dict[str, Endpoint], routes: FastAPI) -> None:
+        self._endpoints = endpoints
+        self._routes = routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = perf_counter()
+        handler, status = scope["path"], 500
+        endpoint = self._endpoints.get(handler)
+        try:
+            if endpoint and scope["method"] == "POST":
+                status = await endpoint.serve(scope, receive, send)
+            else:
+                status = await self._route(scope, receive, send)
+        finally:
+            if not endpoint:
+                # A mounted directory leaves its prefix in root_path, and no route.
+                handler = getattr(scope.get("route"), "path", scope["root_path"] or "unmatched")
+            metrics.count_http(handler, status, perf_counter() - started)
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> int:
+        status = 500
+
+        async def watch(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        await self._routes(scope, receive, watch)
+        return status
+
+
+def _lookups(engine: Engine, keys: ApiKeys | None) -> APIRouter:
+    async def require_key(request: Request) -> None:
+        if keys and not keys.admit(header(request.scope, b"authorization")):
+            raise _NoKeyError
+
+    def describe(rule_set: str, request: Request) -> DescribeTableResponse:
+        _refuse_other_parameters(request, "payout_table")
+        table = Table(rule_set, request.query_params.get("payout_table") or None)
+        return engine.describe_table(DescribeTableRequest(table))
+
+    router = APIRouter(dependencies=[Depends(require_key)])
+
+    @router.get(calls.LIST_CATALOG.path)
+    async def list_catalog(request: Request) -> Response:
+        _refuse_other_parameters(request)
+        return _json(engine.list_catalog())
+
+    @router.get("/v1/tables/{rule_set}")
+    async def get_table(rule_set: str, request: Request) -> Response:
+        return _json(describe(rule_set, request))
+
+    @router.get("/v1/tables/{rule_set}/layout.svg")
+    async def get_layout(rule_set: str, request: Request) -> Response:
+        return Response(layout_svg(describe(rule_set, request)), media_type="image/svg+xml")
+
+    return router
+
+
+def _probes(is_ready: Callable[[], bool]) -> APIRouter:
+    router = APIRouter()
+
+    @router.api_route("/healthz", methods=["GET", "HEAD"])
+    async def get_health() -> Response:
+        return _json({"status": "ok"})
+
+    @router.api_route("/readyz", methods=["GET", "HEAD"])
+    async def get_readiness() -> Response:
+        return (
+            _json({"status": "ok"})
+            if is_ready()
+            else _response(problem(503, "The service is shutting down."))
+        )
+
+    @router.get("/metrics")
+    async def get_metrics() -> Response:
+        return Response(metrics.scrape(), media_type=metrics.CONTENT_TYPE)
+
+    return router
+
+
+def _pages() -> APIRouter:
+    router = APIRouter()
+
+    @router.api_route("/", methods=["GET", "HEAD"])
+    async def get_browser_table() -> Response:
+        return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS)
+
+    @router.get("/openapi.json")
+    async def get_openapi() -> Response:
+        return _json(openapi_document())
+
+    @router.get("/docs")
+    async def get_docs() -> Response:
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title="Croupier API",
+            swagger_js_url="docs/assets/swagger-ui-bundle.js",
+            swagger_css_url="docs/assets/swagger-ui.css",
+            swagger_favicon_url="static/icon.svg",
+        )
+
+    return router
+
+
+def _refuse_other_parameters(request: Request, *known: str) -> None:
+    for name in request.query_params:
+        if name not in known:
+            message = (
+                f"There is no parameter {quoted(name)}. This call takes {' and '.join(known) or 'none'}."
+            )
+            raise refusal(member("", name), "MALFORMED", message)
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, RefusalError):
+        is_unknown_name = error.violations[0].reason in ("UNKNOWN_RULE_SET", "UNKNOWN_PAYOUT_TABLE")
+        return _response(refused(error, 404 if is_unknown_name else 422))
+    if isinstance(error, HTTPException):
+        headers = tuple((name.encode(), value.encode()) for name, value in (error.headers or {}).items())
+        return _response(
+            problem(error.status_code, f"{error.detail}. /docs lists the routes.", headers=headers)
+        )
+    return _response(NO_KEY)
+
+
+def _json(content: object) -> Response:
+    return _response(Reply(200, JSON, json_codec.encode(content)))
+
+
+def _response(reply: Reply) -> Response:
+    return Response(
+        reply.body, reply.status, {name.decode(): value.decode() for name, value in reply.headers}
+    )

@@ -1,0 +1,64 @@
+"""Runs the HTTP routes on uvicorn."""
+
+import asyncio
+import contextlib
+import math
+import socket
+from collections.abc import Generator
+
+import uvicorn
+
+from croupier.engine import Engine
+from croupier.server.admission import Admission
+from croupier.server.rest.app import create_app
+from croupier.server.rest.connection import GuardedConnection
+from croupier.server.settings import Settings
+
+
+class _Uvicorn(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Generator[None, None, None]:
+        """The worker owns signals. uvicorn would raise SIGTERM again and cut the gRPC drain short."""
+        yield
+
+
+class RestDoor:
+    def __init__(self, engine: Engine, admission: Admission, settings: Settings) -> None:
+        self._settings = settings
+        tls = settings.tls.context() if settings.tls else None
+        config = uvicorn.Config(
+            create_app(engine, admission, settings, is_ready=lambda: not self._server.should_exit),
+            http=GuardedConnection,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=math.ceil(settings.client_timeout),
+            # While readiness is off, each answer closes its connection, which moves the client elsewhere.
+            timeout_lame_duck=settings.shutdown_delay,  # type: ignore[arg-type]
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+        )
+        self._server: _Uvicorn = _Uvicorn(config)
+
+    def start(self, listener: socket.socket) -> None:
+        self._serving = asyncio.create_task(self._server.serve([listener]))
+
+    def drop_stalled_clients(self) -> None:
+        for connection in self._connections():
+            connection.drop_if_stalled(self._settings.client_timeout)
+
+    async def drain(self) -> None:
+        self._server.should_exit = True
+        await asyncio.wait(
+            [self._serving], timeout=self._settings.shutdown_delay + self._settings.shutdown_grace
+        )
+        while not self._serving.done():
+            for connection in self._connections():
+                connection.transport.abort()
+            await asyncio.wait([self._serving], timeout=0.1)
+        await self._serving
+
+    def _connections(self) -> list[GuardedConnection]:
+        return [each for each in self._server.server_state.connections if isinstance(each, GuardedConnection)]

@@ -1,0 +1,38 @@
+"""JSON answers and RFC 9457 problems, ready to send."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Final, NamedTuple
+
+from croupier.api import json_codec
+from croupier.api.answers import Problem
+from croupier.api.errors import RefusalError, Violation
+from croupier.server import metrics
+from croupier.server.access import UNAUTHENTICATED
+from croupier.server.admission import OVERLOADED
+
+Headers = tuple[tuple[bytes, bytes], ...]
+
+JSON: Final[Headers] = ((b"content-type", b"application/json"),)
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: Headers
+    body: bytes
+
+
+def problem(status: int, detail: str, violations: Sequence[Violation] = (), headers: Headers = ()) -> Reply:
+    content = Problem("about:blank", HTTPStatus(status).phrase, status, detail, list(violations))
+    return Reply(
+        status, ((b"content-type", b"application/problem+json"), *headers), json_codec.encode(content)
+    )
+
+
+def refused(error: RefusalError, status: int = 422) -> Reply:
+    metrics.count_violations(error.violations)
+    return problem(status, str(error), error.violations)
+
+
+NO_KEY: Final = problem(401, UNAUTHENTICATED, headers=((b"www-authenticate", b"Bearer"),))
+SHED: Final = problem(503, OVERLOADED, headers=((b"retry-after", b"1"),))

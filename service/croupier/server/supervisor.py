@@ -1,0 +1,117 @@
+"""Keeps several workers running on the same two ports."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import socket
+import tempfile
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+from croupier.game.catalog import Catalog
+from croupier.server.errors import StartupError
+from croupier.server.logs import configure_logs, log
+from croupier.server.settings import Settings
+
+# gRPC does not survive a fork.
+_PROCESSES = multiprocessing.get_context("spawn")
+_RESTART_PAUSE_SECONDS = 0.2
+_EXIT_SECONDS = 5
+
+
+def supervise(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
+    try:
+        metrics_dir = tempfile.TemporaryDirectory(prefix="croupier-metrics-")
+    except OSError:
+        raise StartupError(
+            "Several workers need a writable directory for their metrics: set TMPDIR."
+        ) from None
+    with metrics_dir:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_dir.name
+        _Supervisor(settings, catalog).run(on_ready)
+
+
+class _Supervisor:
+    def __init__(self, settings: Settings, catalog: Catalog) -> None:
+        self._settings = settings
+        # Read once: a replacement must settle by the same rules, even if the files have changed since.
+        self._catalog = catalog
+        self._workers: list[BaseProcess] = []
+        self._stop, self._stop_signal = socket.socketpair()
+
+    def run(self, on_ready: Callable[[], None]) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self._stop_signal.send(b"."))
+        try:
+            reports = [self._spawn() for _ in range(self._settings.workers)]
+            for report in reports:
+                if self._stop in wait([report, self._stop]):
+                    return
+                if failure := _failure_in(report):
+                    raise StartupError(failure)
+            on_ready()
+            while self._stop not in wait([self._stop, *(worker.sentinel for worker in self._workers)]):
+                self._replace_the_dead()
+        finally:
+            self._stop_workers()
+
+    def _spawn(self) -> Connection:
+        report, reporter = _PROCESSES.Pipe(duplex=False)
+        worker = _PROCESSES.Process(target=_work, args=(self._settings, self._catalog, reporter))
+        worker.start()
+        reporter.close()
+        self._workers.append(worker)
+        return report
+
+    def _replace_the_dead(self) -> None:
+        if wait([self._stop], _RESTART_PAUSE_SECONDS):
+            return
+        for dead in [worker for worker in self._workers if not worker.is_alive()]:
+            log.warning("replacing a worker", worker=dead.pid, exit_code=dead.exitcode)
+            self._workers.remove(dead)
+            report = self._spawn()
+            if self._stop in wait([report, self._stop]):
+                return
+            if failure := _failure_in(report):
+                log.error("a replacement failed", cause=failure)
+
+    def _stop_workers(self) -> None:
+        for worker in self._workers:
+            worker.terminate()
+        deadline = (
+            time.monotonic() + self._settings.shutdown_delay + self._settings.shutdown_grace + _EXIT_SECONDS
+        )
+        for worker in self._workers:
+            worker.join(max(0, deadline - time.monotonic()))
+            worker.kill()
+            worker.join()
+
+
+def _failure_in(report: Connection) -> str:
+    """Empty if the worker is serving."""
+    with report:
+        try:
+            return str(report.recv())
+        except EOFError:
+            return "A worker died as it started."
+
+
+def _work(settings: Settings, catalog: Catalog, reporter: Connection) -> None:
+    # Ctrl-C reaches the whole process group. Until the worker can drain, the supervisor's SIGTERM ends it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    configure_logs(settings.log_level)
+    from croupier.server.worker import run_worker  # The supervisor itself never loads the doors.
+
+    def report(failure: str = "") -> None:
+        with contextlib.suppress(
+            BrokenPipeError
+        ):  # The supervisor is gone, and this worker is about to stop.
+            reporter.send(failure)
+
+    try:
+        run_worker(settings, catalog, report)
+    except StartupError as error:
+        report(str(error))

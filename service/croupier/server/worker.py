@@ -1,0 +1,65 @@
+"""One process that serves both doors until it is told to stop."""
+
+import asyncio
+import gc
+import multiprocessing
+import signal
+from collections.abc import Callable
+
+import uvloop
+
+from croupier.game.catalog import Catalog
+from croupier.server import metrics
+from croupier.server.admission import Admission
+from croupier.server.metered_engine import MeteredEngine
+from croupier.server.ports import listen
+from croupier.server.rest.door import RestDoor
+from croupier.server.rpc.door import GrpcDoor
+from croupier.server.settings import Settings
+
+_SWEEP_SECONDS = 0.5
+
+
+def run_worker(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
+    uvloop.run(_serve(settings, catalog, on_ready))
+
+
+async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
+    stop = _stop_event()
+    engine, admission = MeteredEngine(catalog), Admission(settings)
+    metrics.start(catalog.rule_sets)
+    engine.warm_up()
+    rest, grpc = RestDoor(engine, admission, settings), GrpcDoor(engine, admission, settings)
+    # All that is loaded by now lives for good, so the garbage collector need not walk it again.
+    gc.collect()
+    gc.freeze()
+
+    grpc.start()
+    rest.start(listen(settings, "HTTP", settings.http_port, shared=settings.workers > 1))
+    sweeping = asyncio.create_task(_sweep(rest, grpc))
+    on_ready()
+    await stop.wait()
+    await asyncio.gather(rest.drain(), grpc.drain())
+    sweeping.cancel()
+
+
+def _stop_event() -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+    if parent := multiprocessing.parent_process():
+
+        def on_orphaned() -> None:
+            loop.remove_reader(parent.sentinel)
+            stop.set()
+
+        loop.add_reader(parent.sentinel, on_orphaned)
+    return stop
+
+
+async def _sweep(rest: RestDoor, grpc: GrpcDoor) -> None:
+    """One sweep for all clients is far cheaper than a timer for each request."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        rest.drop_stalled_clients()
+        grpc.drop_stalled_clients()

@@ -6,6 +6,7 @@ import click
 
 from croupier import __version__
 from croupier.cli.healthcheck import healthcheck
+from croupier.cli.load import load
 from croupier.cli.odds import odds
 from croupier.cli.serve import serve
 from croupier.cli.settle import settle
@@ -15,7 +16,7 @@ from croupier.server.errors import StartupError
 _INTERRUPTED = 130
 
 
-@click.group(commands=[serve, settle, odds, healthcheck], context_settings={"show_default": True})
+@click.group(commands=[serve, settle, odds, load, healthcheck], context_settings={"show_default": True})
 @click.version_option(__version__, prog_name="croupier")
 def croupier() -> None:
     """Check and settle roulette bets."""

@@ -1,6 +1,7 @@
 """Options that several subcommands share."""
 
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -11,6 +12,8 @@ CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 FILE: Final = click.Path(exists=True, dir_okay=False, path_type=Path)
 PORT: Final = click.IntRange(0, 65535)
+
+_SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 class Number(click.FloatRange):
@@ -23,6 +26,21 @@ class Number(click.FloatRange):
         if not math.isfinite(number):
             self.fail(f"{value} is not a finite number.", param, ctx)
         return number
+
+
+class Duration(click.ParamType[float]):
+    """A time such as 250ms, 10s or 2m, given in seconds. A bare number is in `unit`."""
+
+    name = "duration"
+
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?|\.\d+) ?(ms|s|m|h)?", str(value).strip())
+        if not match or not float(match[1]):
+            self.fail(f"{value!r} is not a time above zero, such as 250ms, 10s or 2m.", param, ctx)
+        return float(match[1]) * _SECONDS_IN[match[2] or self._unit]
 
 
 def setting(flag: str, meaning: str, **details: Any) -> Callable[[CommandT], CommandT]:

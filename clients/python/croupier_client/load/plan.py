@@ -1,0 +1,21 @@
+"""What a load test is asked to do."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from croupier.api.requests import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    table: Table
+    mode: Literal["unary", "batch", "stream"]
+    bets: int
+    """In each round."""
+    rounds_per_request: int
+    seconds: float
+    concurrency: int
+    rate: float | None
+    """Requests a second. Without it, each answer triggers the next request."""
+    seed: int
+    max_p99_seconds: float | None

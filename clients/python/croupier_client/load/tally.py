@@ -1,0 +1,107 @@
+"""What a load test has seen, and its verdict."""
+
+from collections import Counter
+
+from hdrh.histogram import HdrHistogram
+from msgspec import Struct
+
+from croupier_client.load.plan import Plan
+from croupier_client.load.script import Exchange
+
+WRONG_ANSWER = "wrong answer"
+NEVER_SENT = "never sent"
+
+_LONGEST_MICROSECONDS = 3_600_000_000
+_BUSY_GENERATOR = 0.85
+
+
+class Report(Struct):
+    """Rounds, bets, latencies and returns cover correct answers only."""
+
+    seconds: float
+    requests: int
+    rounds: int
+    bets: int
+    rounds_per_second: float
+    bets_per_second: float
+    latency_ms: dict[str, float]
+    errors: dict[str, int]
+    observed_return_to_player: float | None
+    exact_return_to_player: float | None
+    generator_cpu: float
+    warnings: list[str]
+    failures: list[str]
+
+
+class Tally:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._latencies = HdrHistogram(1, _LONGEST_MICROSECONDS, 3)
+        self._stake = 0
+        self._returned = self._expected_return = 0.0
+        self.correct = self.rounds = 0
+        self.errors: Counter[str] = Counter()
+        self.overslept = 0
+        """Requests that left late although a sender was free for them."""
+
+    def count_correct(self, exchange: Exchange, seconds: float) -> None:
+        self._latencies.record_value(min(round(seconds * 1e6), _LONGEST_MICROSECONDS))
+        self.correct += 1
+        self.rounds += exchange.rounds
+        self._stake += exchange.stake
+        self._returned += exchange.returned
+        self._expected_return += exchange.expected_return
+
+    def report(self, seconds: float, cpu_seconds: float) -> Report:
+        percentiles = {"p50": 50, "p99": 99, "p99.9": 99.9, "max": 100} if self.correct else {}
+        latency_ms = {
+            name: self._latencies.get_value_at_percentile(at) / 1000 for name, at in percentiles.items()
+        }
+        return Report(
+            seconds=round(seconds, 3),
+            requests=self._requests,
+            rounds=self.rounds,
+            bets=self.rounds * self._plan.bets,
+            rounds_per_second=round(self.rounds / seconds, 1),
+            bets_per_second=round(self.rounds * self._plan.bets / seconds, 1),
+            latency_ms=latency_ms,
+            errors=dict(self.errors.most_common()),
+            observed_return_to_player=self._returned / self._stake if self._stake else None,
+            exact_return_to_player=self._expected_return / self._stake if self._stake else None,
+            generator_cpu=round(cpu_seconds / seconds, 2),
+            warnings=self._warnings(cpu_seconds / seconds),
+            failures=self._failures(),
+        )
+
+    @property
+    def _requests(self) -> int:
+        return self.correct + self.errors.total()
+
+    def _warnings(self, cpu: float) -> list[str]:
+        warnings = []
+        if cpu > _BUSY_GENERATOR or self.overslept > self._requests / 100:
+            warnings.append(
+                f"The generator was the bottleneck (at {cpu:.0%} of a core), so the server may be faster. "
+                "Run several generators, or use --mode batch."
+            )
+        if self.errors[NEVER_SENT]:
+            warnings.append(
+                "The rate was not reached: every sender was still busy when time ran out. "
+                "Unless the server is saturated, raise --concurrency."
+            )
+        return warnings
+
+    def _failures(self) -> list[str]:
+        failures = []
+        if wrong := self.errors[WRONG_ANSWER]:
+            failures.append(f"{wrong:,} answers were wrong.")
+        if not self.correct:
+            failures.append("No request got a correct answer.")
+        elif (limit := self._plan.max_p99_seconds) is not None:
+            # A request with no correct answer counts as slower than any, so shedding cannot meet the limit.
+            rank = 99 * self._requests / self.correct
+            if rank > 100:
+                failures.append("--max-p99 is missed: over 1% of the requests got no correct answer.")
+            elif (p99 := self._latencies.get_value_at_percentile(rank) / 1000) > limit * 1000:
+                failures.append(f"--max-p99 is missed: {p99:g} ms is above {limit * 1000:g} ms.")
+        return failures

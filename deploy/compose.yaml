@@ -1,0 +1,65 @@
+# docker compose -f deploy/compose.yaml up --build
+name: croupier
+
+x-hardened: &hardened
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+services:
+  croupier:
+    <<: *hardened
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    read_only: true
+    environment:
+      CROUPIER_RULES_DIR: /etc/croupier/rules
+      # With no value here, these are taken from the shell.
+      CROUPIER_WORKERS:
+      CROUPIER_API_KEYS:
+      CROUPIER_CORS_ORIGINS:
+    volumes:
+      - ${RULES_DIR:-./kubernetes/rules}:/etc/croupier/rules:ro
+    ports:
+      - 127.0.0.1:8080:8080
+      - 127.0.0.1:50051:50051
+    # Compose's default of 10 s would kill the server just as its own 10 s of grace end.
+    stop_grace_period: 20s
+
+  prometheus:
+    <<: *hardened
+    image: prom/prometheus:v3.5.0
+    read_only: true
+    volumes:
+      - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - prometheus:/prometheus
+    ports:
+      - 127.0.0.1:9090:9090
+
+  grafana:
+    <<: *hardened
+    image: grafana/grafana:12.1.0
+    depends_on: [prometheus]
+    environment:
+      # Anyone on this host may look, and there is no default password to forget.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/croupier.json
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+    volumes:
+      - ./grafana/datasource.yml:/etc/grafana/provisioning/datasources/croupier.yml:ro
+      - ./grafana/dashboard-provider.yml:/etc/grafana/provisioning/dashboards/croupier.yml:ro
+      - ./grafana/dashboard.json:/etc/grafana/dashboards/croupier.json:ro
+    ports:
+      - 127.0.0.1:3000:3000
+
+volumes:
+  prometheus:

@@ -1,0 +1,12 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - alerts.yml
+
+scrape_configs:
+  # The alerts select on this name.
+  - job_name: croupier
+    static_configs:
+      - targets: ["croupier:8080"]

@@ -1,0 +1,56 @@
+/** The last request, as a curl command, and its answer. */
+
+import { byId, onPress } from "./dom.js";
+
+const COPY = "Copy as curl";
+
+export class Inspector {
+  constructor() {
+    onPress(byId("copy"), copy);
+  }
+
+  show(exchange) {
+    const { status, answer } = exchange;
+    byId("curl").textContent = curlCommand(exchange);
+    byId("answer-status").textContent = status ?? "none";
+    byId("answer").textContent = answer ? outline(answer) : "";
+    byId("copy").textContent = COPY;
+  }
+}
+
+function curlCommand({ url, request, hasKey }) {
+  const parts = [
+    `curl ${shellQuoted(url)}`,
+    hasKey && '-H "Authorization: Bearer $CROUPIER_API_KEY"',
+    request && "-H 'Content-Type: application/json'",
+    request && `-d ${shellQuoted(outline(request))}`,
+  ];
+  return parts.filter(Boolean).join(" \\\n  ");
+}
+
+function shellQuoted(text) {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** JSON with a line for each field, and for each item of a list. */
+function outline(message) {
+  const fields = Object.entries(message).map(([name, value]) => {
+    const isList = Array.isArray(value) && value.length > 0;
+    const text = isList
+      ? `[\n${value.map((item) => `    ${JSON.stringify(item)}`).join(",\n")}\n  ]`
+      : JSON.stringify(value);
+    return `  ${JSON.stringify(name)}: ${text}`;
+  });
+  return `{\n${fields.join(",\n")}\n}`;
+}
+
+async function copy() {
+  try {
+    await navigator.clipboard.writeText(byId("curl").textContent);
+    byId("copy").textContent = "Copied";
+  } catch {
+    // Browsers withhold the clipboard from a page that another machine serves over plain HTTP.
+    getSelection().selectAllChildren(byId("curl"));
+    byId("copy").textContent = "Selected: now copy it";
+  }
+}

@@ -1,0 +1,187 @@
+"""Whole games. The amounts are worked out from the two rule sheets."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+
+def test_every_way_of_placing_counters_on_the_1939_sheet_is_paid(table):
+    table.seat("Player 1", box=2000)
+    for cells in ("17",), ("17", "20"), ("13", "14", "16", "17"), ("column-2",), ("dozen-2",), ("black",):
+        table.bet(*cells, counters=1)
+    table.bet("16", "dozen-2", counters=1)
+    table.bet("16", "19", "dozen-2", counters=1)
+    table.bet("column-1", "column-2", counters=1)
+    table.bet("even", counters=1)
+    table.expect_balances("990", bank="1,000", felt="10")
+
+    table.spin("17")
+
+    # 35 + 17 + 8 + 2 + 2 + 1 + 11 + 5 + ½, less the counter on Even.
+    table.expect_balances("1,080½", bank="919½")
+    expect(table.result).to_have_text("17 black. Player 1 is paid 90½.")
+    expect(table.page.locator("#hub-text")).to_have_text("17")
+    expect(table.stacks).to_have_count(0)
+
+
+def test_a_zero_imprisons_red_and_takes_black_and_the_next_red_frees_it(table):
+    table.bet("red", counters=10)
+    table.bet("black", counters=10, seat=2)
+    table.bet("0", counters=1, seat=3)
+    table.spin("0")
+    table.expect_balances("990", "990", "1,035", bank="975", felt="10")
+    expect(table.prisoners).to_have_attribute("data-position", "red")
+    expect(table.button("Clear")).to_be_disabled()
+
+    table.spin("1")
+    table.expect_balances("1,000", "990", "1,035", bank="975")
+    expect(table.stacks).to_have_count(0)
+
+
+def test_a_prisoner_is_surrendered_for_half_and_other_bets_stay(table):
+    table.bet("even")
+    table.bet("low", seat=2)
+    table.spin("00")
+    table.bet("7", seat=3)
+    table.button("Surrender Player 1's bet on Even").click()
+    table.expect_balances("997½", "995", "995", bank="1,002½", felt="10")
+    expect(table.prisoners).to_have_attribute("data-position", "low")
+
+
+def test_a_pointer_on_a_line_keeps_the_betting_closed_until_the_next_spin(table):
+    table.bet("odd", counters=10)
+    table.spin("no-spin")
+    expect(table.result).to_have_text("On the line. Player 1 has 10 standing.")
+    expect(table.spin_button).to_have_text("Spin again")
+    table.bet("3", seat=2)
+    expect(table.button("Undo")).to_be_disabled()
+
+    table.spin("3")
+    table.expect_balances("1,010", "1,000", "1,000", bank="990")
+    expect(table.call).to_have_text("Place your bets")
+
+
+def test_the_american_table_forfeits_a_chip_placed_while_the_wheel_turns(open_table):
+    table = open_table(reduced_motion="no-preference")
+    table.change_table("american")
+    table.bet("0", "00", counters=1)
+    table.force("00")
+    # Holds the wheel still as soon as it starts, so that the late chip does not race it.
+    table.page.evaluate(
+        "void (document.wheelHeld = setInterval(() => document.getAnimations().forEach(a => a.pause())))"
+    )
+    table.spin_button.click()
+    expect(table.call).to_have_text("No more bets")
+    expect(table.button("Rules")).to_be_disabled()
+    table.bet("00", seat=2)
+    expect(table.notice).to_contain_text("A late chip is forfeited.")
+    table.page.evaluate(
+        "clearInterval(document.wheelHeld); document.getAnimations().forEach(a => a.finish())"
+    )
+
+    table.expect_balances("1,017", "995", "1,000", bank="988")
+
+
+def test_the_wheel_stops_with_the_drawn_pocket_under_the_pointer(table):
+    table.bet("red")
+    with table.page.expect_response("**/v1/spin") as drawn:
+        table.spin_button.click()
+    draw = drawn.value.json()
+
+    expect(table.result).to_contain_text(f"{draw['spin']} {draw['color']}.")
+    heights = table.page.locator("#pockets text").evaluate_all(
+        """labels => labels.map(label => {
+            const { top, bottom } = label.getBoundingClientRect();
+            return [(top + bottom) / 2, label.textContent];
+        })"""
+    )
+    _, topmost = min(heights)
+    assert topmost == draw["spin"]
+    assert table.counters_in_sight() == 4000
+
+
+def test_undo_takes_back_the_last_chip_and_clear_takes_the_rest(table):
+    table.bet("1", counters=1)
+    table.bet("2", counters=5, seat=2)
+    table.bet("3", counters=10)
+    table.button("Undo").click()
+    table.expect_balances("999", "995", "1,000", bank="1,000", felt="6")
+    table.button("Clear").click()
+    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+
+
+def test_bets_are_settled_under_their_own_rules_before_the_table_changes(table):
+    table.bet("red", counters=10)
+    table.spin("0")
+    table.bet("00", seat=2)
+    with table.page.expect_request("**/v1/settle") as leaving:
+        table.change_table("european")
+
+    assert leaving.value.post_data_json["table"]["rule_set"] == "milton-bradley-1939"
+    table.expect_balances("995", "1,000", "1,000", bank="1,005")
+    expect(table.page.locator("#pockets > g")).to_have_count(37)
+    expect(table.cell("00")).to_have_count(0)
+
+
+def test_a_payout_table_sets_the_price_and_allows_a_boost(table):
+    table.change_table("european", "multiplier")
+    table.bet("7", counters=1)
+    table.page.locator("#boosted").select_option("7")
+    table.spin("7")
+    table.bet("7", counters=1, seat=2)
+    table.spin("7")
+    table.expect_balances("1,500", "1,029", "1,000", bank="471")
+
+
+def test_counters_are_divided_equally_and_each_player_has_a_colour(table):
+    table.bet("red")
+    table.seat(*(f"Player {number}" for number in range(1, 7)), box=100)
+    table.expect_balances(*["14"] * 6, bank="14")
+    for seat in range(1, 7):
+        table.bet("black" if seat % 2 else "red", counters=1, seat=seat)
+    faces = table.page.locator(".stack .face")
+    assert len(set(faces.evaluate_all("faces => faces.map(face => getComputedStyle(face).fill)"))) == 6
+
+
+def test_two_players_cannot_share_a_name(table):
+    table.seat("Player 1", " Player 1", box=300)
+    expect(table.page.locator("#names input:invalid")).to_have_count(1)
+    table.button("Cancel").click()
+    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+
+
+def test_a_bet_that_the_banker_could_not_pay_is_refused(table):
+    table.bet("17", counters=25)
+    table.bet("17", counters=1)
+    table.page.get_by_role("radio", name="5", exact=True).check()
+    table.click("17")
+    expect(table.notice).to_contain_text("17 would cost 1,085 counters, and the bank holds 1,000")
+    table.expect_balances("974", "1,000", "1,000", bank="1,000", felt="26")
+
+
+def test_the_banker_cannot_count_on_counters_that_would_be_imprisoned(table):
+    table.seat("Player 1", box=60)
+    table.bet("red", counters=5)
+    table.page.get_by_role("radio", name="1", exact=True).check()
+    table.click("0")
+    expect(table.notice).to_contain_text("0 would cost 35 counters, and the bank holds 30")
+    # On 00 the banker collects red, which makes up the 35.
+    table.bet("00", counters=1)
+    table.spin("00")
+    table.expect_balances("60", bank="0")
+
+
+def test_players_run_out_one_by_one_and_the_banker_wins(table):
+    table.seat("Player 1", "Player 2", box=30)
+    table.bet("red", counters=10)
+    table.click("black")
+    expect(table.notice).to_have_text("Player 1 has 0 counters left.")
+    table.spin("2")
+    expect(table.page.get_by_role("radio", name="Player 1")).to_be_disabled()
+    expect(table.page.get_by_role("radio", name="Player 2")).to_be_checked()
+
+    table.bet("red", counters=10, seat=2)
+    table.spin("2")
+    expect(table.call).to_have_text("The banker wins")
+    table.expect_balances("0", "0", bank="30")

@@ -1,0 +1,152 @@
+"""The table's dealings with the server: failures, races, keys and the curl panel."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.server import running_server
+from tests.web.table_page import TablePage
+
+pytestmark = pytest.mark.browser
+
+KEY = "key-for-the-table"
+
+
+def run_curl_panel(table, **environment):
+    command = table.page.locator("#curl").text_content()
+    variables = {"PATH": os.environ["PATH"], **environment}
+    return json.loads(subprocess.check_output(["sh", "-c", command], env=variables, timeout=60))
+
+
+def fail_once(table, path):
+    table.page.route(f"**{path}", lambda route: route.abort(), times=1)
+
+
+def requests_to(table, path):
+    seen = []
+    table.page.on("request", lambda request: request.url.endswith(path) and seen.append(request.post_data))
+    return seen
+
+
+def test_a_failed_bet_draw_or_change_of_table_moves_no_counter(table):
+    table.bet("red")
+    fail_once(table, "/v1/validate")
+    table.click("black")
+    expect(table.notice).to_have_text("The server gave no answer.")
+
+    table.bet("odd")
+    fail_once(table, "/v1/spin")
+    table.spin_button.click()
+    expect(table.notice).to_have_text("The server gave no answer.")
+    expect(table.call).to_have_text("Place your bets")
+
+    fail_once(table, "/v1/settle")
+    table.button("Rules").click()
+    table.page.locator("#rule-set").select_option("french")
+    table.button("Change table").click()
+    expect(table.page.get_by_role("alert")).to_have_text("The server gave no answer.")
+    expect(table.page.locator("#table-description strong")).to_have_text("milton-bradley-1939")
+    table.expect_balances("990", "1,000", "1,000", bank="1,000", felt="10")
+
+
+def test_a_failed_settlement_is_sent_again_with_the_same_spin(table):
+    draws, settlements = requests_to(table, "/v1/spin"), requests_to(table, "/v1/settle")
+    table.bet("dozen-1")
+    fail_once(table, "/v1/settle")
+    table.spin_button.click()
+    expect(table.call).to_have_text("The result stands")
+    expect(table.button("Undo")).to_be_disabled()
+    expect(table.button("Rules")).to_be_disabled()
+    table.click("black")
+    expect(table.notice).to_have_text("The last result must be paid first.")
+    table.expect_balances("995", "1,000", "1,000", bank="1,000", felt="5")
+
+    table.button("Pay the result").click()
+    expect(table.call).to_have_text("Place your bets")
+    first, second = settlements
+    assert (len(draws), second) == (1, first)
+    if 1 <= int(json.loads(first)["spin"]) <= 12:
+        table.expect_balances("1,010", "1,000", "1,000", bank="990")
+    else:
+        table.expect_balances("995", "1,000", "1,000", bank="1,005")
+
+
+def test_a_round_that_the_server_will_never_settle_can_be_called_off(table):
+    def expect_other_rules(route):
+        request = route.request.post_data_json
+        request["table"]["expect_digest"] = "sha256:0"
+        route.continue_(post_data=json.dumps(request))
+
+    table.bet("red")
+    table.page.route("**/v1/settle", expect_other_rules, times=1)
+    table.spin("1")
+    expect(table.page.locator("#answer")).to_contain_text("RULES_CHANGED")
+    table.change_table("milton-bradley-1939")
+    expect(table.call).to_have_text("Place your bets")
+    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+
+
+def test_clicks_that_outrun_the_server_take_turns_and_never_overdraw(table):
+    table.seat("Player 1", box=24)
+    held = []
+    table.page.route("**/v1/validate", lambda route: held.append(route), times=1)
+    table.force("1")
+    for _ in range(4):
+        table.click("red")
+    table.spin_button.click()
+    expect(table.call).to_have_text("No more bets")
+    held[0].continue_()
+    # Twelve counters allow two chips of five.
+    table.expect_balances("22", bank="2")
+
+
+def test_a_double_click_spins_once(table):
+    table.force("5")
+    table.spin_button.hover()
+    for click_count in 1, 2:
+        table.page.mouse.down(click_count=click_count)
+        table.page.mouse.up(click_count=click_count)
+        expect(table.result).to_have_text("5 red.")
+    table.bet("red")
+    expect(table.page.locator("#history li")).to_have_text(["5"])
+
+
+def test_a_name_stays_text_on_the_page_and_in_the_shell(open_table):
+    table = open_table(permissions=["clipboard-read", "clipboard-write"])
+    name = "<i>'$(echo x)`id`\"\\ é"
+    table.seat(name, box=200)
+    table.bet("red")
+    table.spin("0")
+    expect(table.page.locator("#seats .name")).to_have_text(name)
+    expect(table.result).to_have_text(f"0 green. {name} has 5 imprisoned.")
+    expect(table.page.locator("i")).to_have_count(0)
+
+    answer = run_curl_panel(table)
+    assert answer["carried"][0]["player"] == name
+    assert answer == json.loads(table.page.locator("#answer").text_content())
+    table.button("Copy as curl").click()
+    expect(table.button("Copied")).to_be_visible()
+    assert table.page.evaluate("navigator.clipboard.readText()") == table.page.locator("#curl").text_content()
+
+
+def test_a_key_is_asked_for_until_it_is_right_and_is_never_shown(visit):
+    with running_server("--api-keys", KEY) as server:
+        table = TablePage(visit(server.http_url))
+        field = table.page.locator("#key")
+        expect(field).to_be_visible()
+        field.press("Escape")
+        expect(table.page.get_by_role("alert")).to_contain_text("needs an API key")
+        table.button("Try again").click()
+        field.fill("wrong")
+        field.press("Enter")
+        expect(table.page.get_by_role("alert")).to_have_text("The server did not accept that key.")
+        field.fill(KEY)
+        field.press("Enter")
+        expect(table.call).to_be_visible()
+
+        table.bet("red")
+        assert KEY not in table.page.content()
+        assert run_curl_panel(table, CROUPIER_API_KEY=KEY)["valid"]

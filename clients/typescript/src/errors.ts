@@ -1,0 +1,48 @@
+import type { Violation } from "./schema.js";
+
+/** The root of everything that a call rejects with. */
+export class CroupierError extends Error {
+  override name = "CroupierError";
+}
+
+/** The request is faulty, and nothing was settled. Sending it again will not help. */
+export class RefusedError extends CroupierError {
+  override name = "RefusedError";
+
+  constructor(
+    message: string,
+    readonly violations: readonly Violation[],
+  ) {
+    super(message);
+  }
+}
+
+/** The server wants an API key, or another one. */
+export class AuthenticationError extends CroupierError {
+  override name = "AuthenticationError";
+}
+
+/** The server could not be reached, or the connection broke. Every call but `drawSpin` is safe to repeat. */
+export class NoAnswerError extends CroupierError {
+  override name = "NoAnswerError";
+}
+
+/** No whole answer came within the timeout. */
+export class TimedOutError extends NoAnswerError {
+  override name = "TimedOutError";
+}
+
+/** The server is at capacity or shutting down, and shed the request. */
+export class OverloadedError extends NoAnswerError {
+  override name = "OverloadedError";
+}
+
+/** Something answered, but not as Croupier does. Check the URL. */
+export class UnexpectedAnswerError extends CroupierError {
+  override name = "UnexpectedAnswerError";
+}
+
+/** The caller's signal ended the call. `cause` is the signal's reason. */
+export class CancelledError extends CroupierError {
+  override name = "CancelledError";
+}

@@ -1,0 +1,124 @@
+/** Every call, against a real server. Amounts come from the printed odds. */
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { AuthenticationError, Client, RefusedError, UnexpectedAnswerError } from "croupier-client";
+
+import { startServer } from "../scripts/server.js";
+
+const apiKey = "key-for-the-client";
+const server = await startServer(`--api-keys=${apiKey}`);
+after(server.stop);
+
+const client = new Client(server.url, { apiKey });
+const table = { rule_set: "american" };
+
+function refusal(field: string, reason: string) {
+  return (error: unknown) => {
+    assert.ok(error instanceof RefusedError);
+    assert.deepEqual(
+      error.violations.map((violation) => [violation.field, violation.reason]),
+      [[field, reason]],
+    );
+    return true;
+  };
+}
+
+test("settleSpin pays a split at 17 to 1 and leaves a name untouched", async () => {
+  const player = "<é> '玩家'";
+  const bets = [
+    { player, position: "20-17", stake: 10 },
+    { player, position: "red", stake: 5 },
+  ];
+  const { players } = await client.settleSpin({ table, spin: "17", bets });
+  assert.deepEqual(players, [{ player, stake: 15, carried_in: 0, payout: 180, held: 0 }]);
+});
+
+test("validateBets reports a bad bet in its answer", async () => {
+  const bets = [
+    { point: { x: 250, y: 150 }, stake: 2 },
+    { position: "3-4", stake: 2 },
+  ];
+  const { valid, checks } = await client.validateBets({ table, bets });
+  assert.equal(valid, false);
+  assert.deepEqual(
+    checks.map((check) => [check.position, check.max_payout, check.violation?.reason]),
+    [
+      ["1", 72, undefined],
+      ["3-4", 0, "NOT_ON_LAYOUT"],
+    ],
+  );
+});
+
+test("settleBatch settles the good round and refuses the bad one", async () => {
+  const bets = [{ position: "dozen-1", stake: 5 }];
+  const { results } = await client.settleBatch({
+    rounds: ["12", "37"].map((spin) => ({ table, spin, bets })),
+  });
+  assert.equal(results[0]?.settlement?.totals.payout, 15);
+  assert.equal(results[1]?.error?.violations[0]?.reason, "INVALID_SPIN");
+});
+
+test("the largest round comes back whole", async () => {
+  const bets = Array.from({ length: 100_000 }, () => ({ position: "odd", stake: 10_000_000 }));
+  const { results, totals } = await client.settleSpin({ table, spin: "1", bets });
+  assert.deepEqual([results.length, totals.payout], [100_000, 2_000_000_000_000]);
+});
+
+test("describeTable applies overrides, and getTable a payout table", async () => {
+  const overridden = await client.describeTable({ table: { ...table, payouts: { straight: "30:1" } } });
+  const named = await client.getTable({ ...table, payout_table: "multiplier" });
+  assert.deepEqual([overridden.payouts.straight, named.payouts.straight], ["30:1", "29:1"]);
+});
+
+test("getLayout draws the felt", async () => {
+  assert.match(await client.getLayout(table), /^<svg .*>00<.*<\/svg>$/s);
+});
+
+test("listCatalog names the 1939 game", async () => {
+  const { rule_sets } = await client.listCatalog();
+  assert.ok(rule_sets.some(({ name }) => name === "milton-bradley-1939"));
+});
+
+test("drawSpin gives a pocket of the wheel", async () => {
+  const { spin } = await client.drawSpin({ table });
+  assert.match(spin, /^(00?|[1-9]|[12]\d|3[0-6])$/);
+});
+
+test("a refusal carries its violations", async () => {
+  const bets = [{ position: "37", stake: 1 }];
+  await assert.rejects(
+    client.settleSpin({ table, spin: "1", bets }),
+    refusal("bets[0].position", "UNKNOWN_POSITION"),
+  );
+  await assert.rejects(
+    client.settleSpin({ table: { ...table, expect_digest: "sha256:0" }, spin: "1" }),
+    refusal("table.expect_digest", "RULES_CHANGED"),
+  );
+});
+
+test("a name in a URL stays a name", async () => {
+  await assert.rejects(
+    client.getTable({ rule_set: "american?#" }),
+    refusal("table.rule_set", "UNKNOWN_RULE_SET"),
+  );
+  await assert.rejects(
+    client.getLayout({ ...table, payout_table: "standard&x=1" }),
+    refusal("table.payout_table", "UNKNOWN_PAYOUT_TABLE"),
+  );
+});
+
+test("the types and the server agree that a pocket is a string", async () => {
+  // @ts-expect-error A number cannot tell 0 from 00.
+  await assert.rejects(client.settleSpin({ table, spin: 0 }), refusal("spin", "MALFORMED"));
+});
+
+test("a missing or wrong key is an AuthenticationError", async () => {
+  await assert.rejects(new Client(server.url).listCatalog(), AuthenticationError);
+  await assert.rejects(new Client(server.url, { apiKey: "wrong" }).drawSpin({ table }), AuthenticationError);
+});
+
+test("a wrong path is an UnexpectedAnswerError", async () => {
+  await assert.rejects(new Client(`${server.url}/wrong`, { apiKey }).listCatalog(), UnexpectedAnswerError);
+});

@@ -19,6 +19,7 @@ lint: $(DEVELOPMENT) check-stubs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy deploy/checks
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint proto
 
@@ -43,6 +44,8 @@ PIN = $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 
 
 benchmark: $(DEVELOPMENT) ## Measure speed against the baselines. Needs Linux, two cores and h2load.
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+include deploy/checks.mk
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,7 @@
 """Carries bytes through the REST door."""
 
 from http import HTTPStatus
+from io import BytesIO
 from typing import Any
 
 import aiohttp
@@ -21,6 +22,7 @@ from croupier_client.errors import (
 from croupier_client.target import Target, Tls
 
 _POOL_SIZE = 32
+_LARGE_BODY_BYTES = 2**20
 # Below the server's own limit on idle connections, so that it never closes one that is being reused.
 _KEEP_ALIVE_SECONDS = 10
 # Some of these come from a proxy in front of the server.
@@ -81,9 +83,11 @@ class AsyncRestTransport(_Rest):
     async def send(self, call: Call[Any, Any], data: bytes) -> bytes:
         # A session belongs to an event loop, so it waits for the first call.
         session = self._session = self._session or self._open_session()
+        # aiohttp warns of a large body unless it can send it in pieces.
+        body = BytesIO(data) if len(data) > _LARGE_BODY_BYTES else _body(call, data)
         try:
             async with session.request(
-                call.http_method, self._base + call.path, data=_body(call, data), allow_redirects=False
+                call.http_method, self._base + call.path, data=body, allow_redirects=False
             ) as response:
                 return _answer_in(response.status, await response.read())
         except TimeoutError as error:

@@ -26,7 +26,7 @@ class NotJsonError(RefusalError):
 
 class _Batch(msgspec.Struct, forbid_unknown_fields=True):
     # Left undecoded, so that a malformed round refuses only itself.
-    rounds: list[msgspec.Raw] = []
+    rounds: list[msgspec.Raw]
 
 
 def decode(body: bytes, shape: type[RequestT]) -> RequestT:
@@ -58,7 +58,7 @@ def _decode(text: bytes | msgspec.Raw, shape: type[RequestT]) -> RequestT:
         except msgspec.ValidationError as error:
             # Decoding stops at the first mismatch, so the rest may not be JSON at all.
             msgspec.json.decode(text, type=msgspec.Raw)
-            field, message = explain_mismatch(error, shape)
+            field, message = explain_mismatch(error, shape, text)
             raise RefusalError([violation(field, "MALFORMED", message)]) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         cause = str(error)

@@ -145,7 +145,7 @@ class SettleSpinRequest(_Strict, frozen=True):
 class SettleBatchRequest(_Strict, frozen=True):
     """Up to 1,000 independent rounds."""
 
-    rounds: list[SettleSpinRequest] = []
+    rounds: list[SettleSpinRequest]
 
 
 class SettleStreamRequest(_Strict, frozen=True):

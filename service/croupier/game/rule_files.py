@@ -79,13 +79,15 @@ class RuleFile(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 def read_rule_file(path: Path) -> RuleFile:
     try:
-        content = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), RuleFile)
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        content = msgspec.convert(document, RuleFile)
     except OSError as error:
         raise RuleFileError(path, error.strerror) from None
     except UnicodeDecodeError:
         raise RuleFileError(path, "The file is not UTF-8 text. Save it as UTF-8.") from None
     except msgspec.ValidationError as error:
-        raise RuleFileError(path, ": ".join(explain_mismatch(error, RuleFile))) from None
+        key, cause = explain_mismatch(error, RuleFile, msgspec.json.encode(document))
+        raise RuleFileError(path, f"{key}: {cause}") from None
     except tomllib.TOMLDecodeError as error:
         raise RuleFileError(path, f"The file is not valid TOML: {error}.") from None
     if content.rule_set is None and content.payout_table is None:

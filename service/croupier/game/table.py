@@ -123,9 +123,9 @@ class CompiledTable:
 
     @cached_property
     def _combinations(self) -> list[tuple[str, int]]:
-        return [
-            (spot.position, _mask(frozenset(spot.pockets))) for spot in self.spots if len(spot.pockets) > 1
-        ]
+        """Among equally near spots, those beside a zero are the least likely to be meant."""
+        spots = sorted(self.spots, key=lambda spot: spot.combines_a_zero)
+        return [(spot.position, _mask(frozenset(spot.pockets))) for spot in spots if len(spot.pockets) > 1]
 
 
 def _mask(pockets: frozenset[str]) -> int:

@@ -1,10 +1,13 @@
 """Starts the service: one worker in this process, or a supervisor of several."""
 
 import os
+import signal
+import sys
 from ipaddress import ip_address
 
 from croupier import __version__
 from croupier.game.catalog import Catalog
+from croupier.server.access import ApiKeys
 from croupier.server.logs import configure_logs, log
 from croupier.server.ports import claim_ports
 from croupier.server.settings import Settings
@@ -13,6 +16,8 @@ from croupier.server.supervisor import supervise
 
 def serve(settings: Settings, catalog: Catalog) -> None:
     """Return after a clean shutdown, or raise StartupError."""
+    # Until a worker takes over. As a container's first process, this one would otherwise ignore the signal.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     configure_logs(settings.log_level)
     settings = claim_ports(settings)
     # Libraries read these as they load. gRPC's core would write unstructured lines into the log.
@@ -27,9 +32,13 @@ def serve(settings: Settings, catalog: Catalog) -> None:
     log.info("stopped")
 
 
+def exposure_warning(host: str, keys: ApiKeys | None) -> str | None:
+    return None if keys or ip_address(host).is_loopback else "listening beyond loopback with no API keys"
+
+
 def _announce(settings: Settings, catalog: Catalog) -> None:
-    if settings.api_keys is None and not ip_address(settings.host).is_loopback:
-        log.warning("listening beyond loopback with no API keys", host=settings.host)
+    if warning := exposure_warning(settings.host, settings.api_keys):
+        log.warning(warning, host=settings.host)
     secure = "s" if settings.tls else ""
     log.info(
         "serving",

@@ -12,7 +12,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from croupier import __version__
 from croupier.api.answers import SettleSpinResponse
-from croupier.api.calls import SERVICE, STREAM_METHOD
+from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, STREAM_METHOD, VALIDATE_BETS
 from croupier.api.errors import Violation
 from croupier.api.vocabulary import OUTCOMES, REASONS
 
@@ -59,12 +59,17 @@ _counters_of = cache(_RuleSetCounters)
 
 
 def start(rule_sets: Iterable[str]) -> None:
-    """Publish the game's series at 0, so that `rate` sees their first increase."""
+    """Publish the series that alerts watch at 0, so that `rate` sees their first increase."""
     _BUILD.labels(__version__).set(1)
     for rule_set in rule_sets:
         _counters_of(rule_set)
     for reason in REASONS:
         _VIOLATIONS.labels(reason)
+    for call in (SETTLE_SPIN, SETTLE_BATCH, VALIDATE_BETS):
+        for status in (200, 422, 500, 503):
+            _http_series(call.path, status)
+        for code in ("OK", "INVALID_ARGUMENT", "INTERNAL", "RESOURCE_EXHAUSTED"):
+            _grpc_series(call.name, code)
 
 
 def count_settlement(answer: SettleSpinResponse) -> None:
@@ -93,10 +98,12 @@ def count_http(handler: str, status: int, seconds: float) -> None:
     durations.observe(seconds)
 
 
-def count_grpc(method: str, code: str, seconds: float) -> None:
+def count_grpc(method: str, code: str, seconds: float | None) -> None:
+    """A call that was turned away has no time: its 0 would flatter the latency of an overloaded server."""
     calls, durations = _grpc_series(method, code)
     calls.inc()
-    durations.observe(seconds)
+    if seconds is not None:
+        durations.observe(seconds)
 
 
 @cache

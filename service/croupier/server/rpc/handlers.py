@@ -159,7 +159,7 @@ def _on(pool: ThreadPoolExecutor, behaviour: Any) -> Any:
 
 def _turn_away(name: str, code: grpc.StatusCode, message: str) -> Handler:
     def abort(_: object, context: Context) -> NoReturn:
-        metrics.count_grpc(name, code.name, 0)
+        metrics.count_grpc(name, code.name, None)
         context.abort(code, message)
 
     return grpc.stream_unary_rpc_method_handler(abort)

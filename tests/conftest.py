@@ -1,10 +1,9 @@
-from contextlib import closing
-
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.doors import BothDoors, Grpc, Rest
+from tests.support.certificates import issue_certificates
 from tests.support.server import running_server
+from tests.support.traffic import doors_of
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -20,10 +19,15 @@ def server():
 
 @pytest.fixture(scope="session")
 def doors(server):
-    with closing(Rest(server.http_url)) as rest, closing(Grpc(server.grpc_address)) as grpc:
-        yield BothDoors(rest, grpc)
+    with doors_of(server) as both:
+        yield both
 
 
 @pytest.fixture(scope="session")
 def http(doors):
     return doors.rest.http
+
+
+@pytest.fixture(scope="session")
+def pems(tmp_path_factory):
+    return issue_certificates(tmp_path_factory.mktemp("pems"))

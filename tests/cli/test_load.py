@@ -1,0 +1,126 @@
+import itertools
+import json
+import re
+import time
+
+import pytest
+
+from croupier.api.requests import Table
+from croupier_client.load.plan import Plan
+from croupier_client.load.tally import Tally
+from tests.support.proxy import meddling_proxy
+from tests.support.server import croupier
+from tests.support.traffic import metric
+
+
+def load(url, *flags):
+    run = croupier("load", url, "--duration=0.3", "--concurrency=2", "--json", *flags)
+    return run.returncode, json.loads(run.stdout)
+
+
+@pytest.mark.parametrize(
+    ("door", "mode", "rule_set"),
+    [
+        ("http_url", "unary", "american"),
+        ("http_url", "batch", "french"),
+        ("grpc_url", "unary", "milton-bradley-1939"),
+        ("grpc_url", "batch", "en-prison"),
+        ("grpc_url", "stream", "triple-zero"),
+    ],
+)
+def test_it_counts_what_the_server_settled(server, door, mode, rule_set):
+    before = metric(server, "croupier_rounds_total", rule_set=rule_set)
+
+    code, report = load(getattr(server, door), f"--mode={mode}", f"--rule-set={rule_set}", "--max-p99=60s")
+
+    assert (code, report["errors"], report["failures"]) == (0, {}, [])
+    assert report["rounds"] == metric(server, "croupier_rounds_total", rule_set=rule_set) - before > 0
+    assert report["bets"] == 10 * report["rounds"]
+    assert list(report["latency_ms"]) == ["p50", "p99", "p99.9", "max"]
+
+
+@pytest.mark.parametrize(
+    ("rule_set", "pockets"), [("european", 37), ("milton-bradley-1939", 38), ("french", 37)]
+)
+def test_a_pass_over_every_pocket_returns_the_exact_average(server, rule_set, pockets):
+    flags = ["--mode=batch", f"--batch-size={pockets}", "--bets=600", f"--rule-set={rule_set}"]
+    _, report = load(server.http_url, *flags)
+    assert report["observed_return_to_player"] == pytest.approx(report["exact_return_to_player"], abs=1e-9)
+    if rule_set == "european":
+        assert report["exact_return_to_player"] == pytest.approx(36 / 37)
+
+
+def test_a_wrong_amount_fails_the_run_and_is_not_counted(server):
+    def overpay(path, body):
+        return 200, re.sub(
+            rb'"payout":(\d+)', lambda match: b'"payout":%d' % (int(match[1]) + 1), body, count=1
+        )
+
+    with meddling_proxy(server, overpay) as url:
+        code, report = load(url)
+
+    assert (code, report["rounds"], list(report["errors"])) == (1, 0, ["wrong answer"])
+
+
+def test_the_same_answer_spelled_differently_is_right(server):
+    with meddling_proxy(
+        server, lambda _, body: (200, json.dumps(json.loads(body), sort_keys=True).encode())
+    ) as url:
+        code, report = load(url)
+    assert (code, report["errors"]) == (0, {})
+
+
+def test_at_a_fixed_rate_latency_counts_from_the_schedule(server):
+    stalls = iter([0.6])
+
+    def stall_once(path, body):
+        time.sleep(next(stalls, 0) if path == "/v1/settle" else 0)
+        return 200, body
+
+    with meddling_proxy(server, stall_once) as url:
+        code, report = load(url, "--rate=20", "--duration=0.9", "--concurrency=1", "--max-p99=100")
+
+    # One request was slow, but the 12 that were due meanwhile waited too. A slow machine only adds to that.
+    assert report["latency_ms"]["p50"] >= 100
+    assert (code, report["requests"]) == (1, 18)
+
+
+def test_shed_requests_cannot_meet_a_latency_limit(server):
+    answers = itertools.cycle([200, 503])
+    with meddling_proxy(server, lambda path, body: (next(answers) if "settle" in path else 200, body)) as url:
+        code, report = load(url, "--max-p99=60s")
+    assert (code, list(report["errors"])) == (1, ["shed by the server"])
+
+
+@pytest.mark.parametrize(("cpu_seconds", "warns"), [(9.5, True), (5, False)])
+def test_a_busy_generator_is_warned_of(cpu_seconds, warns):
+    options = {
+        "bets": 1,
+        "rounds_per_request": 1,
+        "concurrency": 1,
+        "seed": 1,
+        "rate": None,
+        "max_p99_seconds": None,
+    }
+    report = Tally(Plan(table=Table(), mode="unary", seconds=10, **options)).report(10, cpu_seconds)
+    assert any("bottleneck" in warning for warning in report.warnings) == warns
+
+
+def test_the_readable_report(server):
+    run = croupier("load", server.http_url, "--duration=1.1s", "--rate=50", "--rule-set=european")
+    assert re.search(r"Latency +p50 .* p99 .* p99.9 ", run.stdout)
+    assert "97.297% exact" in run.stdout
+    assert "rounds/s" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "words"),
+    [
+        ("--mode=stream", "needs a grpc://"),
+        ("--rule-set=klingon", "known names"),
+        ("--duration=soon", "not a time"),
+    ],
+)
+def test_a_mistake_gets_one_line(server, flag, words):
+    run = croupier("load", server.http_url, flag)
+    assert (run.returncode > 0, len(run.stderr.splitlines()), words in run.stderr) == (True, 1, True)

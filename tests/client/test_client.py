@@ -1,0 +1,257 @@
+import asyncio
+import inspect
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import msgspec
+import pytest
+
+import croupier_client
+from croupier_client import (
+    AsyncClient,
+    AuthenticationError,
+    Bet,
+    Bounds,
+    Client,
+    Limits,
+    NoAnswerError,
+    OverloadedError,
+    Point,
+    RefusedError,
+    Rules,
+    SettleSpinRequest,
+    Table,
+    TimedOutError,
+    Tls,
+    UnexpectedAnswerError,
+    ValidateBetsRequest,
+)
+from tests.support.proxy import meddling_proxy
+from tests.support.server import running_server
+
+TABLE = Table("en-prison", rules=Rules(max_prison_depth=2), limits=Limits(by_kind={"line": Bounds(max=9)}))
+BETS = [Bet("a", "p", "red", 10), Bet(point=Point(350, 50), stake=2), Bet(position="voisins", stake=9)]
+ROUND = SettleSpinRequest(TABLE, "0", BETS)
+REFUSED = SettleSpinRequest(TABLE, "0", [Bet(position="3-4", stake=1)])
+
+
+class Awaited:
+    """An AsyncClient with the blocking client's manners, so that one test serves both."""
+
+    def __init__(self, client, runner):
+        self._client, self._runner = client, runner
+
+    def __getattr__(self, name):
+        async def call(*arguments):
+            result = getattr(self._client, name)(*arguments)
+            return [each async for each in result] if inspect.isasyncgen(result) else await result
+
+        return lambda *arguments: self._runner.run(call(*arguments))
+
+
+@pytest.fixture(params=["sync http", "sync grpc", "async http", "async grpc"])
+def connect(request):
+    style, scheme = request.param.split()
+
+    @contextmanager
+    def connect(server=None, port=None, **options):
+        url = f"{scheme}://127.0.0.1:{port or getattr(server, f'{scheme}_port')}"
+        with asyncio.Runner() as runner:
+            client = (
+                Client(url, **options) if style == "sync" else Awaited(AsyncClient(url, **options), runner)
+            )
+            try:
+                yield client
+            finally:
+                client.close()
+
+    return connect
+
+
+@pytest.fixture
+def client(connect, server):
+    with connect(server) as client:
+        yield client
+
+
+def plain(message):
+    return msgspec.json.decode(msgspec.json.encode(message))
+
+
+def test_each_method_gives_the_servers_whole_answer(client, doors):
+    slip = ValidateBetsRequest(TABLE, BETS + REFUSED.bets)
+    batch = doors.call("SettleBatch", {"rounds": plain([ROUND, REFUSED, ROUND])})["results"]
+
+    assert plain(client.settle_spin(ROUND)) == doors.call("SettleSpin", plain(ROUND))
+    assert plain(client.validate_bets(slip)) == doors.call("ValidateBets", plain(slip))
+    assert plain(client.describe_table(TABLE)) == doors.describe(plain(TABLE))
+    assert plain(client.list_catalog()) == doors.call("ListCatalog", {})
+    assert plain(client.settle_batch([ROUND, REFUSED, ROUND])) == batch
+    assert plain(list(client.settle_stream([ROUND, REFUSED, ROUND]))) == batch
+    assert client.draw_spin(TABLE).spin in map(str, range(37))
+
+
+def test_carried_bets_go_back_as_they_came(client):
+    first = client.settle_spin(ROUND)
+    second = client.settle_spin(SettleSpinRequest(TABLE, "1", carried=first.carried))
+    assert (first.totals.payout, second.carried_results[0].outcome, second.totals.payout) == (
+        96,
+        "released",
+        10,
+    )
+
+
+def test_an_answer_past_grpcs_usual_limit(client):
+    bets = [Bet(f"{number:0128}", "p" * 128, "17", 1) for number in range(20_000)]
+    assert client.settle_spin(SettleSpinRequest(TABLE, "17", bets)).totals.payout == 720_000
+
+
+@pytest.mark.parametrize(
+    ("bet", "reason"),
+    [
+        (Bet(position="3-4", stake=1), "NOT_ON_LAYOUT"),
+        (Bet(position="red", stake=1.5), "MALFORMED"),
+        (Bet(position="red", stake=10.0), "MALFORMED"),
+        (Bet(position="red", stake=True), "MALFORMED"),
+        (Bet(position=17, stake=1), "MALFORMED"),
+        (Bet(position="red", stake=1, id="\ud800"), "MALFORMED"),
+        (Bet(position="red", stake=1, id="x" * 2**24), "TOO_LARGE"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_carries_its_violations(client, bet, reason):
+    with pytest.raises(RefusedError, match=reason) as raised:
+        client.settle_spin(SettleSpinRequest(TABLE, "1", [bet]))
+    assert [violation.reason for violation in raised.value.violations] == [reason]
+
+
+def test_a_closed_port_is_no_answer(connect):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with connect(port=closed.getsockname()[1], retries=1) as client:
+            for call in (lambda: client.settle_spin(ROUND), lambda: list(client.settle_stream([ROUND]))):
+                with pytest.raises(NoAnswerError) as raised:
+                    call()
+                assert type(raised.value) is NoAnswerError
+
+
+def test_a_silent_server_times_out(connect):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        connect(port=silent.getsockname()[1], timeout=0.1, retries=0) as client,
+    ):
+        with pytest.raises(TimedOutError):
+            client.settle_spin(ROUND)
+        with pytest.raises(TimedOutError):
+            list(client.settle_stream([ROUND]))
+
+
+@pytest.fixture(scope="module")
+def locked():
+    with running_server("--api-keys=right") as server:
+        yield server
+
+
+def test_api_keys(connect, locked):
+    with connect(locked, api_key="right\n") as client:
+        assert client.settle_spin(ROUND).totals.payout == 96
+    with connect(locked, api_key="wrong") as client:
+        with pytest.raises(AuthenticationError):
+            client.list_catalog()
+        with pytest.raises(AuthenticationError):
+            list(client.settle_stream([ROUND]))
+
+
+def test_the_async_client_over_mutual_tls(pems):
+    async def payout(url):
+        async with AsyncClient(
+            url, tls=Tls(ca=pems.ca, cert=pems.client_cert, key=pems.client_key)
+        ) as client:
+            return (await client.settle_spin(ROUND)).totals.payout
+
+    with running_server("--tls-cert", pems.cert, "--tls-key", pems.key, "--tls-client-ca", pems.ca) as server:
+        assert [asyncio.run(payout(url)) for url in (server.http_url, server.grpc_url)] == [96, 96]
+
+
+@pytest.mark.parametrize("style", ["sync", "async"])
+def test_a_settlement_is_retried_and_a_draw_never_is(server, style):
+    seen = []
+
+    def lose_the_first_two(path, body):
+        seen.append(path)
+        return (503, b"busy") if seen.count(path) <= 2 else (200, body)
+
+    with meddling_proxy(server, lose_the_first_two) as url, asyncio.Runner() as runner:
+        client = Client(url) if style == "sync" else Awaited(AsyncClient(url), runner)
+        assert client.settle_spin(ROUND).totals.payout == 96
+        with pytest.raises(OverloadedError):
+            client.draw_spin(TABLE)
+        client.close()
+    assert seen == ["/v1/settle"] * 3 + ["/v1/spin"]
+
+
+@pytest.mark.parametrize(
+    "answer", [(200, b"<html>"), (200, b"{}"), (200, b'{"spin": "\xff"}'), (404, b"\xff")]
+)
+def test_another_servers_answer_is_unexpected(server, answer):
+    with (
+        meddling_proxy(server, lambda *_: answer) as url,
+        Client(url) as client,
+        pytest.raises(UnexpectedAnswerError),
+    ):
+        client.settle_spin(ROUND)
+
+
+@pytest.mark.parametrize(
+    ("url", "options", "words"),
+    [
+        ("127.0.0.1:8080", {}, "must be like"),
+        ("http://127.0.0.1", {"tls": Tls()}, "starts with https://"),
+        ("grpcs://127.0.0.1", {"tls": Tls(ca="no-such-file")}, "Cannot load"),
+        ("http://127.0.0.1", {"api_key": "a\nb"}, "printable ASCII"),
+    ],
+)
+def test_a_bad_setting_fails_at_once(url, options, words):
+    with pytest.raises(ValueError, match=words):
+        Client(url, **options)
+
+
+def test_both_clients_have_the_same_methods():
+    def methods(client):
+        return {
+            name: list(inspect.signature(method).parameters)
+            for name, method in vars(client).items()
+            if name[0] != "_"
+        }
+
+    assert methods(Client) == methods(AsyncClient)
+
+
+def test_importing_the_client_loads_no_server_code():
+    listing = "import croupier_client, sys; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", listing], capture_output=True, text=True, check=True
+    ).stdout.split()
+    server_side = (
+        "croupier.server",
+        "croupier.game",
+        "croupier.engine",
+        "fastapi",
+        "uvicorn",
+        "prometheus_client",
+    )
+    assert "croupier_client" in loaded
+    assert [name for name in loaded if name.startswith(server_side)] == []
+
+
+def test_the_public_names():
+    released = """
+        AsyncClient AuthenticationError Bet Bounds CarriedBet Cell Check Chip Client CroupierError
+        DescribeTableResponse DrawSpinResponse Exposure Limits ListCatalogResponse NoAnswerError
+        OverloadedError PlayerTotals Point RefusedError Result RoundResult Rules SettleSpinRequest
+        SettleSpinResponse Spot Table TimedOutError Tls Totals UnexpectedAnswerError ValidateBetsRequest
+        ValidateBetsResponse Violation Window
+    """
+    assert set(released.split()) <= set(croupier_client.__all__) <= set(vars(croupier_client))

@@ -1,0 +1,108 @@
+import grpc
+import pytest
+
+from croupier.server.access import load_api_keys
+from croupier.server.launch import exposure_warning
+from croupier_client import Client, NoAnswerError, Table, Tls
+from tests.support.server import croupier, running_server
+from tests.support.traffic import code_of, doors_of, grpc_health, round_of, streamed
+
+ORIGIN = "https://game.example"
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    keys = tmp_path_factory.mktemp("keys") / "keys.txt"
+    keys.write_bytes("# Rotated monthly\r\nsecret-in-file \r\n\r\n".encode("utf-8-sig"))
+    env = {"CROUPIER_API_KEYS": "secret-old, secret-new", "CROUPIER_CORS_ORIGINS": f"{ORIGIN}:443/"}
+    with (
+        running_server("--api-keys-file", keys, "--log-level=debug", env=env) as server,
+        doors_of(server) as doors,
+    ):
+        yield doors
+        assert "secret" not in server.log
+        assert "stake" not in server.log
+
+
+def outcomes(doors, authorization):
+    """Whether each protected route and method lets the caller in."""
+    headers = {} if authorization is None else {"authorization": authorization}
+    http, stub, metadata = doors.rest.http, doors.grpc.stub, tuple(headers.items())
+    statuses = [
+        http.post("/v1/settle", json=round_of(), headers=headers).status_code,
+        *(
+            http.get(path, headers=headers).status_code
+            for path in ("/v1/catalog", "/v1/tables/american", "/v1/tables/american/layout.svg")
+        ),
+    ]
+    codes = [
+        code_of(lambda: stub.SettleSpin(streamed(round_of()).round, metadata=metadata)),
+        code_of(lambda: list(stub.SettleStream(iter([streamed(round_of())]), metadata=metadata))),
+    ]
+    return set(statuses), set(codes)
+
+
+@pytest.mark.parametrize("authorization", ["Bearer secret-old", "bearer secret-new", "Bearer secret-in-file"])
+def test_any_listed_key_opens_both_doors(locked, authorization):
+    assert outcomes(locked, authorization) == ({200}, {grpc.StatusCode.OK})
+
+
+@pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer secret", "Basic secret-old", "secret-old"])
+def test_anything_else_is_turned_away(locked, authorization):
+    assert outcomes(locked, authorization) == ({401}, {grpc.StatusCode.UNAUTHENTICATED})
+
+
+def test_health_metrics_and_pages_need_no_key(locked):
+    paths = ["/healthz", "/readyz", "/metrics", "/", "/docs", "/openapi.json"]
+    assert {locked.rest.http.get(path).status_code for path in paths} == {200}
+    assert grpc_health(locked.grpc.channel) == "SERVING"
+
+
+def test_only_listed_origins_pass_cors(locked, http):
+    def allowed(client, origin):
+        asks = {"access-control-request-method": "POST", "access-control-request-headers": "authorization"}
+        preflight = client.options("/v1/settle", headers={"origin": origin, **asks})
+        call = client.post("/v1/settle", headers={"origin": origin})
+        return [response.headers.get("access-control-allow-origin") for response in (preflight, call)]
+
+    assert allowed(locked.rest.http, ORIGIN) == [ORIGIN, ORIGIN]
+    assert allowed(locked.rest.http, "https://other.example") == [None, None]
+    assert allowed(http, ORIGIN) == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("host", "keys", "warns"),
+    [("0.0.0.0", None, True), ("::", None, True), ("0.0.0.0", "key", False), ("127.0.0.1", None, False)],
+)
+def test_listening_beyond_loopback_with_no_keys_is_warned_of(host, keys, warns):
+    assert bool(exposure_warning(host, load_api_keys(keys, None))) == warns
+
+
+def reaches(url, tls=None):
+    with Client(url, tls=tls, retries=0) as client:
+        try:
+            return client.describe_table(Table("american")).rule_set == "american"
+        except NoAnswerError:
+            return False
+
+
+def test_tls_on_both_doors_with_no_way_round(pems):
+    flags = ["--tls-cert", pems.cert, "--tls-key", pems.key]
+    with running_server(*flags) as server:
+        for url in (server.http_url, server.grpc_url):
+            assert reaches(url, Tls(ca=pems.ca))
+            assert not reaches(url)
+            assert not reaches(url.replace("s://", "://"))
+        assert croupier("healthcheck", f"--http-port={server.http_port}", *flags).returncode == 0
+
+
+def test_mutual_tls_on_both_doors(pems):
+    flags = ["--tls-cert", pems.cert, "--tls-key", pems.key]
+    with running_server(*flags, "--tls-client-ca", pems.ca, "--workers=2") as server:
+        for url in (server.http_url, server.grpc_url):
+            assert reaches(url, Tls(ca=pems.ca, cert=pems.client_cert, key=pems.client_key))
+            assert not reaches(url, Tls(ca=pems.ca))
+            assert not reaches(url, Tls(ca=pems.ca, cert=pems.stranger))
+        probe = ["healthcheck", f"--http-port={server.http_port}", *flags]
+        assert croupier(*probe).returncode == 0
+        assert croupier(*probe, "--healthcheck-cert", pems.stranger).returncode == 1

@@ -1,0 +1,147 @@
+"""Stalled clients, and more work than a worker will take."""
+
+import socket
+import threading
+from contextlib import contextmanager
+from itertools import islice, permutations
+from pathlib import Path
+
+import grpc
+import pytest
+
+from tests.support.server import running_server, wait_until
+from tests.support.traffic import (
+    as_bytes,
+    code_of,
+    doors_of,
+    grpc_health,
+    half_sent_post,
+    idle_stream,
+    metric,
+    read_all,
+    round_of,
+    streamed,
+)
+
+BODY = as_bytes(round_of())
+EXHAUSTED = grpc.StatusCode.RESOURCE_EXHAUSTED
+SOCKETS = Path("/proc/net/tcp")
+
+
+@pytest.fixture(scope="module")
+def impatient():
+    with running_server("--client-timeout=1", "--max-requests=1") as server:
+        yield server
+
+
+def settles(doors):
+    return doors.rest.http.post("/v1/settle", content=BODY).status_code == 200
+
+
+@contextmanager
+def silence():
+    """A request stream that sends nothing and stays open."""
+    done = threading.Event()
+    try:
+        yield iter(done.wait, True)
+    finally:
+        done.set()
+
+
+@pytest.mark.parametrize("sent", [b"", b"POST /v1/settle HTTP/1.1\r\nhost"])
+def test_a_client_that_stalls_before_its_body_is_dropped(impatient, sent):
+    with socket.create_connection(("127.0.0.1", impatient.http_port), timeout=60) as connection:
+        connection.sendall(sent)
+        assert read_all(connection) == b""
+
+
+def test_a_client_that_stalls_in_its_body_gets_408_and_frees_its_place(impatient):
+    with half_sent_post(impatient, BODY, 5) as connection, doors_of(impatient) as doors:
+        assert read_all(connection).startswith(b"HTTP/1.1 408")
+        assert wait_until(lambda: settles(doors))
+
+
+def test_a_client_that_never_reads_frees_its_place(impatient):
+    body, gone = (
+        as_bytes(round_of(100_000)),
+        metric(impatient, "http_requests_total", status="200", handler="/v1/settle"),
+    )
+    with half_sent_post(impatient, body, len(body)), doors_of(impatient) as doors:
+        wait_until(
+            lambda: metric(impatient, "http_requests_total", status="200", handler="/v1/settle") > gone
+        )
+        assert settles(doors)
+
+
+def test_a_grpc_call_that_never_sends_is_cancelled_and_frees_its_place(impatient):
+    with doors_of(impatient) as doors, silence() as nothing:
+        method = doors.grpc.channel.stream_unary("/croupier.v1.SettlementService/SettleSpin")
+        assert code_of(lambda: method(nothing, timeout=60)) == grpc.StatusCode.CANCELLED
+        assert wait_until(lambda: settles(doors))
+
+
+def test_a_stream_may_idle_past_the_timeout_but_not_stop_reading(impatient):
+    with doors_of(impatient) as doors, idle_stream(doors.grpc) as idle:
+        unread = doors.grpc.stub.SettleStream(iter([streamed(round_of(1000))] * 20_000))
+
+        wait_until(lambda: metric(impatient, "grpc_server_handled_total", grpc_method="SettleStream"))
+
+        assert code_of(lambda: list(unread)) == grpc.StatusCode.CANCELLED
+        assert idle.is_active()
+
+
+def test_past_capacity_work_is_shed_and_health_still_answers():
+    with running_server("--max-requests=1", "--max-streams=1") as server, doors_of(server) as doors:
+        with half_sent_post(server, BODY, 5) as admitted, idle_stream(doors.grpc):
+            shed = doors.rest.http.post("/v1/settle", content=BODY)
+            assert (shed.status_code, shed.headers["retry-after"]) == (503, "1")
+            assert code_of(lambda: doors.grpc.call("SettleSpin", round_of())) == EXHAUSTED
+            assert code_of(lambda: next(doors.grpc.stub.SettleStream(iter([])))) == EXHAUSTED
+            assert doors.rest.http.get("/readyz").status_code == 200
+            assert grpc_health(doors.grpc.channel) == "SERVING"
+
+            admitted.sendall(BODY[5:])
+            assert b'"payout":36' in read_all(admitted)
+        assert wait_until(lambda: settles(doors))
+
+
+def test_large_requests_share_a_budget_that_small_ones_do_not_need():
+    hog, large = BODY.ljust(2**24), round_of(40_000)
+    with running_server("--max-buffered-mib=16") as server, doors_of(server) as doors:
+
+        def status():
+            return doors.rest.http.post("/v1/settle", json=large).status_code
+
+        with half_sent_post(server, hog, len(hog) - 1) as connection:
+            # Sending returns before the server has read everything, and a rival now would shed the hog.
+            wait_until(lambda: not unread_by_server(server, connection))
+            assert status() == 503
+            assert code_of(lambda: doors.grpc.call("SettleSpin", large)) == EXHAUSTED
+            assert doors.call("SettleSpin", round_of())["totals"]["payout"] == 36
+        assert wait_until(lambda: status() == 200)
+
+
+def test_health_answers_while_the_largest_round_is_being_settled(server, doors):
+    # Every bet is a different mistake, which is the slowest work that a request can ask for.
+    positions = (f"{a}-{b}-{c}-{d}" for a, b, c, d in permutations(range(1, 37), 4))
+    bets = [{"position": position, "stake": 1} for position in islice(positions, 100_000)]
+    body = as_bytes(round_of() | {"bets": bets, "on_invalid": "return"})
+    before = metric(server, "croupier_rounds_total")
+
+    with half_sent_post(server, body, len(body)) as connection:
+        wait_until(lambda: not unread_by_server(server, connection))
+        assert doors.rest.http.get("/healthz").status_code == 200
+        assert grpc_health(doors.grpc.channel) == "SERVING"
+        assert metric(server, "croupier_rounds_total") == before
+        assert read_all(connection).startswith(b"HTTP/1.1 200")
+
+
+def unread_by_server(server, connection):
+    """The bytes still queued in the kernel at either end of the connection."""
+    ends = {f"{server.http_port:04X}", f"{connection.getsockname()[1]:04X}"}
+    if not SOCKETS.exists():
+        pytest.skip("needs Linux's table of sockets")
+    rows = (line.split() for line in SOCKETS.read_text().splitlines()[1:])
+    return sum(
+        int(queue, 16) for row in rows if {row[1][-4:], row[2][-4:]} == ends for queue in row[4].split(":")
+    )

@@ -1,0 +1,83 @@
+"""The stated limits, at the limit and one past it."""
+
+import re
+import resource
+import sys
+from pathlib import Path
+
+import grpc
+import psutil
+import pytest
+
+from tests.support.doors import reasons
+from tests.support.server import running_server
+from tests.support.traffic import code_of, doors_of, round_of
+
+
+@pytest.mark.parametrize(("field", "most"), [("id", 128), ("player", 128), ("position", 256)])
+@pytest.mark.parametrize("where", ["bets", "carried"])
+def test_the_length_of_a_bets_text(doors, where, field, most):
+    def settle(length):
+        bet = {"position": "17", "stake": 1} | {field: "17".ljust(length, "\u2003")}
+        return doors.settle(
+            "american", "17", **{where: [bet | ({"prison_depth": 0} if where == "carried" else {})]}
+        )
+
+    assert settle(most)["totals"]["payout"] == 36
+    assert [(v["reason"], v["field"]) for v in settle(most + 1)["violations"]] == [
+        ("TOO_LARGE", f"{where}[0].{field}")
+    ]
+
+
+def test_the_length_of_a_name(doors):
+    assert doors.settle("american", "1", round_id="x" * 128)["round_id"] == "x" * 128
+    assert reasons(doors.settle("american", "1", round_id="x" * 129)) == ["TOO_LARGE"]
+    assert reasons(doors.settle("x" * 129, "1")) == ["TOO_LARGE"]
+
+
+def test_the_number_of_bets(doors):
+    stood = [{"position": "17", "stake": 1, "prison_depth": 0}]
+    assert doors.call("SettleSpin", round_of(100_000))["totals"]["payout"] == 3_600_000
+    assert reasons(doors.call("SettleSpin", round_of(100_000) | {"carried": stood})) == ["TOO_LARGE"]
+
+
+def test_an_announced_bet_counts_once_for_each_spot(doors):
+    # 5,263 bets of 19 spots and 3 single ones make 100,000.
+    bets = [{"position": "neighbours-17-9", "stake": 19}] * 5263 + round_of(3)["bets"]
+    assert doors.validate("european", bets)["valid"]
+    assert reasons(doors.validate("european", [*bets, bets[-1]])) == ["TOO_LARGE"]
+
+
+def test_the_size_of_a_batch(doors):
+    wide = round_of(3000, "neighbours-17-9", "european")
+    assert len(doors.call("SettleBatch", {"rounds": [round_of()] * 1000})["results"]) == 1000
+    for rounds in ([round_of()] * 1001, [round_of(50_001)] * 2, [wide] * 2):
+        assert reasons(doors.call("SettleBatch", {"rounds": rounds})) == ["TOO_LARGE"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_bombs_are_refused_in_bounded_memory_and_processor_time():
+    count = 5_000_000
+    as_json = [
+        b'{"bets": [' + b"{}," * count + b"{}]}",
+        b'{"rounds": [{"bets": [' + b"{}," * count + b"{}]}]}",
+        b'{"boosts": {' + b",".join(b'"%x":""' % key for key in range(1_300_000)) + b"}}",
+    ]
+    empty_bets = b"\x1a\x00" * 8_000_000
+    as_protobuf = {"SettleSpin": empty_bets, "SettleBatch": b"\x0a\x80\xc8\xd0\x07" + empty_bets}
+    with running_server() as server, doors_of(server) as doors:
+        psutil.Process(server.process.pid).rlimit(resource.RLIMIT_CPU, (30, 30))
+
+        for body in as_json:
+            path = "/v1/settle-batch" if b"rounds" in body[:20] else "/v1/settle"
+            assert reasons(doors.rest.http.post(path, content=body).json()) == ["TOO_LARGE"]
+        for name, data in as_protobuf.items():
+            assert reasons(doors.grpc.send(name, data)) == ["TOO_LARGE"]
+        zipped = code_of(
+            lambda: doors.grpc.send("SettleSpin", bytes(2**29), compression=grpc.Compression.Gzip)
+        )
+        endless = doors.rest.http.post("/v1/settle", content=(b" " * 2**20 for _ in range(512)))
+
+        assert (zipped, endless.status_code) == (grpc.StatusCode.RESOURCE_EXHAUSTED, 413)
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        assert int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) < 250 * 1024

@@ -47,45 +47,52 @@ def decode_round(data: bytes) -> SettleSpinRequest:
 
 
 def decode_batch(data: bytes) -> list[SettleSpinRequest | RefusalError]:
-    batch = _parse(data, pb.SettleBatchRequest)
+    batch, is_known = _parse(data, pb.SettleBatchRequest)
     if len(batch.rounds) > MAX_ROUNDS:
         raise too_many_rounds()
-    rounds = [_read_round_or_refusal(message) for message in batch.rounds]
-    batch.ClearField("rounds")
-    check_fields_are_known(batch)
+    rounds = [_read_round_or_refusal(message, is_known) for message in batch.rounds]
+    if not is_known:
+        batch.ClearField("rounds")
+        check_fields_are_known(batch)
     return rounds
 
 
 def decode_streamed_round(data: bytes) -> SettleSpinRequest | RefusalError:
     try:
-        envelope = _parse(data, pb.SettleStreamRequest)
-        request = _read_round_or_refusal(envelope.round)
-        envelope.ClearField("round")
-        if envelope.ByteSize():
+        envelope, is_known = _parse(data, pb.SettleStreamRequest)
+        request = _read_round_or_refusal(envelope.round, is_known)
+        if not is_known:
+            envelope.ClearField("round")
             check_fields_are_known(envelope)
     except RefusalError as error:
         return RefusalError(error.violations)
     return request
 
 
-def _parse(data: bytes, shape: type[MessageT]) -> MessageT:
+def _parse(data: bytes, shape: type[MessageT]) -> tuple[MessageT, bool]:
+    """The message, and whether it is already certain that it has no unknown field."""
     try:
         check_value_count(data, shape.DESCRIPTOR)
-        return shape.FromString(data)
+        message = shape.FromString(data)
     except DecodeError:
-        message = f"The bytes are not a {shape.__name__}, or a string in them is not UTF-8."
-        raise refusal("", "MALFORMED", message) from None
+        cause = f"The bytes are not a {shape.__name__}, or a string in them is not UTF-8."
+        raise refusal("", "MALFORMED", cause) from None
+    # Most encoders write what this one would, so the known fields alone give the same bytes again.
+    message.DiscardUnknownFields()
+    return (message, True) if message.SerializeToString() == data else (shape.FromString(data), False)
 
 
 def _parse_strictly(data: bytes, shape: type[MessageT]) -> MessageT:
-    message = _parse(data, shape)
-    check_fields_are_known(message)
+    message, is_known = _parse(data, shape)
+    if not is_known:
+        check_fields_are_known(message)
     return message
 
 
-def _read_round_or_refusal(message: pb.SettleSpinRequest) -> SettleSpinRequest | RefusalError:
+def _read_round_or_refusal(message: pb.SettleSpinRequest, is_known: bool) -> SettleSpinRequest | RefusalError:
     try:
-        check_fields_are_known(message)
+        if not is_known:
+            check_fields_are_known(message)
         return _read_round(message)
     except RefusalError as error:
         return RefusalError(error.violations)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from croupier.api.errors import Violation, refusal, refuse_any, too_many_bets, violation
 from croupier.api.requests import Bet, CarriedBet, SettleSpinRequest, ValidateBetsRequest, Window
@@ -121,13 +122,7 @@ def _apply_limits(layout: Layout) -> None:
     if layout.table.limits is None:
         return
     uncounted = layout.late | layout.violations.keys()
-    carried = (
-        (bet.player or "", wager, bet.stake)
-        for bet, wager in zip(layout.carried, layout.carried_wagers, strict=True)
-    )
-    bets = (
-        (index, (bet.player or "", wager, bet.stake))
-        for index, (bet, wager) in enumerate(zip(layout.bets, layout.wagers, strict=True))
-        if index not in uncounted
-    )
-    layout.violations.update(layout.table.limits.breaches(carried, bets))
+    carried = zip(count(), layout.carried, layout.carried_wagers)
+    bets = zip(count(), layout.bets, layout.wagers)
+    counted = (placed for placed in bets if placed[0] not in uncounted) if uncounted else bets
+    layout.violations.update(layout.table.limits.breaches(carried, counted))

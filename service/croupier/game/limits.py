@@ -1,18 +1,18 @@
 """Table limits, which hold for each player's total on each spot."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from croupier.api.errors import Violation, refusal, violation
-from croupier.api.requests import Bounds, Limits
+from croupier.api.requests import Bet, Bounds, CarriedBet, Limits
 from croupier.api.vocabulary import INSIDE_KINDS, SPOT_KINDS, Kind
 from croupier.game.rules import by_kind
 from croupier.game.wagers import Wager
 
-Placed = tuple[str, Wager, int]
-"""A player, a wager and a stake."""
+Placed = tuple[int, Bet | CarriedBet, Wager]
+"""A bet, with its index in the request and its wager."""
 
 _FALLBACKS: dict[Kind, Kind] = {"zero_split": "split", "trio": "street"}
 _LARGEST_BOUND = 2**63 - 1
@@ -43,31 +43,22 @@ class TableLimits:
                 resolved.maxima[kind] = most
         return resolved
 
-    def breaches(
-        self, carried: Iterable[Placed], bets: Iterable[tuple[int, Placed]]
-    ) -> Iterator[tuple[int, Violation]]:
+    def breaches(self, carried: Iterable[Placed], bets: Iterable[Placed]) -> Iterator[tuple[int, Violation]]:
         """The index and violation of each new bet that breaks a limit: maxima first, then minima."""
         slips: defaultdict[str, _Slip] = defaultdict(_Slip)
-        for player, wager, stake in carried:
-            slips[player].add(wager, stake)
-        counted: list[tuple[int, _Slip, Wager]] = []
-        for index, (player, wager, stake) in bets:
-            slip = slips[player]
-            if excess := self._excess(slip, wager.shares(stake)):
+        for _, bet, wager in carried:
+            slips[bet.player or ""].add(wager.shares(bet.stake), maxima={})
+        # A plain bet of at least this much meets every minimum by itself.
+        enough = max([self.inside_min or 0, *self.minima.values()])
+        maybe_short: list[Placed] = []
+        for index, bet, wager in bets:
+            if excess := slips[bet.player or ""].add(wager.shares(bet.stake), self.maxima):
                 yield index, violation(f"bets[{index}].stake", "ABOVE_MAXIMUM", excess)
-            else:
-                slip.add(wager, stake)
-                counted.append((index, slip, wager))
-        for index, slip, wager in counted:
-            if shortfall := self._shortfall(slip, wager):
+            elif bet.stake < enough or wager.chips:
+                maybe_short.append((index, bet, wager))
+        for index, bet, wager in maybe_short:
+            if shortfall := self._shortfall(slips[bet.player or ""], wager):
                 yield index, violation(f"bets[{index}].stake", "BELOW_MINIMUM", shortfall)
-
-    def _excess(self, slip: "_Slip", shares: Sequence[tuple[Wager, int]]) -> str | None:
-        for spot, share in shares:
-            total, most = slip.on_spot.get(spot.position, 0) + share, self.maxima.get(spot.kind)
-            if most and total > most:
-                return f"The player's total on {spot.position} would be {total}; the maximum is {most}."
-        return None
 
     def _shortfall(self, slip: "_Slip", wager: Wager) -> str | None:
         for spot, _ in wager.chips or ((wager, 1),):
@@ -88,11 +79,19 @@ class _Slip:
         self.on_spot: dict[str, int] = {}
         self.inside = 0
 
-    def add(self, wager: Wager, stake: int) -> None:
-        for spot, share in wager.shares(stake):
-            self.on_spot[spot.position] = self.on_spot.get(spot.position, 0) + share
-        if wager.kind in INSIDE_KINDS:
-            self.inside += stake
+    def add(self, shares: Sequence[tuple[Wager, int]], maxima: Mapping[Kind | None, int]) -> str | None:
+        """Count all of one bet's shares, or none of them and say which maximum they would cross."""
+        on_spot = self.on_spot
+        for spot, share in shares:
+            total = on_spot.get(spot.position, 0) + share
+            if total > maxima.get(spot.kind, total):
+                most = maxima[spot.kind]
+                return f"The player's total on {spot.position} would be {total}; the maximum is {most}."
+        for spot, share in shares:
+            on_spot[spot.position] = on_spot.get(spot.position, 0) + share
+            if spot.kind in INSIDE_KINDS:
+                self.inside += share
+        return None
 
 
 def _check_range(bound: int | None, path: str) -> None:

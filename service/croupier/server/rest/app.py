@@ -37,7 +37,16 @@ from croupier.server.rest.replies import JSON, NO_KEY, Reply, problem, refused
 from croupier.server.settings import Settings
 
 _WEB = Path(croupier.__file__).with_name("web")
+# Without this, a browser could run the modules of two releases together.
+_REVALIDATE = {"cache-control": "no-cache"}
 _PAGE_HEADERS = {"content-security-policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'"}
+
+
+class _FreshFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_REVALIDATE)
+        return response
 
 
 class _NoKeyError(Exception):
@@ -62,7 +71,7 @@ def create_app(
     routes.include_router(_lookups(engine, settings.api_keys))
     routes.include_router(_probes(is_ready))
     routes.include_router(_pages())
-    routes.mount("/static", StaticFiles(directory=_WEB))
+    routes.mount("/static", _FreshFiles(directory=_WEB))
     routes.mount("/docs/assets", StaticFiles(directory=str(files("fastapi_swagger.resources"))))
     for kind in (HTTPException, RefusalError, _NoKeyError):
         routes.add_exception_handler(kind, _explain)
@@ -162,7 +171,7 @@ def _pages() -> APIRouter:
 
     @router.api_route("/", methods=["GET", "HEAD"])
     async def get_browser_table() -> Response:
-        return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS)
+        return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS | _REVALIDATE)
 
     @router.get("/openapi.json")
     async def get_openapi() -> Response:

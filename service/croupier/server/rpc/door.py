@@ -65,6 +65,8 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
         "grpc.server_handshake_timeout_ms": round(settings.client_timeout * 1000),
         # Pings find the peers that vanished while holding a stream.
         "grpc.keepalive_time_ms": _KEEPALIVE_MS,
+        # Its bookkeeping costs time on every call, and nothing reads it.
+        "grpc.enable_channelz": 0,
     }
     if settings.max_connection_age:
         options["grpc.max_connection_age_ms"] = round(settings.max_connection_age * 1000)

@@ -4,7 +4,7 @@ RUNTIME := .venv/.runtime
 DEVELOPMENT := .venv/.development
 STUBS ?= service
 
-.PHONY: serve test test-browser lint format stubs check-stubs pins benchmark
+.PHONY: serve test test-browser test-install lint format stubs check-stubs pins benchmark
 
 serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in ARGS.
 	@exec $(BIN)/croupier serve $(ARGS)
@@ -15,11 +15,14 @@ test: $(DEVELOPMENT) ## Run the tests that need only Python.
 test-browser: $(DEVELOPMENT) ## Test the pages in Chromium.
 	$(BIN)/pytest -q -m browser tests/web $(ARGS)
 
+test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checkout, and serve from each.
+	$(BIN)/pytest -q -m install tests/test_install.py $(ARGS)
+
 lint: $(DEVELOPMENT) check-stubs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy deploy/checks
+	$(BIN)/mypy deploy/checks clients/python/examples
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint proto
 

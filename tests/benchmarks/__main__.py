@@ -1,6 +1,7 @@
 """Measures Croupier against its baselines, with the servers on one core and the load on another."""
 
 import argparse
+import json
 import os
 import platform
 import re
@@ -9,6 +10,7 @@ import shutil
 import socket
 import statistics
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
@@ -16,9 +18,12 @@ from pathlib import Path
 
 import psutil
 
+from croupier.v1 import settlement_pb2 as pb
 from tests.benchmarks import h2load
 from tests.benchmarks.workloads import Workload, deal, rest, stream, unary
+from tests.support.doors import to_message
 from tests.support.server import CROUPIER, ROOT, running_server, wait_until
+from tests.support.traffic import code_of, doors_of
 
 MOST_MIB = 120
 MOST_GROWTH_MIB = 2
@@ -63,6 +68,7 @@ def main():
     if re.search(options.only, "memory"):
         with running_server(command=(*pinned, CROUPIER)) as fresh:
             met.append(check_memory(fresh))
+            report_flood(fresh)
     sys.exit(0 if all(met) else "A target was missed.")
 
 
@@ -156,6 +162,25 @@ def check_memory(server):
     growth = f"{mib[0]:.1f} MiB once warm, {mib[-1]:.1f} MiB a million rounds later"
     print(f"\nResident memory: {growth}{'' if met else ' MISSED'}")
     return met
+
+
+def report_flood(server):
+    """64 callers send the largest requests at once, through both doors."""
+    request, _ = deal(100_000)
+    request["bets"] = [bet | {"id": bet["id"].ljust(90)} for bet in request["bets"]]
+    body, data = json.dumps(request).encode(), to_message(request, pb.SettleSpinRequest).SerializeToString()
+
+    def is_settled(number):
+        with doors_of(server) as doors:
+            if number % 2:
+                return doors.rest.http.post("/v1/settle", content=body).is_success
+            method = doors.grpc.channel.unary_unary("/croupier.v1.SettlementService/SettleSpin")
+            return code_of(lambda: method(data, timeout=60)).name == "OK"
+
+    with ThreadPoolExecutor(64) as callers:
+        settled = list(callers.map(is_settled, range(192)))
+    peak = int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
+    print(f"Flood of {len(body) / 2**20:.1f} MiB rounds: {sum(settled)} of 192 settled, peak {peak:.0f} MiB")
 
 
 if __name__ == "__main__":

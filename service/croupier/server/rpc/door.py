@@ -65,6 +65,8 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
         "grpc.server_handshake_timeout_ms": round(settings.client_timeout * 1000),
         # Pings find the peers that vanished while holding a stream.
         "grpc.keepalive_time_ms": _KEEPALIVE_MS,
+        # Probing would widen every call's window to megabytes, which calls still in the queue would fill.
+        "grpc.http2.bdp_probe": 0,
         # Its bookkeeping costs time on every call, and nothing reads it.
         "grpc.enable_channelz": 0,
     }

@@ -27,6 +27,8 @@ from tests.support.traffic import code_of, doors_of
 
 MOST_MIB = 120
 MOST_GROWTH_MIB = 2
+LATENCY_RUNS = 7
+LATENCY_SECONDS = 3
 
 
 @dataclass
@@ -41,8 +43,9 @@ class Comparison:
 
 def main():
     parser = argparse.ArgumentParser(prog="make benchmark ARGS=", description=__doc__)
-    parser.add_argument("--pairs", type=int, default=5, help="paired runs for each ratio")
-    parser.add_argument("--seconds", type=float, default=2, help="the length of each run")
+    parser.add_argument("--pairs", type=int, default=15, help="paired runs for each ratio")
+    # Short, so that both halves of a pair meet the machine at the same speed.
+    parser.add_argument("--seconds", type=float, default=0.6, help="the length of each run")
     parser.add_argument("--only", default="", help="a pattern: ratios by name, 'latency' or 'memory'")
     options = parser.parse_args()
     if sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2 or not shutil.which("h2load"):
@@ -139,16 +142,22 @@ def compare(comparison, options):
 
 
 def report_latency(server, options):
-    print("\n| 10 bets a round | Share of the ceiling | Rounds a second | p50 | p99 |\n|---|---|---|---|---|")
+    print("\n| 10 bets a round | Share of the ceiling | Offered a second | Answered | p50 | p99 |")
+    print("|---" * 6 + "|")
     doors = {"REST": rest(server.http_port, deal(10)), "gRPC": unary(server.grpc_port, deal(10))}
     for (name, workload), share in product(doors.items(), (0.5, 0.85)):
         requests, runs = h2load.requests_for(workload, options.seconds), []
-        for _ in range(options.pairs):
+        for _ in range(LATENCY_RUNS):
             rate = share * h2load.send(workload, requests, connections=h2load.PACED_CONNECTIONS)
-            latencies = h2load.paced_latencies(workload, rate, 1 + options.seconds)
-            runs.append((rate, latencies[len(latencies) // 2], latencies[len(latencies) * 99 // 100]))
-        rate, p50, p99 = map(statistics.median, zip(*runs, strict=True))
-        print(f"| {name} | {share:.0%} | {rate:,.0f} | {p50:.1f} ms | {p99:.1f} ms |", flush=True)
+            answered, latencies = h2load.pace(workload, rate, LATENCY_SECONDS)
+            runs.append(
+                (rate, answered, latencies[len(latencies) // 2], latencies[len(latencies) * 99 // 100])
+            )
+        rate, answered, p50, p99 = map(statistics.median, zip(*runs, strict=True))
+        print(
+            f"| {name} | {share:.0%} | {rate:,.0f} | {answered:,.0f} | {p50:.1f} ms | {p99:.1f} ms |",
+            flush=True,
+        )
 
 
 def check_memory(server):

@@ -37,8 +37,8 @@ def requests_for(workload, seconds, connections=CONNECTIONS):
     return max(connections, math.ceil(requests * seconds / taken))
 
 
-def paced_latencies(workload, rate, seconds):
-    """Sorted latencies in milliseconds at `rate` requests a second, from connections that start staggered."""
+def pace(workload, rate, seconds):
+    """Offer `rate` requests a second. Returns the rate answered, and sorted latencies in milliseconds."""
     each = rate / PACED_CONNECTIONS
     with tempfile.TemporaryDirectory() as directory:
         log = Path(directory, "latencies")
@@ -49,4 +49,5 @@ def paced_latencies(workload, rate, seconds):
         )
         rows = sorted(tuple(map(int, line.split())) for line in log.read_text().splitlines())
     # The first second is spent opening connections.
-    return sorted(microseconds / 1000 for started, _, microseconds in rows if started > rows[0][0] + 1e6)
+    steady = [took / 1000 for started, _, took in rows if 1 <= (started - rows[0][0]) / 1e6 < seconds]
+    return len(steady) / (seconds - 1), sorted(steady)

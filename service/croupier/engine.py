@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from croupier.api import answers, requests
-from croupier.api.errors import RefusalError, refusal, refuse_any, too_many_bets
+from croupier.api.errors import RefusalError, TooManyBetsError, refusal, refuse_any, too_many_bets
 from croupier.api.sizes import MAX_BETS
 from croupier.game.catalog import Catalog, unknown_name
 from croupier.game.description import describe
@@ -49,16 +49,16 @@ class Engine:
         self, rounds: Sequence[requests.SettleSpinRequest | RefusalError]
     ) -> answers.SettleBatchResponse:
         """A round that could not be decoded comes as its refusal, and keeps its place in the answer."""
+        # Listed bets are counted first, for next to nothing. Announced bets' spots are known only once read.
         size = sum(count_bets(request) for request in rounds if not isinstance(request, RefusalError))
-        read = []
-        for request in rounds:
-            if size > MAX_BETS:
-                break
-            read.append(round_ := self._read_or_refuse(request))
-            if isinstance(round_, Round):
-                size += round_.layout.size - count_bets(round_.request)
         if size > MAX_BETS:
             raise too_many_bets("rounds")
+        read = []
+        for request in rounds:
+            read.append(round_ := self._read_or_refuse(request))
+            size += round_.layout.extra_spots if isinstance(round_, Round) else 0
+            if size > MAX_BETS or isinstance(round_, TooManyBetsError):
+                raise too_many_bets("rounds")
         return answers.SettleBatchResponse([_result_of(round_) for round_ in read])
 
     def describe_table(self, request: requests.DescribeTableRequest) -> answers.DescribeTableResponse:
@@ -89,7 +89,7 @@ class Engine:
             return read_round(self._table(request.table), request)
         except RefusalError as error:
             # A copy, because the original's traceback would keep the whole round alive.
-            return RefusalError(error.violations)
+            return type(error)(error.violations)
 
     def _table(self, choice: requests.Table) -> CompiledTable:
         if choice.rules is None and choice.limits is None and choice.max_boost is None and not choice.payouts:

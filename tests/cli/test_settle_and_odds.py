@@ -33,6 +33,12 @@ def test_settle_prints_a_table_in_which_names_stay_text():
     assert ["Total", "12", "0", "72", "10"] in printed
 
 
+def test_settle_escapes_what_the_terminal_cannot_show():
+    round_ = ROUND | {"bets": [{"player": "\u674e", "position": "1", "stake": 1}]}
+    printed = rows(croupier("settle", stdin=json.dumps(round_), env={"PYTHONIOENCODING": "cp1252"}).stdout)
+    assert ["\\u674e", "1", "1", "lost", "0", "0"] in printed
+
+
 def test_settle_explains_a_refusal():
     run = croupier("settle", stdin=json.dumps(ROUND | {"bets": [{"position": "3-4", "stake": 1}]}))
     assert (run.returncode, run.stdout) == (1, "")
@@ -46,7 +52,7 @@ def test_the_odds_sheet():
 
 def test_the_odds_of_an_operators_table_as_json(tmp_path):
     (tmp_path / "a.toml").write_text(
-        '[rule_set]\nname = "acme.a"\nextends = "french"\nspares.0 = ["red"]\n'
+        '[rule_set]\nname = "acme.a"\nextends = "french"\nspares.0 = ["red"]\npayout_table = "standard"\n'
         '[payout_table]\nname = "acme.typo"\nextends = "standard"\npayouts.straight = "350:1"'
     )
 

@@ -68,7 +68,7 @@ def test_a_file_may_extend_one_that_is_read_later(tmp_path):
         ("", "no [rule_set] or [payout_table] section"),
         ("[rule_set", "not valid TOML"),
         ("format = 2\n" + EXTENDS, "format: Expected one of: 1"),
-        ('[rule_set]\nwheel = "single"', "rule_set: Object missing required field `name`"),
+        ('[rule_set]\nwheel = "single"', "rule_set.name: This field is required"),
         ('[rule_set]\nname = "american"\nwheel = "single"', "rule_set.name: 'american' will not do"),
         (RULES, "rule_set.wheel: Name a wheel"),
         (RULES + 'extends = "acme.x"', "rule_set.extends: acme.x extends acme.x again"),
@@ -90,7 +90,12 @@ def test_a_file_may_extend_one_that_is_read_later(tmp_path):
             PRICES + 'payouts.split = "17:1"\npayouts.straight = 35',
             "payout_table.payouts.straight: Expected a string",
         ),
-        (PRICES + 'extends = "multiplier"\npayouts.straight = "600:1"', "payout_table.max_boost"),
+        (
+            PRICES + 'extends = "multiplier"\npayouts.straight = "600:1"',
+            "payouts.straight: The straight-up odds",
+        ),
+        (EXTENDS + PRICES + 'extends = "standard"', "rule_set.payout_table: Say whether"),
+        pytest.param(EXTENDS + "max_prison_depth = " + "9" * 5000, "not valid TOML", id="a huge number"),
     ],
 )
 def test_a_mistake_names_the_file_the_key_and_the_cause(tmp_path, content, words):

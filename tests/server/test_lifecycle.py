@@ -212,3 +212,15 @@ def test_a_bad_rule_file_stops_start_up(tmp_path):
     (tmp_path / "vip.toml").write_text('[rule_set]\nname = "acme.vip"\nwheel = "square"')
     result = croupier("serve", "--http-port=0", "--grpc-port=0", "--rules-dir", tmp_path)
     assert_stops_with_one_line(result, "vip.toml: rule_set.wheel: Expected one of: double, single, triple.")
+
+
+def test_a_price_that_favours_the_player_is_warned_of_at_start_up(tmp_path):
+    (tmp_path / "vip.toml").write_text(
+        '[rule_set]\nname = "acme.vip"\nextends = "american"\npayout_table = "acme.typo"\n'
+        '[payout_table]\nname = "acme.typo"\nextends = "standard"\npayouts.straight = "350:1"'
+    )
+    with running_server("--rules-dir", tmp_path) as server:
+        warnings = [
+            (entry["rule_set"], entry["kind"]) for entry in server.log_entries if entry["level"] == "warning"
+        ]
+    assert warnings == [("acme.vip", "straight")]

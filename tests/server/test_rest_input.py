@@ -24,6 +24,7 @@ def with_bet(bet):
         (b"\xef\xbb\xbf" + CLEAN + b"\r\n", "application/json"),
         (CLEAN, "application/x-www-form-urlencoded"),
         (CLEAN.replace(b'"spin"', b'"spin": "1", "spin"'), "text/plain"),
+        (CLEAN.replace(b'"stake"', b'"stake": null, "stake": "1", "stake"'), ""),
         (CLEAN.replace(b'"stake"', b'"id": null, "player": null, "point": null, "stake"'), ""),
         (CLEAN.replace(b'"spin"', b'"carried": null, "round_id": null, "on_invalid": null, "spin"'), ""),
         (
@@ -75,7 +76,7 @@ def test_a_body_that_is_not_json(http, body):
             "table.limits.by_kind.line.mx",
             "min, max",
         ),
-        (b'{"boosts": {"1": 5}, "boosts": {}}', "boosts", "Expected a string"),
+        (b'{"boosts": {"1": 5}, "boosts": {"2": 1e999}}', "boosts.2", "Expected a string"),
         (with_bet(b'{"position": "1", "stake": 1.0}'), "bets[1].stake", "Expected a whole number"),
         (with_bet(b'{"position": "1", "stake": "1"}'), "bets[1].stake", "got a string"),
         (with_bet(b'{"position": "1", "stake": true}'), "bets[1].stake", "got true or false"),

@@ -49,9 +49,9 @@ def test_an_announced_bet_counts_once_for_each_spot(doors):
 
 
 def test_the_size_of_a_batch(doors):
-    wide = round_of(3000, "neighbours-17-9", "european")
+    wide, too_wide = (round_of(bets, "neighbours-17-9", "european") for bets in (3000, 5300))
     assert len(doors.call("SettleBatch", {"rounds": [round_of()] * 1000})["results"]) == 1000
-    for rounds in ([round_of()] * 1001, [round_of(50_001)] * 2, [wide] * 2):
+    for rounds in ([round_of()] * 1001, [round_of(50_001)] * 2, [wide] * 2, [too_wide, round_of()]):
         assert reasons(doors.call("SettleBatch", {"rounds": rounds})) == ["TOO_LARGE"]
 
 
@@ -59,6 +59,7 @@ def test_the_size_of_a_batch(doors):
 def test_bombs_are_refused_in_bounded_memory_and_processor_time():
     count = 5_000_000
     as_json = [
+        b'{"unknown": [' + b"[[[[[[[[]]]]]]]]," * 800_000 + b"[]]}",
         b'{"bets": [' + b"{}," * count + b"{}]}",
         b'{"rounds": [{"bets": [' + b"{}," * count + b"{}]}]}",
         b'{"boosts": {' + b",".join(b'"%x":""' % key for key in range(1_300_000)) + b"}}",

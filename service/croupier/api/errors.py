@@ -37,6 +37,10 @@ class RefusalError(Exception):
         return str(self.violations[0])
 
 
+class TooManyBetsError(RefusalError):
+    """A limit on the whole request, so it refuses a batch and not merely one of its rounds."""
+
+
 def violation(field: str, reason: Reason, message: str) -> Violation:
     """Build a violation whose reason the type checker has seen. Readers accept any, as more may be added."""
     return Violation(field, reason, message)
@@ -62,7 +66,7 @@ def too_many_bets(field: str) -> RefusalError:
         f"A request holds at most {MAX_BETS:,} bets, and an announced bet counts once for each of its spots. "
         "Split the round by player."
     )
-    return refusal(field, "TOO_LARGE", message)
+    return TooManyBetsError([violation(field, "TOO_LARGE", message)])
 
 
 def too_many_rounds() -> RefusalError:

@@ -15,6 +15,7 @@ _LOCATION = re.compile(r" - at `\$\.?([\w.\[\]]*)`\Z")
 _STEP = re.compile(r"\[[^]]*\]|\w+")
 _SOME_KEY = "[...]"
 _UNKNOWN_FIELD = "Object contains unknown field `"
+_MISSING_FIELD = "Object missing required field `"
 _TYPE_NAMES = {
     "`int`": "a whole number",
     "`float`": "a number with a decimal point or exponent",
@@ -33,6 +34,8 @@ def explain_mismatch(error: msgspec.ValidationError, shape: type, document: Json
         name = cause.removeprefix(_UNKNOWN_FIELD).removesuffix("`")
         known = ", ".join(expected.__struct_fields__)
         return member(field, name), f"There is no field {quoted(name)}. The fields here are: {known}."
+    if cause.startswith(_MISSING_FIELD):
+        return member(field, cause.removeprefix(_MISSING_FIELD).removesuffix("`")), "This field is required."
     if get_origin(expected) is Literal:
         return field, f"Expected one of: {', '.join(sorted(map(str, get_args(expected))))}."
     cause = clipped(cause, 120).replace(" | null", "").replace("Expected `float`", "Expected a number")

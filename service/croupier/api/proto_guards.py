@@ -1,6 +1,6 @@
 """Two checks that the protobuf library does not make: too many values, and unknown fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -94,12 +94,13 @@ def _changed_children(message: Message, known: Message, path: str) -> Iterator[t
         if not field.message_type:
             continue
         here, twin = member(path, field.name), getattr(known, field.name)
+        children: Iterable[tuple[str, Any, Any]]
         if is_map(field):
             children = ((member(here, key), value[key], twin[key]) for key in sorted(value))
         elif field.is_repeated:
             children = ((f"{here}[{index}]", item, twin[index]) for index, item in enumerate(value))
         else:
-            children = (child for child in [(here, value, twin)])
+            children = [(here, value, twin)]
         for child_path, child, known_child in children:
             if isinstance(child, Message) and child.ByteSize() != known_child.ByteSize():
                 yield child_path, child, known_child

@@ -63,7 +63,9 @@ OnInvalid = Literal["refuse", "return"]
 KINDS: Final[tuple[Kind, ...]] = get_args(Kind)
 # An announced bet is priced and limited through its chips' spots.
 SPOT_KINDS: Final[tuple[Kind, ...]] = tuple(kind for kind in KINDS if kind != "announced")
-INSIDE_KINDS: Final = frozenset({*KINDS[: KINDS.index("line") + 1], "announced"})
+INSIDE_KINDS: Final = frozenset[Kind](
+    {"straight", "split", "zero_split", "street", "trio", "corner", "basket", "line", "announced"}
+)
 OUTCOMES: Final[tuple[Outcome, ...]] = get_args(Outcome)
 REASONS: Final[tuple[Reason, ...]] = get_args(Reason)
 

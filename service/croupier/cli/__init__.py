@@ -1,6 +1,7 @@
 """The `croupier` command. Each subcommand imports its heavy parts only when it runs."""
 
 import sys
+from io import TextIOWrapper
 
 import click
 
@@ -23,6 +24,10 @@ def croupier() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # A player's name may not fit the terminal's encoding.
     try:
         sys.exit(croupier.main(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

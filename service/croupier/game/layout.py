@@ -21,8 +21,8 @@ class Layout:
     wagers: list[Wager]
     carried: Sequence[CarriedBet]
     carried_wagers: list[Wager]
-    size: int
-    """The number of bets, with an announced one counted once for each of its spots."""
+    extra_spots: int
+    """What announced bets add to the number of bets, as each counts once for each of its spots."""
     violations: dict[int, Violation]
     """By the bet's index."""
     late: set[int]
@@ -37,8 +37,7 @@ def read_layout(
     table: CompiledTable, request: SettleSpinRequest | ValidateBetsRequest, *, may_surrender: bool
 ) -> Layout:
     bets, carried, window = request.bets or (), request.carried or (), request.window
-    size = count_bets(request)
-    if size > MAX_BETS:
+    if count_bets(request) > MAX_BETS:
         raise too_many_bets("bets")
     _check_form(bets, carried, window)
 
@@ -49,17 +48,16 @@ def read_layout(
     ]
     wagers = _wagers_on(table, places)
     unusual = [index for index, wager in enumerate(wagers) if not wager.ordinary]
-    if unusual:
-        size += _extra_spots([wagers[index] for index in unusual])
+    extra_spots = _extra_spots([wagers[index] for index in unusual]) if unusual else 0
     carried_wagers = []
     if carried:
         carried_wagers = _wagers_on(table, [read_position(bet.position) for bet in carried])
         carried_wagers = as_carried(carried, carried_wagers, may_surrender=may_surrender)
-        size += _extra_spots(carried_wagers)
-    if size > MAX_BETS:
+        extra_spots += _extra_spots(carried_wagers)
+    if extra_spots and count_bets(request) + extra_spots > MAX_BETS:
         raise too_many_bets("bets")
 
-    layout = Layout(table, bets, wagers, carried, carried_wagers, size, {}, set())
+    layout = Layout(table, bets, wagers, carried, carried_wagers, extra_spots, {}, set())
     for index in unusual:
         if fault := _fault(index, bets[index], wagers[index]):
             layout.violations[index] = fault
@@ -80,7 +78,7 @@ def _check_form(bets: Sequence[Bet], carried: Sequence[CarriedBet], window: Wind
         staked += sum(bet.stake for bet in carried)
     if staked > MAX_TOTAL_STAKE:
         message = f"A round's stakes may total at most {MAX_TOTAL_STAKE:,}. Split the round by player."
-        raise refusal("bets", "TOO_LARGE", message)
+        raise refusal("bets" if bets else "carried", "TOO_LARGE", message)
 
 
 def _wagers_on(table: CompiledTable, places: list[Place]) -> list[Wager]:

@@ -66,7 +66,7 @@ class Notation:
             return spot
         touched = " and ".join(cell.position for cell in self.felt.touched_by(x, y))
         where = f"touches {touched}, which make no bet together" if touched else "lies off the felt"
-        return Nowhere("", "NOT_ON_LAYOUT", f"A chip at ({x:g}, {y:g}) {where}.")
+        return Nowhere("", "NOT_ON_LAYOUT", f"A chip at ({x:.15g}, {y:.15g}) {where}.")
 
     def _read_position(self, text: str) -> Place:
         plain = text.strip().lower()

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from croupier.api.errors import member, refusal
+from croupier.api.errors import member, quoted, refusal
 from croupier.api.mismatch import explain_mismatch
 from croupier.api.requests import Rules
 from croupier.game.rules import PayoutTable, RuleSet
@@ -88,8 +88,13 @@ def read_rule_file(path: Path) -> RuleFile:
     except msgspec.ValidationError as error:
         key, cause = explain_mismatch(error, RuleFile, msgspec.json.encode(document))
         raise RuleFileError(path, f"{key}: {cause}") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise RuleFileError(path, f"The file is not valid TOML: {error}.") from None
     if content.rule_set is None and content.payout_table is None:
         raise RuleFileError(path, "The file has no [rule_set] or [payout_table] section.")
+    if content.rule_set and content.payout_table and content.rule_set.payout_table is None:
+        cause = (
+            f"Say whether the rule set uses {quoted(content.payout_table.name)}, from this file, or another."
+        )
+        raise RuleFileError(path, f"rule_set.payout_table: {cause}")
     return content

@@ -74,8 +74,9 @@ class PayoutTable:
             prices[kind] = parse_odds(text, kind_path)
         boost = self.max_boost if max_boost is None else parse_odds(max_boost, f"{path}.max_boost")
         if boost is not None and boost < prices.get("straight", 0):
-            message = f"max_boost is below the straight-up odds, {odds_text(prices['straight'])}."
-            raise refusal(f"{path}.max_boost", "INVALID_RULES", message)
+            message = f"The straight-up odds are above max_boost, {odds_text(boost)}."
+            stated = "payouts.straight" if max_boost is None else "max_boost"
+            raise refusal(f"{path}.{stated}", "INVALID_RULES", message)
         return replace(self, prices=prices, max_boost=boost)
 
     def price_list(self) -> dict[str, str]:

@@ -86,6 +86,7 @@ def _results(
     bets: Sequence[Bet | CarriedBet], wagers: Sequence[Wager], fates: Sequence[Fate], spin: str
 ) -> list[Result]:
     return [
+        # An announced bet lists no pocket among its own fates, so it is LOST whenever one comes up.
         _chip_by_chip(bet, wager, spin)
         if wager.chips and fate is LOST
         # Positional, and with no call for a losing bet: this line runs once for every bet.
@@ -105,7 +106,6 @@ def _results(
 
 
 def _chip_by_chip(bet: Bet | CarriedBet, wager: Wager, pocket: str) -> Result:
-    """An announced bet is lost unless one of its chips wins."""
     chips = wager.settle_chips(bet.stake, pocket)
     payout = sum(chip.payout for chip in chips)
     return Result(

@@ -7,6 +7,7 @@ from ipaddress import ip_address
 
 from croupier import __version__
 from croupier.game.catalog import Catalog
+from croupier.game.table import CompiledTable
 from croupier.server.access import ApiKeys
 from croupier.server.logs import configure_logs, log
 from croupier.server.ports import claim_ports
@@ -39,6 +40,12 @@ def exposure_warning(host: str, keys: ApiKeys | None) -> str | None:
 def _announce(settings: Settings, catalog: Catalog) -> None:
     if warning := exposure_warning(settings.host, settings.api_keys):
         log.warning(warning, host=settings.host)
+    for rules in catalog.rule_sets.values():
+        table = CompiledTable(rules, catalog.payout_tables[rules.payout_table])
+        if spot := table.player_edge:
+            log.warning("a table favours the player", rule_set=rules.name, kind=spot.kind)
+        elif not table.spots:
+            log.warning("a table offers no bet", rule_set=rules.name)
     secure = "s" if settings.tls else ""
     log.info(
         "serving",

@@ -86,7 +86,7 @@ function place({ point }) {
 function takeBack(count) {
   return attempt(async () => {
     const bets = await game.takeBack(count);
-    notify(`${counters(staked(bets))} taken back.`);
+    notify(bets.length ? `${counters(staked(bets))} taken back.` : "There is no chip to take back.");
   });
 }
 

@@ -15,7 +15,7 @@ class Empty(settlement_pb2_grpc.SettlementServiceServicer):
 
 
 if __name__ == "__main__":
-    server = grpc.server(ThreadPoolExecutor(8))  # As many threads as Croupier's.
+    server = grpc.server(ThreadPoolExecutor(8))  # As many threads as Croupier has at work.
     settlement_pb2_grpc.add_SettlementServiceServicer_to_server(Empty(), server)
     server.add_insecure_port(f"127.0.0.1:{sys.argv[1]}")
     server.start()

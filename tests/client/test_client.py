@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import math
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from croupier_client import (
     Bet,
     Bounds,
     Client,
+    CroupierError,
     Limits,
     NoAnswerError,
     OverloadedError,
@@ -115,6 +117,7 @@ def test_an_answer_past_grpcs_usual_limit(client):
         (Bet(position="red", stake=1.5), "MALFORMED"),
         (Bet(position="red", stake=10.0), "MALFORMED"),
         (Bet(position="red", stake=True), "MALFORMED"),
+        (Bet(point=Point(10**400, 1), stake=1), "MALFORMED"),
         (Bet(position=17, stake=1), "MALFORMED"),
         (Bet(position="red", stake=1, id="\ud800"), "MALFORMED"),
         (Bet(position="red", stake=1, id="x" * 2**24), "TOO_LARGE"),
@@ -125,6 +128,26 @@ def test_a_refusal_carries_its_violations(client, bet, reason):
     with pytest.raises(RefusedError, match=reason) as raised:
         client.settle_spin(SettleSpinRequest(TABLE, "1", [bet]))
     assert [violation.reason for violation in raised.value.violations] == [reason]
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_a_bound_that_is_no_number_is_not_taken_for_no_bound(client, value):
+    with pytest.raises(RefusedError, match="MALFORMED"):
+        client.settle_spin(SettleSpinRequest(Table("european", limits=Limits(max=value)), "1", BETS))
+
+
+@pytest.mark.parametrize("scheme", ["http", "grpc"])
+def test_closing_fails_a_call_in_flight_and_only_cancelling_cancels_it(scheme):
+    async def interrupt(port):
+        async with AsyncClient(f"{scheme}://127.0.0.1:{port}") as client:
+            cancelled, cut_off = (asyncio.create_task(client.settle_spin(ROUND)) for _ in range(2))
+            await asyncio.sleep(0.1)
+            cancelled.cancel()
+        return await asyncio.gather(cancelled, cut_off, return_exceptions=True)
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        errors = asyncio.run(interrupt(silent.getsockname()[1]))
+    assert [type(error) for error in errors] == [asyncio.CancelledError, CroupierError]
 
 
 def test_a_closed_port_is_no_answer(connect):
@@ -210,6 +233,7 @@ def test_another_servers_answer_is_unexpected(server, answer):
         ("127.0.0.1:8080", {}, "must be like"),
         ("http://127.0.0.1", {"tls": Tls()}, "starts with https://"),
         ("grpcs://127.0.0.1", {"tls": Tls(ca="no-such-file")}, "Cannot load"),
+        ("http://127.0.0.1", {"timeout": math.inf}, "at most"),
         ("http://127.0.0.1", {"api_key": "a\nb"}, "printable ASCII"),
     ],
 )

@@ -1,5 +1,10 @@
+from datetime import UTC, datetime, timedelta
+
 import grpc
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from croupier.server.access import load_api_keys
 from croupier.server.launch import exposure_warning
@@ -106,3 +111,19 @@ def test_mutual_tls_on_both_doors(pems):
         probe = ["healthcheck", f"--http-port={server.http_port}", *flags]
         assert croupier(*probe).returncode == 0
         assert croupier(*probe, "--healthcheck-cert", pems.stranger).returncode == 1
+
+
+def test_a_key_that_grpc_cannot_use_stops_start_up(tmp_path):
+    key, name, now = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=test"), datetime.now(UTC)
+    cert = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(1)).sign(key, None)
+    pem = tmp_path / "pair.pem"
+    pem.write_bytes(
+        cert.public_bytes(Encoding.PEM) + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    )
+
+    run = croupier("serve", "--http-port=0", "--grpc-port=0", "--tls-cert", pem, "--tls-key", pem)
+
+    assert (run.returncode, run.stderr) == (
+        1,
+        f"croupier: gRPC cannot serve TLS with {pem}. Use an RSA or ECDSA key.\n",
+    )

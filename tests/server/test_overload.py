@@ -9,6 +9,8 @@ from pathlib import Path
 import grpc
 import pytest
 
+from croupier.v1 import settlement_pb2 as pb
+from tests.support.doors import to_message
 from tests.support.server import running_server, wait_until
 from tests.support.traffic import (
     as_bytes,
@@ -88,6 +90,29 @@ def test_a_stream_may_idle_past_the_timeout_but_not_stop_reading(impatient):
 
         assert code_of(lambda: list(unread)) == grpc.StatusCode.CANCELLED
         assert idle.is_active()
+
+
+def test_stalled_grpc_calls_do_not_hold_up_the_others():
+    with running_server("--client-timeout=600") as server, doors_of(server) as doors, silence() as nothing:
+        method = doors.grpc.channel.stream_unary("/croupier.v1.SettlementService/SettleSpin")
+        stalled = [method.future(nothing) for _ in range(12)]
+
+        assert doors.grpc.call("SettleSpin", round_of())["totals"]["payout"] == 36
+        assert not any(call.done() for call in stalled)
+
+
+def test_a_small_grpc_call_passes_large_ones_and_abandoned_ones_are_not_settled():
+    large = to_message(round_of(100_000), pb.SettleSpinRequest)
+    with running_server() as server, doors_of(server) as doors:
+        queued = [doors.grpc.stub.SettleSpin.future(large) for _ in range(40)]
+        wait_until(lambda: metric(server, "croupier_rounds_total"))
+
+        assert doors.grpc.call("SettleSpin", round_of())["totals"]["payout"] == 36
+        assert sum(call.cancel() for call in queued) > 20
+
+        wait_until(lambda: metric(server, "grpc_server_handled_total") == 41)
+        assert metric(server, "croupier_rounds_total") < 25
+        assert metric(server, "grpc_server_handled_total", grpc_code="CANCELLED") > 15
 
 
 def test_past_capacity_work_is_shed_and_health_still_answers():

@@ -28,7 +28,7 @@ from croupier.api.requests import (
     ValidateBetsRequest,
 )
 from croupier_client.codec import Codec
-from croupier_client.errors import NoAnswerError
+from croupier_client.errors import CroupierError, NoAnswerError
 from croupier_client.rest import AsyncRestTransport, RestTransport
 from croupier_client.rpc import AsyncGrpcTransport, AsyncStream, GrpcTransport, Stream
 from croupier_client.target import Target, Tls
@@ -51,6 +51,7 @@ class _BaseClient(ABC):
         target = Target(url, api_key, tls, timeout)
         self._codec = Codec(target.is_grpc)
         self._retries = retries
+        self._is_closed = False
         self._choose_transport(target)
 
     @abstractmethod
@@ -63,8 +64,13 @@ class _BaseClient(ABC):
             "retry": tenacity.retry_if_exception_type(NoAnswerError),
             "stop": tenacity.stop_after_attempt(1 + retries),
             "wait": tenacity.wait_exponential(0.2, max=5) + tenacity.wait_random(0, 0.1),
+            "before": self._check_open,
             "reraise": True,
         }
+
+    def _check_open(self, _: tenacity.RetryCallState) -> None:
+        if self._is_closed:
+            raise CroupierError("The client is closed.")
 
 
 class Client(_BaseClient):
@@ -106,6 +112,7 @@ class Client(_BaseClient):
         return self._call(calls.DRAW_SPIN, DrawSpinRequest(table))
 
     def close(self) -> None:
+        self._is_closed = True
         self._transport.close()
 
     def __enter__(self) -> Self:
@@ -158,6 +165,7 @@ class AsyncClient(_BaseClient):
         return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table))
 
     async def close(self) -> None:
+        self._is_closed = True
         await self._transport.close()
 
     async def __aenter__(self) -> Self:

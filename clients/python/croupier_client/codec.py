@@ -1,5 +1,6 @@
 """Messages to and from the bytes of either door."""
 
+import json
 from dataclasses import dataclass
 
 import msgspec
@@ -20,8 +21,8 @@ class Codec:
 
     def encode(self, message: msgspec.Struct) -> bytes:
         try:
-            return proto_codec.encode(message) if self.is_protobuf else json_codec.encode(message)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            return proto_codec.encode(message) if self.is_protobuf else _as_json(message)
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             cause = f"A field has the wrong type or an impossible value: {error}"
             raise RefusedError([violation("", "MALFORMED", cause)]) from None
 
@@ -40,3 +41,11 @@ class Codec:
             return to_struct(getattr(pb, shape.__name__).FromString(data), shape)
         except (msgspec.DecodeError, DecodeError, RefusalError) as error:
             raise UnexpectedAnswerError(f"The answer is not a {shape.__name__}: {error}") from None
+
+
+def _as_json(message: msgspec.Struct) -> bytes:
+    data = json_codec.encode(message)
+    if b"null" in data:
+        # msgspec writes NaN and infinity as null, which would turn a limit into no limit. This raises.
+        json.dumps(msgspec.to_builtins(message), allow_nan=False)
+    return data

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property
 from queue import SimpleQueue
 from typing import Any
@@ -55,6 +55,9 @@ class _Grpc:
     @cached_property
     def _channel(self) -> Any:
         """Opened at the first call, because an asynchronous one belongs to an event loop."""
+        return self._open_channel()
+
+    def _open_channel(self) -> Any:
         address = urlsplit(self.target.url).netloc
         if not self.target.is_secure:
             return self._library.insecure_channel(address, _OPTIONS)
@@ -69,14 +72,13 @@ class _Grpc:
     def start_stream(self, requests: Any = None) -> Any:
         return self._channel.stream_stream(f"/{SERVICE}/{STREAM_METHOD}")(requests, metadata=self._metadata)
 
-    def _take_channel(self) -> Any:
-        """The open channel, if any. A later call opens another, as it does over REST."""
-        self._methods.clear()
-        return vars(self).pop("_channel", None)
-
 
 class GrpcTransport(_Grpc):
     _library = grpc
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self._channel = self._open_channel()  # Now, before threads can race to.
 
     def send(self, call: Call[Any, Any], data: bytes) -> bytes:
         try:
@@ -85,8 +87,7 @@ class GrpcTransport(_Grpc):
             raise _translated(error) from error
 
     def close(self) -> None:
-        if channel := self._take_channel():
-            channel.close()
+        self._channel.close()
 
 
 class AsyncGrpcTransport(_Grpc):
@@ -95,12 +96,11 @@ class AsyncGrpcTransport(_Grpc):
     async def send(self, call: Call[Any, Any], data: bytes) -> bytes:
         try:
             return bytes(await self._start(call, data))
-        except grpc.RpcError as error:
+        except (grpc.RpcError, asyncio.CancelledError) as error:
             raise _translated(error) from error
 
     async def close(self) -> None:
-        if channel := self._take_channel():
-            await channel.close()
+        await self._channel.close()
 
 
 class Stream:
@@ -128,8 +128,10 @@ class Stream:
     def close(self) -> None:
         if self._call is not None:
             self._requests.put(None)
-            self._reader.submit(next, self._call, None)  # Lets the stream end as OK, and not as CANCELLED.
-        self._reader.shutdown(wait=False)
+            # Waiting lets the stream end as OK, and not as CANCELLED.
+            wait([self._reader.submit(next, self._call, None)], self._transport.target.timeout)
+            self._call.cancel()
+        self._reader.shutdown()
 
 
 class AsyncStream:
@@ -147,7 +149,7 @@ class AsyncStream:
                 with contextlib.suppress(asyncio.InvalidStateError, grpc.RpcError):
                     await call.write(data)
                 answer = await call.read()
-        except (grpc.RpcError, TimeoutError) as error:
+        except (grpc.RpcError, TimeoutError, asyncio.CancelledError) as error:
             call.cancel()
             raise _translated(error) from error
         if not isinstance(answer, bytes):
@@ -156,7 +158,7 @@ class AsyncStream:
         return answer
 
     async def aclose(self) -> None:
-        if self._call is not None:
+        if self._call is not None and not self._call.done():
             with contextlib.suppress(grpc.RpcError, TimeoutError):
                 async with asyncio.timeout(self._transport.target.timeout):
                     await self._call.done_writing()
@@ -164,6 +166,11 @@ class AsyncStream:
 
 
 def _translated(error: Any) -> CroupierError:
+    if isinstance(error, asyncio.CancelledError):
+        # grpc.aio reports a closed channel as if the task had been cancelled.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise error
+        return NoAnswerError("The client was closed during the call.")
     if isinstance(error, TimeoutError):
         return TimedOutError("No answer on the stream within the timeout.")
     if isinstance(error, StopIteration):

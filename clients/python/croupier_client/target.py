@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 _SCHEMES = ("http", "https", "grpc", "grpcs")
+_LONGEST_TIMEOUT = 86_400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +49,8 @@ class Target:
             raise ValueError(f"TLS settings need a URL that starts with {parts.scheme}s://.")
         if self.api_key and not re.fullmatch(r"[!-~]+", self.api_key.strip()):
             raise ValueError("An API key is printable ASCII with no spaces.")
-        if self.timeout <= 0:
-            raise ValueError("The timeout must be above 0.")
+        if not 0 < self.timeout <= _LONGEST_TIMEOUT:
+            raise ValueError(f"The timeout must be above 0, and at most {_LONGEST_TIMEOUT} seconds.")
         if self.tls:
             self.tls.context()  # A bad file fails here, and alike for both doors.
 

@@ -1,5 +1,4 @@
 import http.client
-import ssl
 from contextlib import closing
 from pathlib import Path
 
@@ -7,8 +6,7 @@ import click
 
 from croupier.cli import options
 from croupier.cli.options import FILE, Number, setting
-
-_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+from croupier.server.probing import probing_context, reachable
 
 
 @click.command()
@@ -29,14 +27,14 @@ def healthcheck(
     timeout: float,
 ) -> None:
     """Exit with 0 if the server that these settings describe is ready, and with 1 if not."""
-    host = _LOOPBACK_OF.get(host, host)
+    host = reachable(host)
     try:
         if tls_cert is None:
             connection = http.client.HTTPConnection(host, http_port, timeout=timeout)
         else:
             identity = (healthcheck_cert, None) if healthcheck_cert else (tls_cert, tls_key)
             connection = http.client.HTTPSConnection(
-                host, http_port, timeout=timeout, context=_context(*identity)
+                host, http_port, timeout=timeout, context=probing_context(*identity)
             )
         with closing(connection):
             connection.request("GET", "/readyz")
@@ -46,12 +44,3 @@ def healthcheck(
     if status != http.client.OK:
         raise click.ClickException(f"The server is not ready: /readyz answered {status}.")
     click.echo("ready")
-
-
-def _context(cert: Path, key: Path | None) -> ssl.SSLContext:
-    # The probe sends no secret, and the server's certificate rarely names loopback, so it is not verified.
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    context.load_cert_chain(cert, key)
-    return context

@@ -1,6 +1,7 @@
 """Runs the service, health and reflection on grpcio's thread-pool server, which is faster than grpc.aio."""
 
 import asyncio
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -12,6 +13,7 @@ from croupier.api.sizes import MAX_REQUEST_BYTES
 from croupier.engine import Engine
 from croupier.server.admission import Admission
 from croupier.server.errors import StartupError
+from croupier.server.probing import probing_context, reachable
 from croupier.server.rpc.handlers import Handlers
 from croupier.server.settings import Settings
 from croupier.server.tls import Tls
@@ -20,6 +22,7 @@ from croupier.server.tls import Tls
 _CONTROL_THREADS = 128
 _CONNECTION_AGE_GRACE_MS = 30_000
 _KEEPALIVE_MS = 60_000
+_PROBE_SECONDS = 30
 
 
 class GrpcDoor:
@@ -44,9 +47,12 @@ class GrpcDoor:
             else:
                 self._server.add_insecure_port(address)
         except RuntimeError:
-            causes = "the port is in use" + (", or gRPC cannot use this kind of TLS key" if tls else "")
-            raise StartupError(f"Cannot listen for gRPC on {address}: {causes}.") from None
+            raise StartupError(f"Cannot listen for gRPC on {address}: Address already in use.") from None
         self._server.start()
+        # gRPC loads some keys, such as Ed25519 ones, and then fails every handshake in silence.
+        if tls and not _shakes_hands(self._settings, tls):
+            self._server.stop(None).wait()
+            raise StartupError(f"gRPC cannot serve TLS with {tls.key}. Use an RSA or ECDSA key.")
 
     def drop_stalled_clients(self) -> None:
         self._handlers.drop_stalled_clients()
@@ -74,6 +80,19 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
         options["grpc.max_connection_age_ms"] = round(settings.max_connection_age * 1000)
         options["grpc.max_connection_age_grace_ms"] = _CONNECTION_AGE_GRACE_MS
     return list(options.items())
+
+
+def _shakes_hands(settings: Settings, tls: Tls) -> bool:
+    context = probing_context(tls.cert, tls.key)
+    context.set_alpn_protocols(["h2"])
+    try:
+        with socket.create_connection(
+            (reachable(settings.host), settings.grpc_port), _PROBE_SECONDS
+        ) as plain:
+            context.wrap_socket(plain).close()
+    except OSError:
+        return False
+    return True
 
 
 def _credentials(tls: Tls) -> grpc.ServerCredentials:

@@ -23,13 +23,12 @@ from croupier.server.access import UNAUTHENTICATED
 from croupier.server.admission import LARGE_REQUEST_BYTES, OVERLOADED, Admission, Quota
 from croupier.server.logs import log
 from croupier.server.rpc.methods import Method, stream_method, unary_methods
+from croupier.server.rpc.runners import Runners
 from croupier.server.settings import Settings
 
 Context = grpc.ServicerContext
 Handler = Any  # grpc.RpcMethodHandler is generic only in its type stubs.
 
-# Few, because each may be reading a 16 MiB message that no quota has been charged for yet.
-_UNARY_THREADS = 8
 _NO_MESSAGE = "The call ended with no request message."
 
 
@@ -47,12 +46,12 @@ class Handlers(grpc.GenericRpcHandler):
         self._keys = settings.api_keys
         self._client_timeout = settings.client_timeout
         self._awaited_since: dict[Context, float] = {}
+        self._runners = Runners()
         # A stream keeps its thread while idle, so streams have their own pool, with a thread for each.
-        unary_pool = ThreadPoolExecutor(_UNARY_THREADS, "grpc-unary")
         stream_pool = ThreadPoolExecutor(settings.max_streams, "grpc-stream")
         self._routes: dict[str, _Route] = {}
         for name, method in unary_methods(engine).items():
-            unary = _on(unary_pool, partial(self._serve_unary, name, method))
+            unary = _on(self._runners, partial(self._serve_unary, name, method))
             self._add_route(name, admission.requests, grpc.stream_unary_rpc_method_handler(unary))
         stream = _on(stream_pool, partial(self._serve_stream, stream_method(engine)))
         self._add_route(STREAM_METHOD, admission.streams, grpc.stream_stream_rpc_method_handler(stream))
@@ -77,27 +76,36 @@ class Handlers(grpc.GenericRpcHandler):
         return route.admitted if route.quota.take() else route.shed
 
     def drop_stalled_clients(self) -> None:
+        self._runners.replace_stalled()
         cutoff = perf_counter() - self._client_timeout
         for context, since in self._awaited_since.copy().items():
             if since < cutoff:
                 context.cancel()
 
     def _serve_unary(self, name: str, method: Method, requests: Iterator[bytes], context: Context) -> bytes:
-        started = self._awaited_since[context] = perf_counter()
-        answer, charged = None, 0
+        started, answer, charged = perf_counter(), None, 0
         try:
-            request = next(requests, None)
-            del self._awaited_since[context]
+            request = self._read(requests, context)
             charged = self._charge(request, context)
             answer = self._answer(method, request, context)
             return answer
         finally:
             now = self._awaited_since[context] = perf_counter()
-            metrics.count_grpc(name, _failure_of(context) if answer is None else "OK", now - started)
             # The answer stays in memory until the client has read it, so the quotas are held until then.
             release = partial(self._release, context, self._admission.requests, charged)
-            if not context.add_callback(release):
+            is_awaited = context.add_callback(release)
+            if not is_awaited:
                 release()
+            code = "OK" if is_awaited and answer is not None else _failure_of(context)
+            metrics.count_grpc(name, code, now - started)
+
+    def _read(self, requests: Iterator[bytes], context: Context) -> bytes:
+        self._awaited_since[context] = perf_counter()
+        request = next(requests, None)
+        del self._awaited_since[context]
+        if request is None:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, _NO_MESSAGE)
+        return request
 
     def _serve_stream(self, method: Method, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
         started, finished, charged = perf_counter(), False, 0
@@ -120,20 +128,21 @@ class Handlers(grpc.GenericRpcHandler):
             )
             self._release(context, self._admission.streams, charged)
 
-    def _charge(self, request: bytes | None, context: Context) -> int:
-        if request is None or len(request) <= LARGE_REQUEST_BYTES:
+    def _charge(self, request: bytes, context: Context) -> int:
+        if len(request) <= LARGE_REQUEST_BYTES:
             return 0
         if not self._admission.large_bytes.take(len(request)):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
         return len(request)
 
-    def _answer(self, method: Method, request: bytes | None, context: Context) -> bytes:
-        if request is None:
-            context.abort(grpc.StatusCode.INVALID_ARGUMENT, _NO_MESSAGE)
+    def _answer(self, method: Method, request: bytes, context: Context) -> bytes:
         try:
             if len(request) <= LARGE_REQUEST_BYTES:
                 return method(request)
-            return self._admission.large_lane.submit(method, request).result()
+            self._runners.step_aside()
+            # A client may give up while it waits for the lane. Settling its round would only add to the wait.
+            lane = self._admission.large_lane
+            return lane.submit(lambda: method(request) if context.is_active() else b"").result()
         except RefusalError as error:
             metrics.count_violations(error.violations)
             context.abort_with_status(rpc_status.to_status(status_of(error.violations)))

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from croupier.api.requests import Bet, Point, Window
-from croupier.game.intake import are_well_formed, bet_violations
+from croupier.game.intake import are_well_formed, bet_violations, repeat_an_id
 
 names = st.sampled_from([None, "", "a", "b", "x" * 128])
 sound_bets = st.builds(
@@ -25,4 +25,6 @@ any_bets = st.builds(
 @given(st.lists(sound_bets, max_size=3), st.lists(any_bets, max_size=1), st.sampled_from([None, Window()]))
 def test_the_quick_check_agrees_with_the_one_that_explains(sound, doubtful, window):
     bets = sound + doubtful
-    assert are_well_formed(bets, window) == (not list(bet_violations(bets, window)))
+    assert (are_well_formed(bets, window) and not repeat_an_id(bets)) == (
+        not list(bet_violations(bets, window))
+    )

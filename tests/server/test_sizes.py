@@ -82,3 +82,25 @@ def test_bombs_are_refused_in_bounded_memory_and_processor_time():
         assert (zipped, endless.status_code) == (grpc.StatusCode.RESOURCE_EXHAUSTED, 413)
         status = Path(f"/proc/{server.process.pid}/status").read_text()
         assert int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) < 250 * 1024
+
+
+def test_a_large_round_is_checked_and_added_up_as_a_whole(doors):
+    bets = [
+        {"id": str(n), "player": f"p{n % 7}", "position": str(1 + n % 36), "stake": n + 1}
+        for n in range(2501)
+    ]
+    stood = [bet | {"prison_depth": 0} for bet in bets]
+
+    answer = doors.settle("american", "17", bets, carried=stood)
+
+    paid = [36 * bet["stake"] * (bet["position"] == "17") for bet in bets]
+    assert [result["payout"] for result in answer["results"] + answer["carried_results"]] == paid * 2
+    assert [player["payout"] for player in answer["players"]] == [2 * sum(paid[n::7]) for n in range(7)]
+    assert answer["totals"] == {
+        "stake": 2501 * 1251,
+        "carried_in": 2501 * 1251,
+        "payout": 2 * sum(paid),
+        "held": 0,
+    }
+    for last, field in ((bets[0], "bets[2501].id"), ({"position": "1"}, "bets[2501].stake")):
+        assert [v["field"] for v in doors.settle("american", "17", [*bets, last])["violations"]] == [field]

@@ -35,7 +35,7 @@ def bet_violations(bets: Sequence[Bet], window: Window | None) -> Iterator[Viola
 
 
 def are_well_formed(bets: Sequence[Bet], window: Window | None) -> bool:
-    """Whether `bet_violations` would find nothing, at a tenth of its cost. A test keeps the two in step."""
+    """With `repeat_an_id`, a quick way to know that `bet_violations` finds nothing. A test checks that."""
     for bet in bets:
         position, point = bet.position, bet.point
         if point is None:
@@ -45,12 +45,12 @@ def are_well_formed(bets: Sequence[Bet], window: Window | None) -> bool:
             return False
         if bet.stake < 1 or len(bet.id or "") > MAX_NAME_LENGTH or len(bet.player or "") > MAX_NAME_LENGTH:
             return False
-    if window is not None and any(bet.placed_at_ms is None for bet in bets):
-        return False
-    if len({bet.id for bet in bets}) == len(bets):
-        return True
+    return window is None or all(bet.placed_at_ms is not None for bet in bets)
+
+
+def repeat_an_id(bets: Sequence[Bet]) -> bool:
     keys = [(bet.player or "", bet.id) for bet in bets if bet.id]
-    return len(set(keys)) == len(keys)
+    return len(set(keys)) < len(keys)
 
 
 def carried_violations(carried: Sequence[CarriedBet]) -> Iterator[Violation]:

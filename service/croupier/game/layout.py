@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Final
 
 from croupier.api.errors import Violation, refusal, refuse_any, too_many_bets, violation
 from croupier.api.requests import Bet, CarriedBet, SettleSpinRequest, ValidateBetsRequest, Window
 from croupier.api.sizes import MAX_BETS, MAX_TOTAL_STAKE
 from croupier.game import intake
 from croupier.game.carried import as_carried
-from croupier.game.notation import Place
+from croupier.game.notation import Notation, Place
 from croupier.game.table import CompiledTable
 from croupier.game.wagers import Wager
+
+# This many bets stay in the processor's cache from one pass to the next. A whole large round does not.
+SLICE: Final = 1000
 
 
 @dataclass(slots=True)
@@ -39,19 +43,22 @@ def read_layout(
     bets, carried, window = request.bets or (), request.carried or (), request.window
     if count_bets(request) > MAX_BETS:
         raise too_many_bets("bets")
-    _check_form(bets, carried, window)
+    if window is not None:
+        refuse_any(intake.window_violations(window))
+    places, staked = _read_bets(table.notation, bets, window)
+    if carried:
+        refuse_any(intake.carried_violations(carried))
+        staked += sum(bet.stake for bet in carried)
+    if staked > MAX_TOTAL_STAKE:
+        message = f"A round's stakes may total at most {MAX_TOTAL_STAKE:,}. Split the round by player."
+        raise refusal("bets" if bets else "carried", "TOO_LARGE", message)
 
-    read_position, read_point = table.notation.read_position, table.notation.read_point
-    places = [
-        read_position(bet.position) if bet.point is None else read_point(bet.point.x, bet.point.y)
-        for bet in bets
-    ]
     wagers = _wagers_on(table, places)
     unusual = [index for index, wager in enumerate(wagers) if not wager.ordinary]
     extra_spots = _extra_spots([wagers[index] for index in unusual]) if unusual else 0
     carried_wagers = []
     if carried:
-        carried_wagers = _wagers_on(table, [read_position(bet.position) for bet in carried])
+        carried_wagers = _wagers_on(table, [table.notation.read_position(bet.position) for bet in carried])
         carried_wagers = as_carried(carried, carried_wagers, may_surrender=may_surrender)
         extra_spots += _extra_spots(carried_wagers)
     if extra_spots and count_bets(request) + extra_spots > MAX_BETS:
@@ -67,18 +74,25 @@ def read_layout(
     return layout
 
 
-def _check_form(bets: Sequence[Bet], carried: Sequence[CarriedBet], window: Window | None) -> None:
-    if window is not None:
-        refuse_any(intake.window_violations(window))
-    if not intake.are_well_formed(bets, window):
+def _read_bets(notation: Notation, bets: Sequence[Bet], window: Window | None) -> tuple[list[Place], int]:
+    """Where each bet lies, and the sum of the stakes."""
+    read_position, read_point = notation.read_position, notation.read_point
+    places: list[Place] = []
+    ids: set[str | None] = set()
+    staked = 0
+    for start in range(0, len(bets), SLICE):
+        some = bets[start : start + SLICE]
+        if not intake.are_well_formed(some, window):
+            refuse_any(intake.bet_violations(bets, window))
+        ids.update([bet.id for bet in some])
+        staked += sum([bet.stake for bet in some])
+        places += [
+            read_position(bet.position) if bet.point is None else read_point(bet.point.x, bet.point.y)
+            for bet in some
+        ]
+    if len(ids) < len(bets) and intake.repeat_an_id(bets):
         refuse_any(intake.bet_violations(bets, window))
-    staked = sum([bet.stake for bet in bets])
-    if carried:
-        refuse_any(intake.carried_violations(carried))
-        staked += sum(bet.stake for bet in carried)
-    if staked > MAX_TOTAL_STAKE:
-        message = f"A round's stakes may total at most {MAX_TOTAL_STAKE:,}. Split the round by player."
-        raise refusal("bets" if bets else "carried", "TOO_LARGE", message)
+    return places, staked
 
 
 def _wagers_on(table: CompiledTable, places: list[Place]) -> list[Wager]:

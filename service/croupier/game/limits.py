@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import msgspec
+
 from croupier.api.errors import Violation, refusal, violation
 from croupier.api.requests import Bet, Bounds, CarriedBet, Limits
 from croupier.api.vocabulary import INSIDE_KINDS, SPOT_KINDS, Kind
@@ -70,14 +72,11 @@ class TableLimits:
         return None
 
 
-class _Slip:
+class _Slip(msgspec.Struct, gc=False):
     """One player's counted stakes."""
 
-    __slots__ = ("inside", "on_spot")
-
-    def __init__(self) -> None:
-        self.on_spot: dict[str, int] = {}
-        self.inside = 0
+    on_spot: dict[str, int] = msgspec.field(default_factory=dict)
+    inside: int = 0
 
     def add(self, shares: Sequence[tuple[Wager, int]], maxima: Mapping[Kind | None, int]) -> str | None:
         """Count all of one bet's shares, or none of them and say which maximum they would cross."""

@@ -1,6 +1,6 @@
 """Settles a round: a pure function of the table and the request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -11,7 +11,7 @@ from croupier.api.sizes import MAX_NAME_LENGTH
 from croupier.api.vocabulary import VOID
 from croupier.game.fates import LOST, REJECTED, WITHOUT_A_POCKET, Fate, late_fate
 from croupier.game.intake import too_long
-from croupier.game.layout import Layout, read_layout
+from croupier.game.layout import SLICE, Layout, read_layout
 from croupier.game.table import CompiledTable
 from croupier.game.wagers import Wager, boosted
 from croupier.game.wheel import COLORS
@@ -54,7 +54,8 @@ def settle(round_: Round) -> SettleSpinResponse:
         fates[index] = late_fate(table.rules)
     for index in rejected:
         fates[index] = REJECTED
-    results = _results(layout.bets, wagers, fates, spin)
+    players: dict[str, PlayerTotals] = {}
+    results = _pay(layout.bets, wagers, fates, spin, players)
     for index, violation in rejected.items():
         results[index].violation = violation
 
@@ -63,10 +64,10 @@ def settle(round_: Round) -> SettleSpinResponse:
     if layout.carried:
         carried_wagers = boosted(layout.carried_wagers, round_.boost)
         carried_fates = [wager.fates.get(spin, LOST) for wager in carried_wagers]
-        carried_results = _results(layout.carried, carried_wagers, carried_fates, spin)
+        carried_results = _pay(layout.carried, carried_wagers, carried_fates, spin, players)
         still_carried = _held(carried_results, carried_fates)
 
-    players, totals = _add_up(results, carried_results)
+    totals = _add_up(players.values())
     return SettleSpinResponse(
         round_id=request.round_id or "",
         rule_set=table.rules.name,
@@ -76,10 +77,41 @@ def settle(round_: Round) -> SettleSpinResponse:
         color=COLORS.get(spin),
         results=results,
         carried_results=carried_results,
-        players=players,
+        players=list(players.values()),
         totals=totals,
         carried=still_carried + _held(results, fates) if totals.held else [],
     )
+
+
+def _pay(
+    bets: Sequence[Bet | CarriedBet],
+    wagers: Sequence[Wager],
+    fates: Sequence[Fate],
+    spin: str,
+    players: dict[str, PlayerTotals],
+) -> list[Result]:
+    """Each bet's result, which is also added to its player's totals."""
+    results: list[Result] = []
+    for start in range(0, len(bets), SLICE):
+        part = slice(start, start + SLICE)
+        some = _results(bets[part], wagers[part], fates[part], spin)
+        _credit(players, some, are_new=isinstance(bets[start], Bet))
+        results += some
+    return results
+
+
+def _credit(players: dict[str, PlayerTotals], results: Sequence[Result], *, are_new: bool) -> None:
+    for result in results:
+        player = players.get(result.player)
+        if player is None:
+            player = players[result.player] = PlayerTotals(result.player, 0, 0, 0, 0)
+        if are_new:
+            player.stake += result.stake
+        else:
+            player.carried_in += result.stake
+        if result.payout or result.held:
+            player.payout += result.payout
+            player.held += result.held
 
 
 def _results(
@@ -129,26 +161,11 @@ def _held(results: Sequence[Result], fates: Sequence[Fate]) -> list[CarriedBet]:
     ]
 
 
-def _add_up(
-    results: Sequence[Result], carried_results: Sequence[Result]
-) -> tuple[list[PlayerTotals], Totals]:
-    players: dict[str, PlayerTotals] = {}
-    for is_new, group in ((True, results), (False, carried_results)):
-        for result in group:
-            player = players.get(result.player)
-            if player is None:
-                player = players[result.player] = PlayerTotals(result.player, 0, 0, 0, 0)
-            if is_new:
-                player.stake += result.stake
-            else:
-                player.carried_in += result.stake
-            if result.payout or result.held:
-                player.payout += result.payout
-                player.held += result.held
+def _add_up(players: Iterable[PlayerTotals]) -> Totals:
     totals = Totals(0, 0, 0, 0)
-    for player in players.values():
+    for player in players:
         totals.stake += player.stake
         totals.carried_in += player.carried_in
         totals.payout += player.payout
         totals.held += player.held
-    return list(players.values()), totals
+    return totals

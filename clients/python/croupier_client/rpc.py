@@ -139,7 +139,7 @@ class AsyncStream:
 
     def __init__(self, transport: AsyncGrpcTransport) -> None:
         self._transport = transport
-        self._call: Any = None
+        self._call: Any = transport.start_stream()
 
     async def exchange(self, data: bytes) -> bytes:
         call, self._call = self._call or self._transport.start_stream(), None

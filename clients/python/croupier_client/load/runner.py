@@ -46,12 +46,13 @@ async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Repor
     async with AsyncExitStack() as cleanup:
         for transport in transports:
             cleanup.push_async_callback(transport.close)
-            # Asking on each connection also opens it before the clock starts.
+        senders = [_sender(plan, transports[n % len(transports)], cleanup) for n in range(plan.concurrency)]
+        # Asking on every connection also lets it, and its streams, open before the clock starts.
+        for transport in transports:
             described = await transport.send(
                 calls.DESCRIBE_TABLE, codec.encode(DescribeTableRequest(plan.table))
             )
         script = write_script(plan, codec.decode(described, calls.DESCRIBE_TABLE.answer), codec)
-        senders = [_sender(plan, transports[n % len(transports)], cleanup) for n in range(plan.concurrency)]
         gc.freeze()  # A collection that walked the script would show up as the server's latency.
         return await _Run(plan, script, codec).drive(senders, on_progress)
 

@@ -1,6 +1,7 @@
 import itertools
 import json
 import re
+import socket
 import time
 
 import pytest
@@ -124,3 +125,11 @@ def test_the_readable_report(server):
 def test_a_mistake_gets_one_line(server, flag, words):
     run = croupier("load", server.http_url, flag)
     assert (run.returncode > 0, len(run.stderr.splitlines()), words in run.stderr) == (True, 1, True)
+
+
+@pytest.mark.parametrize(("scheme", "mode"), [("http", "unary"), ("grpc", "unary"), ("grpc", "stream")])
+def test_a_server_that_is_not_there_gets_one_line(scheme, mode):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        run = croupier("load", f"{scheme}://127.0.0.1:{closed.getsockname()[1]}", f"--mode={mode}")
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1), run.stderr

@@ -41,6 +41,8 @@ _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
     # A server that is stopping cancels the calls that it has not begun.
     grpc.StatusCode.CANCELLED: NoAnswerError,
 }
+# Which of these a write to a broken stream raises depends on when it broke.
+_WRITE_ERRORS = (grpc.RpcError, grpc.aio.InternalError, asyncio.InvalidStateError)
 _STREAM_ENDED = "The stream ended before the answer."
 
 
@@ -139,14 +141,18 @@ class AsyncStream:
 
     def __init__(self, transport: AsyncGrpcTransport) -> None:
         self._transport = transport
-        self._call: Any = transport.start_stream()
+        self._call: Any = None
+
+    def open(self) -> None:
+        """Start the stream now, and not at the first exchange."""
+        self._call = self._transport.start_stream()
 
     async def exchange(self, data: bytes) -> bytes:
         call, self._call = self._call or self._transport.start_stream(), None
         try:
             async with asyncio.timeout(self._transport.target.timeout):
                 # A stream that has ended refuses the write, and the read then says why.
-                with contextlib.suppress(asyncio.InvalidStateError, grpc.RpcError):
+                with contextlib.suppress(*_WRITE_ERRORS):
                     await call.write(data)
                 answer = await call.read()
         except (grpc.RpcError, TimeoutError, asyncio.CancelledError) as error:
@@ -159,7 +165,7 @@ class AsyncStream:
 
     async def aclose(self) -> None:
         if self._call is not None and not self._call.done():
-            with contextlib.suppress(grpc.RpcError, TimeoutError):
+            with contextlib.suppress(*_WRITE_ERRORS, TimeoutError):
                 async with asyncio.timeout(self._transport.target.timeout):
                     await self._call.done_writing()
                     await self._call.read()

@@ -60,6 +60,7 @@ async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Repor
 def _sender(plan: Plan, transport: AsyncGrpcTransport | AsyncRestTransport, cleanup: AsyncExitStack) -> Send:
     if plan.mode == "stream" and isinstance(transport, AsyncGrpcTransport):
         stream = AsyncStream(transport)
+        stream.open()
         cleanup.push_async_callback(stream.aclose)
         return stream.exchange
     return partial(transport.send, calls.SETTLE_BATCH if plan.mode == "batch" else calls.SETTLE_SPIN)

@@ -25,19 +25,19 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer, and the others carry its load."
 
-      # No input should cause a fault, so one is enough. A status's series is born at 1, which increase()
-      # cannot see: hence the `unless`.
+      # No input should cause a fault, so one is enough. On the less common calls a status's series is
+      # born at 1, which increase() cannot see: hence the `unless`.
       - alert: CroupierFaults
         expr: |
           count by (job, instance) (
             increase(http_requests_total{job="croupier", status="500"}[10m]) > 0
             or (
-              http_requests_total{job="croupier", status="500"}
+              http_requests_total{job="croupier", status="500"} > 0
               unless last_over_time(http_requests_total[1h] offset 10m)
             )
             or increase(grpc_server_handled_total{job="croupier", grpc_code=~"INTERNAL|UNKNOWN"}[10m]) > 0
             or (
-              grpc_server_handled_total{job="croupier", grpc_code=~"INTERNAL|UNKNOWN"}
+              grpc_server_handled_total{job="croupier", grpc_code=~"INTERNAL|UNKNOWN"} > 0
               unless last_over_time(grpc_server_handled_total[1h] offset 10m)
             )
           )

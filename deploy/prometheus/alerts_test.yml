@@ -64,6 +64,14 @@ tests:
       - {eval_time: 25m, alertname: CroupierFaults, exp_alerts: []}
       - {eval_time: 33m, alertname: CroupierFaults, exp_alerts: *faults}
 
+  - name: a new instance that publishes its fault counters at zero is silent
+    interval: 1m
+    input_series:
+      - {series: 'http_requests_total{job="croupier", instance="a", status="500"}', values: 0x10}
+      - {series: 'grpc_server_handled_total{job="croupier", instance="a", grpc_code="INTERNAL"}', values: 0x10}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: CroupierFaults, exp_alerts: []}
+
   - name: a missed scrape does not bring back an old fault
     interval: 1m
     input_series:

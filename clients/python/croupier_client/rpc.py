@@ -47,24 +47,19 @@ _STREAM_ENDED = "The stream ended before the answer."
 
 
 class _Grpc:
-    _library: Any
+    _channel: Any
 
     def __init__(self, target: Target) -> None:
         self.target = target
         self._metadata = tuple(target.headers.items())
         self._methods: dict[str, Any] = {}
 
-    @cached_property
-    def _channel(self) -> Any:
-        """Opened at the first call, because an asynchronous one belongs to an event loop."""
-        return self._open_channel()
-
-    def _open_channel(self) -> Any:
+    def _open_channel(self, library: Any) -> Any:
         address = urlsplit(self.target.url).netloc
         if not self.target.is_secure:
-            return self._library.insecure_channel(address, _OPTIONS)
+            return library.insecure_channel(address, _OPTIONS)
         credentials = grpc.ssl_channel_credentials(*(self.target.tls or Tls()).pems())
-        return self._library.secure_channel(address, credentials, _OPTIONS)
+        return library.secure_channel(address, credentials, _OPTIONS)
 
     def _start(self, call: Call[Any, Any], data: bytes) -> Any:
         if call.name not in self._methods:
@@ -76,11 +71,9 @@ class _Grpc:
 
 
 class GrpcTransport(_Grpc):
-    _library = grpc
-
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._channel = self._open_channel()  # Now, before threads can race to.
+        self._channel = self._open_channel(grpc)
 
     def send(self, call: Call[Any, Any], data: bytes) -> bytes:
         try:
@@ -93,7 +86,10 @@ class GrpcTransport(_Grpc):
 
 
 class AsyncGrpcTransport(_Grpc):
-    _library = grpc.aio
+    @cached_property
+    def _channel(self) -> Any:
+        """Opened at the first call, because it belongs to an event loop."""
+        return self._open_channel(grpc.aio)
 
     async def send(self, call: Call[Any, Any], data: bytes) -> bytes:
         try:

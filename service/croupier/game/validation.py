@@ -28,9 +28,9 @@ def validate(table: CompiledTable, request: ValidateBetsRequest) -> ValidateBets
 
     exposure = dict.fromkeys(table.wheel.pockets, 0)
     max_payouts = {}
-    for bet, copies in at_risk.items():
-        payouts = _payouts_by_pocket(bet[0].shares(bet[1]))
-        max_payouts[bet] = max(payouts.values())
+    for (wager, stake), copies in at_risk.items():
+        payouts = _payouts_by_pocket(wager.shares(stake))
+        max_payouts[wager, stake] = max(payouts.values())
         for pocket, payout in payouts.items():
             exposure[pocket] += payout * copies
 

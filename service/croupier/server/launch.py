@@ -37,15 +37,19 @@ def exposure_warning(host: str, keys: ApiKeys | None) -> str | None:
     return None if keys or ip_address(host).is_loopback else "listening beyond loopback with no API keys"
 
 
-def _announce(settings: Settings, catalog: Catalog) -> None:
-    if warning := exposure_warning(settings.host, settings.api_keys):
-        log.warning(warning, host=settings.host)
+def _warn_of_doubtful_tables(catalog: Catalog) -> None:
     for rules in catalog.rule_sets.values():
         table = CompiledTable(rules, catalog.payout_tables[rules.payout_table])
         if spot := table.player_edge:
             log.warning("a table favours the player", rule_set=rules.name, kind=spot.kind)
         elif not table.spots:
             log.warning("a table offers no bet", rule_set=rules.name)
+
+
+def _announce(settings: Settings, catalog: Catalog) -> None:
+    if warning := exposure_warning(settings.host, settings.api_keys):
+        log.warning(warning, host=settings.host)
+    _warn_of_doubtful_tables(catalog)
     secure = "s" if settings.tls else ""
     log.info(
         "serving",

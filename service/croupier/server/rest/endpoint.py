@@ -12,7 +12,7 @@ from croupier.api.errors import RefusalError, refusal, request_too_large
 from croupier.api.sizes import MAX_REQUEST_BYTES
 from croupier.server.access import ApiKeys
 from croupier.server.admission import LARGE_REQUEST_BYTES, Admission
-from croupier.server.rest.replies import JSON, NO_KEY, SHED, Reply, refused
+from croupier.server.rest.replies import JSON, NO_KEY, SHED, Headers, Reply, refused
 
 _PIECE_BYTES: Final = 256 * 1024
 # Never sent, only counted: nginx's code for a client that left, or was timed out, before its answer.
@@ -20,7 +20,11 @@ _CLIENT_GONE: Final = 499
 
 
 def header(scope: Scope, name: bytes) -> bytes:
-    return next((value for key, value in scope["headers"] if key == name), b"")
+    headers: Headers = scope["headers"]
+    for key, value in headers:
+        if key == name:
+            return value
+    return b""
 
 
 class Endpoint:
@@ -87,11 +91,8 @@ class Endpoint:
 
 
 def _declared_length(scope: Scope) -> int:
-    for name, value in scope["headers"]:
-        if name == b"content-length":
-            # The HTTP parser has checked that this is a 64-bit number, but allows leading zeros.
-            return int(value[-20:])
-    return 0
+    # The HTTP parser has checked that this is a 64-bit number, but allows leading zeros.
+    return int(header(scope, b"content-length")[-20:] or 0)
 
 
 async def _send(send: Send, reply: Reply) -> int:

@@ -4,7 +4,7 @@ RUNTIME := .venv/.runtime
 DEVELOPMENT := .venv/.development
 STUBS ?= service
 
-.PHONY: serve test test-browser test-install lint format stubs check-stubs pins benchmark
+.PHONY: serve test test-browser test-install test-strain test-release lint format stubs check-stubs pins benchmark
 
 serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in ARGS.
 	@exec $(BIN)/croupier serve $(ARGS)
@@ -16,7 +16,13 @@ test-browser: $(DEVELOPMENT) ## Test the pages in Chromium.
 	$(BIN)/pytest -q -m browser tests/web $(ARGS)
 
 test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checkout, and serve from each.
-	$(BIN)/pytest -q -m install tests/test_install.py $(ARGS)
+	$(BIN)/pytest -q -m install $(ARGS)
+
+test-strain: $(DEVELOPMENT) ## Flood one worker on loopback, and check its memory and its health checks.
+	$(BIN)/pytest -q -m strain $(ARGS)
+
+test-release: $(DEVELOPMENT) ## Install the released commit beside the checkout, and compare the two.
+	$(BIN)/pytest -q -m release $(ARGS)
 
 lint: $(DEVELOPMENT) check-stubs
 	$(BIN)/ruff check .

@@ -1,5 +1,8 @@
 import itertools
 import json
+import math
+import pickle
+import random
 import re
 import socket
 import time
@@ -7,6 +10,7 @@ import time
 import pytest
 
 from croupier.api.requests import Table
+from croupier_client.load.latencies import Latencies
 from croupier_client.load.plan import Plan
 from croupier_client.load.tally import Tally
 from tests.support.proxy import meddling_proxy
@@ -105,6 +109,21 @@ def test_a_busy_generator_is_warned_of(cpu_seconds, warns):
     }
     report = Tally(Plan(table=Table(), mode="unary", seconds=10, **options)).report(10, cpu_seconds)
     assert any("bottleneck" in warning for warning in report.warnings) == warns
+
+
+def test_percentiles_are_within_a_thousandth_in_little_memory():
+    dice = random.Random(1)
+    microseconds = sorted(round(10 ** dice.uniform(1, 8)) for _ in range(100_000))
+    latencies = Latencies()
+    for each in microseconds:
+        latencies.add(each / 1e6)
+
+    for per_mille in (1, 500, 990, 999, 1000):
+        exact = microseconds[100 * per_mille - 1] / 1000
+        assert exact <= latencies.milliseconds_at(per_mille) < exact * 1.001
+    assert latencies.milliseconds_at(500, unanswered=100_000) == latencies.milliseconds_at(1000)
+    assert latencies.milliseconds_at(500, unanswered=100_001) == math.inf
+    assert len(pickle.dumps(latencies)) < 150_000
 
 
 def test_the_readable_report(server):

@@ -1,17 +1,18 @@
 """What a load test has seen, and its verdict."""
 
+import math
 from collections import Counter
 
-from hdrh.histogram import HdrHistogram
 from msgspec import Struct
 
+from croupier_client.load.latencies import Latencies
 from croupier_client.load.plan import Plan
 from croupier_client.load.script import Exchange
 
 WRONG_ANSWER = "wrong answer"
 NEVER_SENT = "never sent"
 
-_LONGEST_MICROSECONDS = 3_600_000_000
+_PER_MILLE = {"p50": 500, "p99": 990, "p99.9": 999, "max": 1000}
 _BUSY_GENERATOR = 0.85
 
 
@@ -36,7 +37,7 @@ class Report(Struct):
 class Tally:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._latencies = HdrHistogram(1, _LONGEST_MICROSECONDS, 3)
+        self._latencies = Latencies()
         self._stake = 0
         self._returned = self._expected_return = 0.0
         self.correct = self.rounds = 0
@@ -45,7 +46,7 @@ class Tally:
         """Requests that left late although a sender was free for them."""
 
     def count_correct(self, exchange: Exchange, seconds: float) -> None:
-        self._latencies.record_value(min(round(seconds * 1e6), _LONGEST_MICROSECONDS))
+        self._latencies.add(seconds)
         self.correct += 1
         self.rounds += exchange.rounds
         self._stake += exchange.stake
@@ -53,10 +54,8 @@ class Tally:
         self._expected_return += exchange.expected_return
 
     def report(self, seconds: float, cpu_seconds: float) -> Report:
-        percentiles = {"p50": 50, "p99": 99, "p99.9": 99.9, "max": 100} if self.correct else {}
-        latency_ms = {
-            name: self._latencies.get_value_at_percentile(at) / 1000 for name, at in percentiles.items()
-        }
+        shares = _PER_MILLE if self.correct else {}
+        latency_ms = {name: self._latencies.milliseconds_at(share) for name, share in shares.items()}
         return Report(
             seconds=round(seconds, 3),
             requests=self._requests,
@@ -99,9 +98,9 @@ class Tally:
             failures.append("No request got a correct answer.")
         elif (limit := self._plan.max_p99_seconds) is not None:
             # A request with no correct answer counts as slower than any, so shedding cannot meet the limit.
-            rank = 99 * self._requests / self.correct
-            if rank > 100:
+            p99 = self._latencies.milliseconds_at(_PER_MILLE["p99"], unanswered=self.errors.total())
+            if p99 == math.inf:
                 failures.append("--max-p99 is missed: over 1% of the requests got no correct answer.")
-            elif (p99 := self._latencies.get_value_at_percentile(rank) / 1000) > limit * 1000:
+            elif p99 > limit * 1000:
                 failures.append(f"--max-p99 is missed: {p99:g} ms is above {limit * 1000:g} ms.")
         return failures

@@ -1,0 +1,45 @@
+"""What may differ between the release's answer and the checkout's. Everything else must be equal."""
+
+import json
+import re
+
+# Wording is for people, and may change.
+WORDING = {"message", "detail"}
+# An answer may gain fields, except in these messages, where the released client refuses them.
+CLOSED_MESSAGES = {"Rules", "Limits", "Bounds", "CarriedBet", "Point"}
+# The catalog may gain entries. The released ones keep their order.
+GROWING_LISTS = {"rule_sets", "payout_tables"}
+# Input that the release refuses and the checkout accepts, as narrow patterns over the request's JSON, such as
+# r'"max_prison_depth": 4\b'. A request that has some is not compared, provided that the release found fault.
+NEWLY_ACCEPTED = []
+
+
+def is_newly_accepted(request):
+    return any(re.search(pattern, json.dumps(request, ensure_ascii=False)) for pattern in NEWLY_ACCEPTED)
+
+
+def differences(old, new, shape, path=""):
+    """Each forbidden difference, as text. `shape` is the released descriptor of the message, or None."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        known = shape.fields_by_name if shape else {}
+        is_map = shape and shape.GetOptions().map_entry
+        is_closed = is_map or (shape and shape.name in CLOSED_MESSAGES)
+        # A released field that was absent must stay absent: `violation` is no addition.
+        for key in [*old, *(key for key in new if key not in old and (is_closed or key in known))]:
+            was, now = old.get(key, ...), new.get(key, ...)
+            if key in WORDING and was and now and type(was) is type(now):
+                continue
+            if key in GROWING_LISTS and isinstance(now, list):
+                now = [entry for entry in now if entry["name"] in {each["name"] for each in was}]
+            field = known.get("value" if is_map else key)
+            yield from differences(was, now, field and field.message_type, f"{path}.{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, (was, now) in enumerate(zip(old, new, strict=True)):
+            yield from differences(was, now, shape, f"{path}[{index}]")
+    # Python holds 72 equal to 72.0 and 1 to True; a typed client does not. Only a float may lose its ".0".
+    elif old != new or (type(old) is not type(new) and (type(old), type(new)) != (float, int)):
+        yield f"{path} was {_shown(old)} and is {_shown(new)}"
+
+
+def _shown(value):
+    return "absent" if value is ... else json.dumps(value)[:400]

@@ -6,13 +6,14 @@ import random
 import re
 import socket
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from croupier.api.requests import Table
 from croupier_client.load.latencies import Latencies
 from croupier_client.load.plan import Plan
-from croupier_client.load.tally import Tally
+from croupier_client.load.tally import NEVER_SENT, SHED, TIMED_OUT, Tally
 from tests.support.proxy import meddling_proxy
 from tests.support.server import croupier
 from tests.support.traffic import metric
@@ -20,6 +21,7 @@ from tests.support.traffic import metric
 
 def load(url, *flags):
     run = croupier("load", url, "--duration=0.3", "--concurrency=2", "--json", *flags)
+    assert run.stdout, run.stderr
     return run.returncode, json.loads(run.stdout)
 
 
@@ -93,22 +95,80 @@ def test_at_a_fixed_rate_latency_counts_from_the_schedule(server):
 def test_shed_requests_cannot_meet_a_latency_limit(server):
     answers = itertools.cycle([200, 503])
     with meddling_proxy(server, lambda path, body: (next(answers) if "settle" in path else 200, body)) as url:
-        code, report = load(url, "--max-p99=60s")
+        code, report = load(url, "--max-p99=60s", "--max-errors=100%")
     assert (code, list(report["errors"])) == (1, ["shed by the server"])
 
 
-@pytest.mark.parametrize(("cpu_seconds", "warns"), [(9.5, True), (5, False)])
-def test_a_busy_generator_is_warned_of(cpu_seconds, warns):
-    options = {
+@pytest.mark.parametrize(
+    ("scheme", "status", "flags", "failure"),
+    [
+        ("http", 500, ["--max-errors=1"], "requests failed: HTTP 500"),
+        ("grpc", 500, ["--max-errors=1", "--mode=stream"], "requests failed: gRPC INTERNAL"),
+        ("http", 503, [], "--max-errors is missed"),
+        ("http", 503, ["--max-errors=60%"], None),
+    ],
+)
+def test_one_fault_fails_the_run_and_shedding_may_be_allowed(server, scheme, status, flags, failure):
+    statuses = iter([200, status])
+
+    def fail_once(path, body):
+        return 200 if "describe" in path.lower() else next(statuses, 200), body
+
+    with meddling_proxy(server, fail_once, scheme) as url:
+        code, report = load(url, *flags)
+
+    assert (code, sum(report["errors"].values())) == (1 if failure else 0, 1)
+    assert [failure in each for each in report["failures"]] == ([True] if failure else [])
+
+
+def report_of(*, cpu=0.03, rate=None, errors=(), latency=0.001, late=0.0, max_errors=0.0):
+    """The verdict on a second in which 100 answers were correct."""
+    shape = {
+        "table": Table(),
+        "mode": "unary",
         "bets": 1,
         "rounds_per_request": 1,
         "concurrency": 1,
         "seed": 1,
-        "rate": None,
-        "max_p99_seconds": None,
     }
-    report = Tally(Plan(table=Table(), mode="unary", seconds=10, **options)).report(10, cpu_seconds)
-    assert any("bottleneck" in warning for warning in report.warnings) == warns
+    tally = Tally(Plan(**shape, seconds=1, rate=rate, max_p99_seconds=None, max_errors=max_errors))
+    tally.errors.update(dict(errors))
+    for _ in range(100):
+        tally.count_correct(SimpleNamespace(rounds=1, stake=1, returned=1, expected_return=1), latency + late)
+        tally.oversleeping.add(late)
+    return tally.report(1, cpu)
+
+
+@pytest.mark.parametrize(
+    ("errors", "passes"),
+    [
+        ({SHED: 15, TIMED_OUT: 10}, True),
+        ({SHED: 15, TIMED_OUT: 11}, False),
+        ({SHED: 26, NEVER_SENT: 1000}, False),
+        ({"connection failed": 1}, False),
+        ({"key refused": 1}, False),
+    ],
+)
+def test_max_errors_is_a_share_of_what_was_sent(errors, passes):
+    assert (report_of(errors=errors, max_errors=0.2).failures == []) == passes
+
+
+@pytest.mark.parametrize(
+    ("run", "words"),
+    [
+        ({"cpu": 0.95}, "generator was the bottleneck"),
+        ({"cpu": 0.95, "rate": 200, "errors": {NEVER_SENT: 100}}, "generator was the bottleneck"),
+        ({"cpu": 0.5}, None),
+        ({"cpu": 0.95, "rate": 100}, None),
+        ({"cpu": 0.95, "errors": {SHED: 50}}, None),
+        ({"rate": 200, "errors": {NEVER_SENT: 100}}, "rate was not reached"),
+        ({"rate": 100, "late": 0.05}, "machine was slow"),
+        ({"rate": 100, "late": 0.05, "latency": 0.5}, None),
+        ({"rate": 430, "late": 0.05, "errors": {"HTTP 500": 330}}, None),
+    ],
+)
+def test_the_generator_is_blamed_only_when_it_is_the_cause(run, words):
+    assert [words in each for each in report_of(**run).warnings] == ([True] if words else [])
 
 
 def test_percentiles_are_within_a_thousandth_in_little_memory():
@@ -138,6 +198,7 @@ def test_the_readable_report(server):
     [
         ("--mode=stream", "needs a grpc://"),
         ("--rule-set=klingon", "known names"),
+        ("--max-errors=5", "such as 0.01 or 1%"),
         ("--duration=soon", "not a time"),
     ],
 )

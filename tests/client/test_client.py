@@ -4,7 +4,6 @@ import math
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import msgspec
 import pytest
@@ -19,7 +18,6 @@ from croupier_client import (
     CroupierError,
     Limits,
     NoAnswerError,
-    OverloadedError,
     Point,
     RefusedError,
     Rules,
@@ -37,45 +35,6 @@ TABLE = Table("en-prison", rules=Rules(max_prison_depth=2), limits=Limits(by_kin
 BETS = [Bet("a", "p", "red", 10), Bet(point=Point(350, 50), stake=2), Bet(position="voisins", stake=9)]
 ROUND = SettleSpinRequest(TABLE, "0", BETS)
 REFUSED = SettleSpinRequest(TABLE, "0", [Bet(position="3-4", stake=1)])
-
-
-class Awaited:
-    """An AsyncClient with the blocking client's manners, so that one test serves both."""
-
-    def __init__(self, client, runner):
-        self._client, self._runner = client, runner
-
-    def __getattr__(self, name):
-        async def call(*arguments):
-            result = getattr(self._client, name)(*arguments)
-            return [each async for each in result] if inspect.isasyncgen(result) else await result
-
-        return lambda *arguments: self._runner.run(call(*arguments))
-
-
-@pytest.fixture(params=["sync http", "sync grpc", "async http", "async grpc"])
-def connect(request):
-    style, scheme = request.param.split()
-
-    @contextmanager
-    def connect(server=None, port=None, **options):
-        url = f"{scheme}://127.0.0.1:{port or getattr(server, f'{scheme}_port')}"
-        with asyncio.Runner() as runner:
-            client = (
-                Client(url, **options) if style == "sync" else Awaited(AsyncClient(url, **options), runner)
-            )
-            try:
-                yield client
-            finally:
-                client.close()
-
-    return connect
-
-
-@pytest.fixture
-def client(connect, server):
-    with connect(server) as client:
-        yield client
 
 
 def plain(message):
@@ -130,13 +89,24 @@ def test_a_refusal_carries_its_violations(client, bet, reason):
     assert [violation.reason for violation in raised.value.violations] == [reason]
 
 
+def test_in_a_stream_a_round_that_is_too_large_or_malformed_refuses_only_itself(client):
+    too_many_spots = [Bet(position="voisins", stake=9)] * 15_000
+    too_many_bytes = [Bet(position="red", stake=1, id="x" * 2**24)]
+    slips = too_many_spots, too_many_bytes, [Bet(position="red", stake=1.5)]
+
+    *refused, last = client.settle_stream([*(SettleSpinRequest(TABLE, "1", bets) for bets in slips), ROUND])
+
+    causes = [result.error.violations[0] for result in refused]
+    assert [cause.reason for cause in causes] == ["TOO_LARGE", "TOO_LARGE", "MALFORMED"]
+    assert (causes[0].field, last.settlement.totals.payout) == ("bets", 96)
+
+
 @pytest.mark.parametrize("value", [math.nan, math.inf])
 def test_a_bound_that_is_no_number_is_not_taken_for_no_bound(client, value):
     with pytest.raises(RefusedError, match="MALFORMED"):
         client.settle_spin(SettleSpinRequest(Table("european", limits=Limits(max=value)), "1", BETS))
 
 
-@pytest.mark.parametrize("scheme", ["http", "grpc"])
 def test_closing_fails_a_call_in_flight_and_only_cancelling_cancels_it(scheme):
     async def interrupt(port):
         async with AsyncClient(f"{scheme}://127.0.0.1:{port}") as client:
@@ -160,15 +130,16 @@ def test_a_closed_port_is_no_answer(connect):
                 assert type(raised.value) is NoAnswerError
 
 
-def test_a_silent_server_times_out(connect):
+@pytest.mark.parametrize(("usual", "this_call"), [(0.1, None), (86_400, 0.1)])
+def test_a_silent_server_times_out(connect, usual, this_call):
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
-        connect(port=silent.getsockname()[1], timeout=0.1, retries=0) as client,
+        connect(port=silent.getsockname()[1], timeout=usual, retries=0) as client,
     ):
         with pytest.raises(TimedOutError):
-            client.settle_spin(ROUND)
+            client.settle_spin(ROUND, timeout=this_call)
         with pytest.raises(TimedOutError):
-            list(client.settle_stream([ROUND]))
+            list(client.settle_stream([ROUND], timeout=this_call))
 
 
 @pytest.fixture(scope="module")
@@ -196,23 +167,6 @@ def test_the_async_client_over_mutual_tls(pems):
 
     with running_server("--tls-cert", pems.cert, "--tls-key", pems.key, "--tls-client-ca", pems.ca) as server:
         assert [asyncio.run(payout(url)) for url in (server.http_url, server.grpc_url)] == [96, 96]
-
-
-@pytest.mark.parametrize("style", ["sync", "async"])
-def test_a_settlement_is_retried_and_a_draw_never_is(server, style):
-    seen = []
-
-    def lose_the_first_two(path, body):
-        seen.append(path)
-        return (503, b"busy") if seen.count(path) <= 2 else (200, body)
-
-    with meddling_proxy(server, lose_the_first_two) as url, asyncio.Runner() as runner:
-        client = Client(url) if style == "sync" else Awaited(AsyncClient(url), runner)
-        assert client.settle_spin(ROUND).totals.payout == 96
-        with pytest.raises(OverloadedError):
-            client.draw_spin(TABLE)
-        client.close()
-    assert seen == ["/v1/settle"] * 3 + ["/v1/spin"]
 
 
 @pytest.mark.parametrize(

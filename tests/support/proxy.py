@@ -1,27 +1,45 @@
-"""A loopback HTTP proxy that misbehaves on request."""
+"""Loopback proxies that misbehave on request."""
 
+import socket
 import threading
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import grpc
 import httpx
+
+_GRPC_CODES = {500: grpc.StatusCode.INTERNAL, 503: grpc.StatusCode.RESOURCE_EXHAUSTED}
+
+
+def meddling_proxy(server, meddle, scheme="http", on_headers=lambda _: None):
+    """Yields its URL. `meddle(path, body)` gets the real answer, and returns the status and body to send.
+
+    Over HTTP it may return headers too. `on_headers` gets each call's headers or metadata.
+    """
+    return (_http_proxy if scheme == "http" else _grpc_proxy)(server, meddle, on_headers)
 
 
 @contextmanager
-def meddling_proxy(server, meddle):
-    """Yields its URL. `meddle(path, body)` gets the real answer, and returns the status and body to send."""
-
+def _http_proxy(server, meddle, on_headers):
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
         def do_POST(self):
-            request = self.rfile.read(int(self.headers["content-length"]))
-            status, body = meddle(self.path, upstream.post(self.path, content=request).content)
-            self.send_response(status)
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+            on_headers({name.lower(): value for name, value in self.headers.items()})
+            request = self.rfile.read(int(self.headers.get("content-length", 0)))
+            answer = upstream.request(self.command, self.path, content=request).content
+            status, body, *headers = meddle(self.path, answer)
+            with suppress(ConnectionError):
+                self.send_response(status)
+                for name, value in [("content-length", str(len(body))), *headers]:
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+        def do_GET(self):
+            self.do_POST()
 
         def log_message(self, *_):
             pass
@@ -35,3 +53,73 @@ def meddling_proxy(server, meddle):
             yield f"http://127.0.0.1:{proxy.server_port}"
         finally:
             proxy.shutdown()
+
+
+@contextmanager
+def _grpc_proxy(server, meddle, on_headers):
+    class Handler(grpc.GenericRpcHandler):
+        def service(self, details):
+            def relay(requests, context):
+                on_headers(dict(details.invocation_metadata))
+                for request in requests:
+                    (answer,) = upstream.stream_stream(details.method)(iter([request]))
+                    status, body = meddle(details.method, answer)
+                    if status != 200:
+                        context.abort(_GRPC_CODES[status], "The proxy meddled.")
+                    yield body
+
+            # On the wire, a unary call is a stream of one message each way.
+            return grpc.stream_stream_rpc_method_handler(relay)
+
+    with (
+        grpc.insecure_channel(server.grpc_address, [("grpc.enable_http_proxy", 0)]) as upstream,
+        ThreadPoolExecutor(8) as threads,
+    ):
+        proxy = grpc.server(threads, [Handler()])
+        port = proxy.add_insecure_port("127.0.0.1:0")
+        proxy.start()
+        try:
+            yield f"grpc://127.0.0.1:{port}"
+        finally:
+            proxy.stop(None).wait()
+
+
+class Relay:
+    """Passes TCP on to a loopback port, and can cut or silence the connections that it has."""
+
+    def __init__(self, port):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self._listener.getsockname()[1]
+        self._sockets, self._silenced = [], set()
+        threading.Thread(target=self._accept, args=(port,), daemon=True).start()
+
+    def silence(self):
+        self._silenced.update(self._sockets)
+
+    def cut(self):
+        for each in self._sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._sockets.append(self._listener)
+        self.cut()
+        for each in self._sockets:
+            each.close()
+
+    def _accept(self, port):
+        with suppress(OSError):
+            while True:
+                self._sockets.append(near := self._listener.accept()[0])
+                self._sockets.append(far := socket.create_connection(("127.0.0.1", port)))
+                for ends in (near, far), (far, near):
+                    threading.Thread(target=self._pass_on, args=ends, daemon=True).start()
+
+    def _pass_on(self, source, sink):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                if source not in self._silenced:
+                    sink.sendall(data)

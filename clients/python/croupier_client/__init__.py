@@ -33,19 +33,21 @@ from croupier_client.client import AsyncClient, Client
 from croupier_client.errors import (
     AuthenticationError,
     CroupierError,
+    ForkedError,
     NoAnswerError,
     OverloadedError,
     RefusedError,
     TimedOutError,
     UnexpectedAnswerError,
 )
-from croupier_client.target import Tls
+from croupier_client.target import CallOptions, Tls
 
 __all__ = [
     "AsyncClient",
     "AuthenticationError",
     "Bet",
     "Bounds",
+    "CallOptions",
     "CarriedBet",
     "Cell",
     "Check",
@@ -55,6 +57,7 @@ __all__ = [
     "DescribeTableResponse",
     "DrawSpinResponse",
     "Exposure",
+    "ForkedError",
     "Limits",
     "ListCatalogResponse",
     "NoAnswerError",

@@ -1,17 +1,18 @@
 """The two clients. They have the same methods, and give the same results through either door."""
 
+import asyncio
+import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from contextlib import aclosing, closing
-from typing import Any, Self
-
-import tenacity
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, Self, Unpack
 
 from croupier.api import calls
 from croupier.api.answers import (
     DescribeTableResponse,
     DrawSpinResponse,
     ListCatalogResponse,
+    RoundError,
     RoundResult,
     SettleSpinResponse,
     ValidateBetsResponse,
@@ -28,10 +29,10 @@ from croupier.api.requests import (
     ValidateBetsRequest,
 )
 from croupier_client.codec import Codec
-from croupier_client.errors import CroupierError, NoAnswerError
-from croupier_client.rest import AsyncRestTransport, RestTransport
-from croupier_client.rpc import AsyncGrpcTransport, AsyncStream, GrpcTransport, Stream
-from croupier_client.target import Target, Tls
+from croupier_client.errors import CroupierError, NoAnswerError, RefusedError
+from croupier_client.exchange import Exchange
+from croupier_client.target import CallOptions, Target, Tls
+from croupier_client.transports import async_transport, blocking_transport
 
 
 class _BaseClient(ABC):
@@ -48,27 +49,25 @@ class _BaseClient(ABC):
 
         `timeout` is in seconds, for each attempt. A call that gets no answer is tried `retries` more times.
         """
-        target = Target(url, api_key, tls, timeout)
-        self._codec = Codec(target.is_grpc)
+        self._target = Target(url, api_key, tls, timeout)
+        self._choose_transport()
+        self._codec = Codec(self._target.is_grpc)
         self._retries = retries
         self._is_closed = False
-        self._choose_transport(target)
 
     @abstractmethod
-    def _choose_transport(self, target: Target) -> None: ...
+    def _choose_transport(self) -> None: ...
 
-    def _retry_policy(self, call: Call[Any, Any]) -> dict[str, Any]:
+    def _exchange(self, call: Call[RequestT, AnswerT], request: RequestT) -> Exchange[AnswerT]:
         # A second draw would be another spin. Every other call is a pure function of its request.
-        retries = 0 if call is calls.DRAW_SPIN else self._retries
-        return {
-            "retry": tenacity.retry_if_exception_type(NoAnswerError),
-            "stop": tenacity.stop_after_attempt(1 + retries),
-            "wait": tenacity.wait_exponential(0.2, max=5) + tenacity.wait_random(0, 0.1),
-            "before": self._check_open,
-            "reraise": True,
-        }
+        return Exchange(self._codec, request, call.answer, 0 if call is calls.DRAW_SPIN else self._retries)
 
-    def _check_open(self, _: tenacity.RetryCallState) -> None:
+    def _streamed(self, round_: SettleSpinRequest) -> Exchange[Any]:
+        if self._target.is_grpc:
+            return Exchange(self._codec, SettleStreamRequest(round_), RoundResult, self._retries)
+        return self._exchange(calls.SETTLE_SPIN, round_)
+
+    def _check_open(self) -> None:
         if self._is_closed:
             raise CroupierError("The client is closed.")
 
@@ -76,40 +75,45 @@ class _BaseClient(ABC):
 class Client(_BaseClient):
     """Safe to share between threads. Every failed call raises a CroupierError."""
 
-    def _choose_transport(self, target: Target) -> None:
-        self._transport = GrpcTransport(target) if target.is_grpc else RestTransport(target)
+    def _choose_transport(self) -> None:
+        self._transport = blocking_transport(self._target)
 
-    def validate_bets(self, request: ValidateBetsRequest) -> ValidateBetsResponse:
+    def validate_bets(
+        self, request: ValidateBetsRequest, **options: Unpack[CallOptions]
+    ) -> ValidateBetsResponse:
         """Check a slip before the spin. A faulty bet is reported in the answer, not raised."""
-        return self._call(calls.VALIDATE_BETS, request)
+        return self._call(calls.VALIDATE_BETS, request, options)
 
-    def settle_spin(self, request: SettleSpinRequest) -> SettleSpinResponse:
-        return self._call(calls.SETTLE_SPIN, request)
+    def settle_spin(self, request: SettleSpinRequest, **options: Unpack[CallOptions]) -> SettleSpinResponse:
+        return self._call(calls.SETTLE_SPIN, request, options)
 
-    def settle_batch(self, rounds: Iterable[SettleSpinRequest]) -> list[RoundResult]:
+    def settle_batch(
+        self, rounds: Iterable[SettleSpinRequest], **options: Unpack[CallOptions]
+    ) -> list[RoundResult]:
         """A refused round gets an `error` in its place, and the others are settled."""
-        return self._call(calls.SETTLE_BATCH, SettleBatchRequest(list(rounds))).results
+        return self._call(calls.SETTLE_BATCH, SettleBatchRequest(list(rounds)), options).results
 
-    def settle_stream(self, rounds: Iterable[SettleSpinRequest]) -> Iterator[RoundResult]:
+    def settle_stream(
+        self, rounds: Iterable[SettleSpinRequest], **options: Unpack[CallOptions]
+    ) -> Iterator[RoundResult]:
         """Answer each round before taking the next: on one stream over gRPC, and a request each over REST."""
-        if isinstance(self._transport, RestTransport):
-            yield from (self.settle_batch([round_])[0] for round_ in rounds)
-            return
-        retrying = tenacity.Retrying(**self._retry_policy(calls.SETTLE_SPIN))
-        with closing(Stream(self._transport)) as stream:
+        with self._transport.stream(self._target.terms(**options)) as send:
             for round_ in rounds:
-                data = self._codec.encode_request(SettleStreamRequest(round_))
-                yield self._codec.decode(retrying(stream.exchange, data), RoundResult)
+                try:
+                    outcome = self._complete(self._streamed(round_), send)
+                except RefusedError as refusal:
+                    outcome = refusal
+                yield _as_result(outcome)
 
-    def describe_table(self, table: Table) -> DescribeTableResponse:
-        return self._call(calls.DESCRIBE_TABLE, DescribeTableRequest(table))
+    def describe_table(self, table: Table, **options: Unpack[CallOptions]) -> DescribeTableResponse:
+        return self._call(calls.DESCRIBE_TABLE, DescribeTableRequest(table), options)
 
-    def list_catalog(self) -> ListCatalogResponse:
-        return self._call(calls.LIST_CATALOG, ListCatalogRequest())
+    def list_catalog(self, **options: Unpack[CallOptions]) -> ListCatalogResponse:
+        return self._call(calls.LIST_CATALOG, ListCatalogRequest(), options)
 
-    def draw_spin(self, table: Table) -> DrawSpinResponse:
+    def draw_spin(self, table: Table, **options: Unpack[CallOptions]) -> DrawSpinResponse:
         """Never retried: each call is a new draw."""
-        return self._call(calls.DRAW_SPIN, DrawSpinRequest(table))
+        return self._call(calls.DRAW_SPIN, DrawSpinRequest(table), options)
 
     def close(self) -> None:
         self._is_closed = True
@@ -121,48 +125,61 @@ class Client(_BaseClient):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _call(self, call: Call[RequestT, AnswerT], request: RequestT) -> AnswerT:
-        retrying = tenacity.Retrying(**self._retry_policy(call))
-        data = retrying(self._transport.send, call, self._codec.encode_request(request))
-        return self._codec.decode(data, call.answer)
+    def _call(self, call: Call[RequestT, AnswerT], request: RequestT, options: CallOptions) -> AnswerT:
+        send = partial(self._transport.send, call, self._target.terms(**options))
+        return self._complete(self._exchange(call, request), send)
+
+    def _complete(self, exchange: Exchange[AnswerT], send: Callable[[bytes], bytes]) -> AnswerT:
+        while True:
+            self._check_open()
+            try:
+                return exchange.answer_in(send(exchange.data))
+            except NoAnswerError as error:
+                time.sleep(exchange.pause_after(error))
 
 
 class AsyncClient(_BaseClient):
     """`Client` for asyncio. Use each one on a single event loop."""
 
-    def _choose_transport(self, target: Target) -> None:
-        self._transport = AsyncGrpcTransport(target) if target.is_grpc else AsyncRestTransport(target)
+    def _choose_transport(self) -> None:
+        self._transport = async_transport(self._target)
 
-    async def validate_bets(self, request: ValidateBetsRequest) -> ValidateBetsResponse:
-        return await self._call(calls.VALIDATE_BETS, request)
+    async def validate_bets(
+        self, request: ValidateBetsRequest, **options: Unpack[CallOptions]
+    ) -> ValidateBetsResponse:
+        return await self._call(calls.VALIDATE_BETS, request, options)
 
-    async def settle_spin(self, request: SettleSpinRequest) -> SettleSpinResponse:
-        return await self._call(calls.SETTLE_SPIN, request)
+    async def settle_spin(
+        self, request: SettleSpinRequest, **options: Unpack[CallOptions]
+    ) -> SettleSpinResponse:
+        return await self._call(calls.SETTLE_SPIN, request, options)
 
-    async def settle_batch(self, rounds: Iterable[SettleSpinRequest]) -> list[RoundResult]:
-        return (await self._call(calls.SETTLE_BATCH, SettleBatchRequest(list(rounds)))).results
+    async def settle_batch(
+        self, rounds: Iterable[SettleSpinRequest], **options: Unpack[CallOptions]
+    ) -> list[RoundResult]:
+        return (await self._call(calls.SETTLE_BATCH, SettleBatchRequest(list(rounds)), options)).results
 
     async def settle_stream(
-        self, rounds: Iterable[SettleSpinRequest] | AsyncIterable[SettleSpinRequest]
+        self,
+        rounds: Iterable[SettleSpinRequest] | AsyncIterable[SettleSpinRequest],
+        **options: Unpack[CallOptions],
     ) -> AsyncIterator[RoundResult]:
-        if isinstance(self._transport, AsyncRestTransport):
+        async with self._transport.stream(self._target.terms(**options)) as send:
             async for round_ in _each(rounds):
-                yield (await self.settle_batch([round_]))[0]
-            return
-        retrying = tenacity.AsyncRetrying(**self._retry_policy(calls.SETTLE_SPIN))
-        async with aclosing(AsyncStream(self._transport)) as stream:
-            async for round_ in _each(rounds):
-                data = self._codec.encode_request(SettleStreamRequest(round_))
-                yield self._codec.decode(await retrying(stream.exchange, data), RoundResult)
+                try:
+                    outcome = await self._complete(self._streamed(round_), send)
+                except RefusedError as refusal:
+                    outcome = refusal
+                yield _as_result(outcome)
 
-    async def describe_table(self, table: Table) -> DescribeTableResponse:
-        return await self._call(calls.DESCRIBE_TABLE, DescribeTableRequest(table))
+    async def describe_table(self, table: Table, **options: Unpack[CallOptions]) -> DescribeTableResponse:
+        return await self._call(calls.DESCRIBE_TABLE, DescribeTableRequest(table), options)
 
-    async def list_catalog(self) -> ListCatalogResponse:
-        return await self._call(calls.LIST_CATALOG, ListCatalogRequest())
+    async def list_catalog(self, **options: Unpack[CallOptions]) -> ListCatalogResponse:
+        return await self._call(calls.LIST_CATALOG, ListCatalogRequest(), options)
 
-    async def draw_spin(self, table: Table) -> DrawSpinResponse:
-        return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table))
+    async def draw_spin(self, table: Table, **options: Unpack[CallOptions]) -> DrawSpinResponse:
+        return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table), options)
 
     async def close(self) -> None:
         self._is_closed = True
@@ -174,10 +191,26 @@ class AsyncClient(_BaseClient):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _call(self, call: Call[RequestT, AnswerT], request: RequestT) -> AnswerT:
-        retrying = tenacity.AsyncRetrying(**self._retry_policy(call))
-        data: bytes = await retrying(self._transport.send, call, self._codec.encode_request(request))
-        return self._codec.decode(data, call.answer)
+    async def _call(self, call: Call[RequestT, AnswerT], request: RequestT, options: CallOptions) -> AnswerT:
+        send = partial(self._transport.send, call, self._target.terms(**options))
+        return await self._complete(self._exchange(call, request), send)
+
+    async def _complete(
+        self, exchange: Exchange[AnswerT], send: Callable[[bytes], Awaitable[bytes]]
+    ) -> AnswerT:
+        while True:
+            self._check_open()
+            try:
+                return exchange.answer_in(await send(exchange.data))
+            except NoAnswerError as error:
+                await asyncio.sleep(exchange.pause_after(error))
+
+
+def _as_result(outcome: RoundResult | SettleSpinResponse | RefusedError) -> RoundResult:
+    """In a stream a refusal is that round's alone, whether the server made it or the client."""
+    if isinstance(outcome, RefusedError):
+        return RoundResult(error=RoundError(outcome.violations))
+    return outcome if isinstance(outcome, RoundResult) else RoundResult(settlement=outcome)
 
 
 async def _each(

@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
+import os
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cached_property
 from queue import SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,13 +16,15 @@ from croupier.api.grpc_status import violations_in
 from croupier_client.errors import (
     AuthenticationError,
     CroupierError,
+    ForkedError,
     NoAnswerError,
     OverloadedError,
     RefusedError,
     TimedOutError,
     UnexpectedAnswerError,
 )
-from croupier_client.target import Target, Tls
+from croupier_client.processes import PerProcess
+from croupier_client.target import Target, Terms, Tls
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", -1),
@@ -31,6 +34,10 @@ _OPTIONS = (
     # Each client gets its own connection, and so its own chance at a worker.
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.enable_http_proxy", 0),
+    # Pings find a dead connection. They go only during calls, as a server or proxy may punish idle ones.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
 )
 _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
     grpc.StatusCode.UNAUTHENTICATED: AuthenticationError,
@@ -44,125 +51,165 @@ _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
 # Which of these a write to a broken stream raises depends on when it broke.
 _WRITE_ERRORS = (grpc.RpcError, grpc.aio.InternalError, asyncio.InvalidStateError)
 _STREAM_ENDED = "The stream ended before the answer."
+_FORKED = (
+    "gRPC cannot be used in this process, which was forked during a gRPC call or stream, or after an "
+    "AsyncClient had used gRPC. Fork before the first call, spawn the process, or use an http:// URL."
+)
+
+# What has a thread inside gRPC, and in which process. gRPC readies a forked child only while nothing has;
+# otherwise the child hangs or crashes, on a new channel too.
+_running: dict[object, int] = {}
 
 
-class _Grpc:
-    _channel: Any
+def _refuse_if_forked_while_running() -> None:
+    if set(_running.copy().values()) - {os.getpid()}:
+        raise ForkedError(_FORKED)
 
-    def __init__(self, target: Target) -> None:
-        self.target = target
-        self._metadata = tuple(target.headers.items())
+
+class _Channel:
+    def __init__(self, library: Any, target: Target) -> None:
+        _refuse_if_forked_while_running()
+        if library is grpc.aio:
+            _running[library] = os.getpid()  # Its polling thread outlives its channels.
+        address = urlsplit(target.url).netloc
+        if target.is_secure:
+            credentials = grpc.ssl_channel_credentials(*(target.tls or Tls()).pems())
+            self._channel = library.secure_channel(address, credentials, _OPTIONS)
+        else:
+            self._channel = library.insecure_channel(address, _OPTIONS)
         self._methods: dict[str, Any] = {}
 
-    def _open_channel(self, library: Any) -> Any:
-        address = urlsplit(self.target.url).netloc
-        if not self.target.is_secure:
-            return library.insecure_channel(address, _OPTIONS)
-        credentials = grpc.ssl_channel_credentials(*(self.target.tls or Tls()).pems())
-        return library.secure_channel(address, credentials, _OPTIONS)
+    def call(self, name: str, terms: Terms, data: bytes) -> Any:
+        if name not in self._methods:
+            self._methods[name] = self._channel.unary_unary(f"/{SERVICE}/{name}")
+        return self._methods[name](data, timeout=terms.timeout, metadata=tuple(terms.headers.items()))
 
-    def _start(self, call: Call[Any, Any], data: bytes) -> Any:
-        if call.name not in self._methods:
-            self._methods[call.name] = self._channel.unary_unary(f"/{SERVICE}/{call.name}")
-        return self._methods[call.name](data, timeout=self.target.timeout, metadata=self._metadata)
+    def stream(self, terms: Terms, requests: Any = None) -> Any:
+        method = self._channel.stream_stream(f"/{SERVICE}/{STREAM_METHOD}")
+        return method(requests, metadata=tuple(terms.headers.items()))
 
-    def start_stream(self, requests: Any = None) -> Any:
-        return self._channel.stream_stream(f"/{SERVICE}/{STREAM_METHOD}")(requests, metadata=self._metadata)
+    def close(self) -> Any:
+        return self._channel.close()
 
 
-class GrpcTransport(_Grpc):
+class GrpcTransport:
     def __init__(self, target: Target) -> None:
-        super().__init__(target)
-        self._channel = self._open_channel(grpc)
+        self._channel = PerProcess(lambda: _Channel(grpc, target))
 
-    def send(self, call: Call[Any, Any], data: bytes) -> bytes:
+    def send(self, call: Call[Any, Any], terms: Terms, data: bytes) -> bytes:
+        _running[token := object()] = os.getpid()
         try:
-            return bytes(self._start(call, data))
+            return bytes(self._channel.get().call(call.name, terms, data))
         except grpc.RpcError as error:
             raise _translated(error) from error
+        finally:
+            del _running[token]
+
+    def stream(self, terms: Terms) -> "Stream":
+        return Stream(self._channel, terms)
 
     def close(self) -> None:
-        self._channel.close()
+        if channel := self._channel.take():
+            channel.close()
 
 
-class AsyncGrpcTransport(_Grpc):
-    @cached_property
-    def _channel(self) -> Any:
-        """Opened at the first call, because it belongs to an event loop."""
-        return self._open_channel(grpc.aio)
+class AsyncGrpcTransport:
+    def __init__(self, target: Target) -> None:
+        self._channel = PerProcess(lambda: _Channel(grpc.aio, target))
 
-    async def send(self, call: Call[Any, Any], data: bytes) -> bytes:
+    async def send(self, call: Call[Any, Any], terms: Terms, data: bytes) -> bytes:
         try:
-            return bytes(await self._start(call, data))
+            return bytes(await self._channel.get().call(call.name, terms, data))
         except (grpc.RpcError, asyncio.CancelledError) as error:
             raise _translated(error) from error
 
+    def stream(self, terms: Terms) -> "AsyncStream":
+        return AsyncStream(self._channel, terms)
+
     async def close(self) -> None:
-        await self._channel.close()
+        if channel := self._channel.take():
+            await channel.close()
 
 
-class Stream:
-    """SettleStream, one round at a time. After a failure, the next exchange opens a new stream."""
+class _Stream:
+    """SettleStream, one round at a time. Once it fails or is cut, the next round opens another."""
 
-    def __init__(self, transport: GrpcTransport) -> None:
-        self._transport = transport
+    def __init__(self, channel: PerProcess[_Channel], terms: Terms) -> None:
+        self._channel = channel
+        self._terms = terms
+        self._process = os.getpid()
         self._call: Any = None
+
+    @property
+    def _is_open(self) -> bool:
+        """A stream that was inherited over a fork is the parent's, to use and to end."""
+        return self._call is not None and self._process == os.getpid() and not self._call.done()
+
+
+class Stream(_Stream):
+    def __enter__(self) -> Callable[[bytes], bytes]:
+        self._requests: SimpleQueue[bytes | None] = SimpleQueue()
         # grpcio has no timeout for one message, so the reading is done where it can be waited for.
         self._reader = ThreadPoolExecutor(1)
+        _running[self] = self._process
+        return self._exchange
 
-    def exchange(self, data: bytes) -> bytes:
-        if self._call is None:
-            self._requests: SimpleQueue[bytes | None] = SimpleQueue()
-            self._call = self._transport.start_stream(iter(self._requests.get, None))
+    def _exchange(self, data: bytes) -> bytes:
+        if not self._is_open:
+            channel = self._channel.get()
+            self._requests.put(None)
+            self._requests = SimpleQueue()
+            self._call = channel.stream(self._terms, iter(self._requests.get, None))
         self._requests.put(data)
         try:
-            return bytes(self._reader.submit(next, self._call).result(self._transport.target.timeout))
+            return bytes(self._reader.submit(next, self._call).result(self._terms.timeout))
         except (grpc.RpcError, TimeoutError, StopIteration) as error:
             self._call.cancel()
-            self._requests.put(None)
-            self._call = None
             raise _translated(error) from error
 
-    def close(self) -> None:
-        if self._call is not None:
-            self._requests.put(None)
-            # Waiting lets the stream end as OK, and not as CANCELLED.
-            wait([self._reader.submit(next, self._call, None)], self._transport.target.timeout)
-            self._call.cancel()
-        self._reader.shutdown()
+    def __exit__(self, *_: object) -> None:
+        if self._process != os.getpid():
+            return
+        self._requests.put(None)
+        try:
+            if self._is_open:
+                # Waiting lets the stream end as OK, and not as CANCELLED.
+                wait([self._reader.submit(next, self._call, None)], self._terms.timeout)
+                self._call.cancel()
+            self._reader.shutdown()
+        finally:
+            del _running[self]
 
 
-class AsyncStream:
-    """SettleStream, one round at a time. After a failure, the next exchange opens a new stream."""
-
-    def __init__(self, transport: AsyncGrpcTransport) -> None:
-        self._transport = transport
-        self._call: Any = None
+class AsyncStream(_Stream):
+    async def __aenter__(self) -> Callable[[bytes], Awaitable[bytes]]:
+        return self._exchange
 
     def open(self) -> None:
-        """Start the stream now, and not at the first exchange."""
-        self._call = self._transport.start_stream()
+        """Start the stream now, and not at the first round."""
+        if not self._is_open:
+            self._call = self._channel.get().stream(self._terms)
 
-    async def exchange(self, data: bytes) -> bytes:
-        call, self._call = self._call or self._transport.start_stream(), None
+    async def _exchange(self, data: bytes) -> bytes:
+        self.open()
         try:
-            async with asyncio.timeout(self._transport.target.timeout):
+            async with asyncio.timeout(self._terms.timeout):
                 # A stream that has ended refuses the write, and the read then says why.
                 with contextlib.suppress(*_WRITE_ERRORS):
-                    await call.write(data)
-                answer = await call.read()
+                    await self._call.write(data)
+                answer = await self._call.read()
         except (grpc.RpcError, TimeoutError, asyncio.CancelledError) as error:
-            call.cancel()
+            self._call.cancel()
             raise _translated(error) from error
         if not isinstance(answer, bytes):
+            self._call.cancel()
             raise NoAnswerError(_STREAM_ENDED)
-        self._call = call
         return answer
 
-    async def aclose(self) -> None:
-        if self._call is not None and not self._call.done():
+    async def __aexit__(self, *_: object) -> None:
+        if self._is_open:
             with contextlib.suppress(*_WRITE_ERRORS, TimeoutError):
-                async with asyncio.timeout(self._transport.target.timeout):
+                async with asyncio.timeout(self._terms.timeout):
                     await self._call.done_writing()
                     await self._call.read()
 

@@ -1,14 +1,38 @@
 """Where a client connects, and how it proves who it is."""
 
+import os
 import re
 import ssl
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple, TypedDict
 from urllib.parse import urlsplit
 
 _SCHEMES = ("http", "https", "grpc", "grpcs")
 _LONGEST_TIMEOUT = 86_400
+# What both doors can carry, less the names that frame a message.
+_HEADER_NAME = re.compile(r"[a-z0-9_.-]+")
+_RESERVED_HEADER = re.compile(r"content-.*|grpc-.*|.*-bin|connection|host|te|transfer-encoding|upgrade")
+_HEADER_VALUE = re.compile(r"[ -~]*")
+
+
+class CallOptions(TypedDict, total=False):
+    """The keyword arguments that every call takes."""
+
+    timeout: float | None
+    """Seconds for each attempt, in place of the client's."""
+    headers: Mapping[str, str] | None
+    """Extra HTTP headers, or gRPC metadata."""
+
+
+class Terms(NamedTuple):
+    """How one call is sent."""
+
+    timeout: float
+    headers: dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +53,17 @@ class Tls:
         return context
 
     def pems(self) -> tuple[bytes | None, bytes | None, bytes | None]:
-        """The authority, the key and the certificate."""
+        """The authorities, the key and the certificate."""
         ca, key, cert = (Path(path).read_bytes() if path else None for path in (self.ca, self.key, self.cert))
-        return ca, key or cert, cert
+        return ca or _system_authorities(), key or cert, cert
+
+
+def _system_authorities() -> bytes | None:
+    """What OpenSSL trusts, with the file that gRPC's own variable names. gRPC alone would use its bundle."""
+    system = ssl.get_default_verify_paths()
+    hashed = Path(system.capath).glob("????????.[0-9]") if system.capath else ()
+    paths = (system.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"), *hashed)
+    return b"\n".join(Path(path).read_bytes() for path in paths if path and os.access(path, os.R_OK)) or None
 
 
 @dataclass(frozen=True)
@@ -49,12 +81,11 @@ class Target:
             raise ValueError(f"TLS settings need a URL that starts with {parts.scheme}s://.")
         if self.api_key and not re.fullmatch(r"[!-~]+", self.api_key.strip()):
             raise ValueError("An API key is printable ASCII with no spaces.")
-        if not 0 < self.timeout <= _LONGEST_TIMEOUT:
-            raise ValueError(f"The timeout must be above 0, and at most {_LONGEST_TIMEOUT} seconds.")
+        _check_timeout(self.timeout)
         if self.tls:
             self.tls.context()  # A bad file fails here, and alike for both doors.
 
-    @property
+    @cached_property
     def is_grpc(self) -> bool:
         return urlsplit(self.url).scheme.startswith("grpc")
 
@@ -62,6 +93,27 @@ class Target:
     def is_secure(self) -> bool:
         return urlsplit(self.url).scheme.endswith("s")
 
-    @property
-    def headers(self) -> dict[str, str]:
-        return {"authorization": f"Bearer {self.api_key.strip()}"} if self.api_key else {}
+    def terms(self, *, timeout: float | None = None, headers: Mapping[str, str] | None = None) -> Terms:
+        """The client's own settings, under those of one call."""
+        if timeout is not None:
+            _check_timeout(timeout)
+        sent = {"authorization": f"Bearer {self.api_key.strip()}"} if self.api_key else {}
+        if headers:
+            sent.update(_header(name, value) for name, value in headers.items())
+        return Terms(timeout or self.timeout, sent)
+
+
+def _check_timeout(timeout: float) -> None:
+    if not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise ValueError(f"The timeout must be above 0, and at most {_LONGEST_TIMEOUT} seconds.")
+
+
+def _header(name: str, value: str) -> tuple[str, str]:
+    name = name.lower()
+    if not _HEADER_NAME.fullmatch(name):
+        raise ValueError("A header's name is ASCII letters, digits, '-', '_' and '.'.")
+    if _RESERVED_HEADER.fullmatch(name):
+        raise ValueError(f"The header {name} is reserved by HTTP or gRPC.")
+    if not isinstance(value, str) or not _HEADER_VALUE.fullmatch(value.strip()):
+        raise ValueError(f"The header {name} must be a string of printable ASCII.")
+    return name, value.strip()

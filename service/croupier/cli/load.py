@@ -1,4 +1,5 @@
 import math
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -20,6 +21,16 @@ _CONCURRENCY = 32
 _CONCURRENCY_AT_A_RATE = 128
 
 
+class Share(click.ParamType[float]):
+    name = "share"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        match = re.fullmatch(r"(\d*\.?\d+) ?(%?)", str(value).strip())
+        if not match or (share := float(match[1] + ("e-2" if match[2] else ""))) > 1:
+            self.fail(f"{value!r} is not a share from 0 to 1, such as 0.01 or 1%.", param, ctx)
+        return share
+
+
 @click.command()
 @click.argument("url")
 @click.option("--mode", type=click.Choice(["unary", "batch", "stream"]), default="unary", help="The call.")
@@ -36,6 +47,9 @@ _CONCURRENCY_AT_A_RATE = 128
 @click.option("--payout-table", help="In place of the rule set's own.")
 @click.option("--seed", default=1, help="The same seed sends the same rounds.")
 @click.option("--max-p99", type=Duration("ms"), help="Fail if the 99th percentile is slower, such as 20ms.")
+@click.option(
+    "--max-errors", type=Share(), default="0", help="The share that may be shed or time out, such as 1%."
+)
 @click.option("--timeout", type=Duration("s"), default="10s", help="For each request.")
 @setting("--api-key", "A bearer key.")
 @click.option("--ca", type=FILE, help="An authority to trust, in PEM.")
@@ -68,6 +82,7 @@ def load(
         rate=given["rate"],
         seed=given["seed"],
         max_p99_seconds=given["max_p99"],
+        max_errors=given["max_errors"],
     )
     if plan.bets * plan.rounds_per_request > MAX_BETS:
         raise click.UsageError(f"--bets times --batch-size may be at most {MAX_BETS:,}.")

@@ -19,3 +19,5 @@ class Plan:
     """Requests a second. Without it, each answer triggers the next request."""
     seed: int
     max_p99_seconds: float | None
+    max_errors: float
+    """The share of requests that may be shed or time out."""

@@ -14,10 +14,10 @@ from croupier_client import errors
 from croupier_client.codec import Codec
 from croupier_client.load.plan import Plan
 from croupier_client.load.script import Exchange, write_script
-from croupier_client.load.tally import NEVER_SENT, WRONG_ANSWER, Report, Tally
+from croupier_client.load.tally import NEVER_SENT, SHED, TIMED_OUT, WRONG_ANSWER, Report, Tally
 from croupier_client.rest import AsyncRestTransport
-from croupier_client.rpc import AsyncGrpcTransport, AsyncStream
-from croupier_client.target import Target
+from croupier_client.rpc import AsyncGrpcTransport
+from croupier_client.target import Target, Terms
 
 Send = Callable[[bytes], Awaitable[bytes]]
 OnProgress = Callable[[float, Tally], None]
@@ -25,19 +25,18 @@ OnProgress = Callable[[float, Tally], None]
 # A gRPC connection stays with one worker, so several are needed to reach them all.
 _GRPC_CONNECTIONS = 16
 _TIMER_TICK = 0.001
-_OVERSLEPT_SECONDS = 0.01
 _PAUSE_AFTER_ERROR = 0.01
 _PROGRESS_SECONDS = 0.5
 _CAUSES = {
-    errors.TimedOutError: "timed out",
-    errors.OverloadedError: "shed by the server",
+    errors.TimedOutError: TIMED_OUT,
+    errors.OverloadedError: SHED,
     errors.NoAnswerError: "connection failed",
     errors.AuthenticationError: "key refused",
 }
 
 
 async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Report:
-    codec = Codec(target.is_grpc)
+    codec, terms = Codec(target.is_grpc), target.terms()
     transports: list[AsyncGrpcTransport | AsyncRestTransport] = (
         [AsyncGrpcTransport(target) for _ in range(min(plan.concurrency, _GRPC_CONNECTIONS))]
         if target.is_grpc
@@ -46,24 +45,28 @@ async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Repor
     async with AsyncExitStack() as cleanup:
         for transport in transports:
             cleanup.push_async_callback(transport.close)
-        senders = [_sender(plan, transports[n % len(transports)], cleanup) for n in range(plan.concurrency)]
+        senders = [
+            await _sender(plan, transports[n % len(transports)], terms, cleanup)
+            for n in range(plan.concurrency)
+        ]
         # Asking on every connection also lets it, and its streams, open before the clock starts.
         for transport in transports:
             described = await transport.send(
-                calls.DESCRIBE_TABLE, codec.encode(DescribeTableRequest(plan.table))
+                calls.DESCRIBE_TABLE, terms, codec.encode(DescribeTableRequest(plan.table))
             )
         script = write_script(plan, codec.decode(described, calls.DESCRIBE_TABLE.answer), codec)
         gc.freeze()  # A collection that walked the script would show up as the server's latency.
         return await _Run(plan, script, codec).drive(senders, on_progress)
 
 
-def _sender(plan: Plan, transport: AsyncGrpcTransport | AsyncRestTransport, cleanup: AsyncExitStack) -> Send:
+async def _sender(
+    plan: Plan, transport: AsyncGrpcTransport | AsyncRestTransport, terms: Terms, cleanup: AsyncExitStack
+) -> Send:
     if plan.mode == "stream" and isinstance(transport, AsyncGrpcTransport):
-        stream = AsyncStream(transport)
+        stream = transport.stream(terms)
         stream.open()
-        cleanup.push_async_callback(stream.aclose)
-        return stream.exchange
-    return partial(transport.send, calls.SETTLE_BATCH if plan.mode == "batch" else calls.SETTLE_SPIN)
+        return await cleanup.enter_async_context(stream)
+    return partial(transport.send, calls.SETTLE_BATCH if plan.mode == "batch" else calls.SETTLE_SPIN, terms)
 
 
 class _Run:
@@ -101,7 +104,7 @@ class _Run:
     async def _sleep_until(self, due: float) -> None:
         while (early := due - perf_counter()) > 0:
             await asyncio.sleep(max(early, _TIMER_TICK))
-        self._tally.overslept += -early > _OVERSLEPT_SECONDS
+        self._tally.oversleeping.add(-early)
 
     async def _send_one(self, send: Send, exchange: Exchange, due: float) -> None:
         try:

@@ -11,9 +11,12 @@ from croupier_client.load.script import Exchange
 
 WRONG_ANSWER = "wrong answer"
 NEVER_SENT = "never sent"
+SHED = "shed by the server"
+TIMED_OUT = "timed out"
 
 _PER_MILLE = {"p50": 500, "p99": 990, "p99.9": 999, "max": 1000}
 _BUSY_GENERATOR = 0.85
+_LATE_MILLISECONDS = 10
 
 
 class Report(Struct):
@@ -42,8 +45,8 @@ class Tally:
         self._returned = self._expected_return = 0.0
         self.correct = self.rounds = 0
         self.errors: Counter[str] = Counter()
-        self.overslept = 0
-        """Requests that left late although a sender was free for them."""
+        self.oversleeping = Latencies()
+        """How late each request left that had a sender waiting for its time."""
 
     def count_correct(self, exchange: Exchange, seconds: float) -> None:
         self._latencies.add(seconds)
@@ -76,24 +79,42 @@ class Tally:
     def _requests(self) -> int:
         return self.correct + self.errors.total()
 
+    @property
+    def _sent(self) -> int:
+        return self._requests - self.errors[NEVER_SENT]
+
     def _warnings(self, cpu: float) -> list[str]:
-        warnings = []
-        if cpu > _BUSY_GENERATOR or self.overslept > self._requests / 100:
-            warnings.append(
+        # A server that fails or sheds is the limit itself, however busy the generator was.
+        is_server_coping = self.correct > 0.99 * self._sent
+        is_late, is_behind = self._is_p99_made_by_leaving_late(), self.errors[NEVER_SENT] > 0
+        if is_server_coping and cpu > _BUSY_GENERATOR and (is_late or is_behind or not self._plan.rate):
+            return [
                 f"The generator was the bottleneck (at {cpu:.0%} of a core), so the server may be faster. "
                 "Run several generators, or use --mode batch."
-            )
-        if self.errors[NEVER_SENT]:
-            warnings.append(
+            ]
+        if is_behind:
+            return [
                 "The rate was not reached: every sender was still busy when time ran out. "
                 "Unless the server is saturated, raise --concurrency."
-            )
-        return warnings
+            ]
+        if is_server_coping and is_late:
+            return ["This machine was slow to wake the senders, so the latencies overstate the server's."]
+        return []
+
+    def _is_p99_made_by_leaving_late(self) -> bool:
+        late, p99 = (each.milliseconds_at(_PER_MILLE["p99"]) for each in (self.oversleeping, self._latencies))
+        return max(_LATE_MILLISECONDS, p99 / 2) < late < math.inf
 
     def _failures(self) -> list[str]:
         failures = []
-        if wrong := self.errors[WRONG_ANSWER]:
-            failures.append(f"{wrong:,} answers were wrong.")
+        for cause, count in self.errors.most_common():
+            if cause not in (SHED, TIMED_OUT, NEVER_SENT):
+                failures.append(f"{count:,} of {self._sent:,} requests failed: {cause}.")
+        if (lost := self.errors[SHED] + self.errors[TIMED_OUT]) and lost / self._sent > self._plan.max_errors:
+            failures.append(
+                f"--max-errors is missed: {lost:,} of {self._sent:,} requests were shed or timed out, "
+                f"which is over {self._plan.max_errors * 100:g}%."
+            )
         if not self.correct:
             failures.append("No request got a correct answer.")
         elif (limit := self._plan.max_p99_seconds) is not None:

@@ -1,0 +1,100 @@
+"""Checks that an answer belongs to its request, whatever a proxy, a cache or a connection has done."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+
+from croupier.api.answers import (
+    DescribeTableResponse,
+    DrawSpinResponse,
+    ListCatalogResponse,
+    RoundResult,
+    SettleBatchResponse,
+    SettleSpinResponse,
+    ValidateBetsResponse,
+)
+from croupier.api.requests import (
+    DescribeTableRequest,
+    DrawSpinRequest,
+    ListCatalogRequest,
+    SettleBatchRequest,
+    SettleSpinRequest,
+    SettleStreamRequest,
+    Table,
+    ValidateBetsRequest,
+)
+from croupier_client.errors import UnexpectedAnswerError
+
+Check = Callable[[Any], None]
+
+
+def check_for(request: Struct) -> Check:
+    """Bets are counted now, because the caller may change a list while the answer is on its way."""
+    match request:
+        case SettleSpinRequest():
+            return partial(_settlement, request, len(request.bets or ()), len(request.carried or ()))
+        case ValidateBetsRequest():
+            return partial(_verdict, request.table, len(request.bets or ()))
+        case SettleStreamRequest():
+            return partial(_round_result, check_for(request.round))
+        case SettleBatchRequest():
+            return partial(_batch, [check_for(round_) for round_ in request.rounds])
+        case DescribeTableRequest():
+            return partial(_description, request.table)
+        case DrawSpinRequest():
+            return _draw
+        case ListCatalogRequest():
+            return _catalog
+    raise TypeError(f"A {type(request).__name__} is not a request.")
+
+
+def _settlement(request: SettleSpinRequest, bets: int, carried: int, answer: SettleSpinResponse) -> None:
+    _expect("round id", answer.round_id, request.round_id or "")
+    # The server answers with the pocket as the table writes it.
+    _expect("spin", answer.spin.lower(), request.spin.strip().lower())
+    _expect("number of results", len(answer.results), bets)
+    _expect("number of carried results", len(answer.carried_results), carried)
+    _description(request.table, answer)
+
+
+def _verdict(table: Table, bets: int, answer: ValidateBetsResponse) -> None:
+    _expect("number of checks", len(answer.checks), bets)
+    _expect("digest", answer.rules_digest, table.expect_digest)
+
+
+def _round_result(check_settlement: Check, answer: RoundResult) -> None:
+    _expect("number of outcomes", (answer.settlement is not None) + (answer.error is not None), 1)
+    if answer.settlement:
+        check_settlement(answer.settlement)
+
+
+def _batch(checks: list[Check], answer: SettleBatchResponse) -> None:
+    _expect("number of rounds", len(answer.results), len(checks))
+    for check_settlement, result in zip(checks, answer.results, strict=True):
+        _round_result(check_settlement, result)
+
+
+def _description(table: Table, answer: DescribeTableResponse | SettleSpinResponse) -> None:
+    _expect("rule set", answer.rule_set, table.rule_set)
+    _expect("payout table", answer.payout_table, table.payout_table)
+    _expect("digest", answer.rules_digest, table.expect_digest)
+
+
+def _draw(answer: DrawSpinResponse) -> None:
+    if not answer.spin:
+        raise UnexpectedAnswerError("The answer names no pocket.")
+
+
+def _catalog(answer: ListCatalogResponse) -> None:
+    if not answer.rule_sets:
+        raise UnexpectedAnswerError("The answer names no rule set.")
+
+
+def _expect(what: str, found: object, asked: object) -> None:
+    """`asked` is None where the request leaves the choice to the server."""
+    if asked is not None and found != asked:
+        raise UnexpectedAnswerError(
+            f"The answer is not to this request: its {what} is {found!r:.200}, not {asked!r:.200}."
+        )

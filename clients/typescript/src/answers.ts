@@ -14,7 +14,7 @@ import type { Problem } from "./schema.js";
 export interface Reply {
   url: string;
   status: number;
-  contentType: string;
+  headers: Headers;
   body: string;
 }
 
@@ -36,16 +36,26 @@ export function readJson(reply: Reply): object {
 }
 
 export function readSvg(reply: Reply): string {
-  if (reply.status !== 200 || !reply.contentType.startsWith("image/svg+xml")) throw failure(reply);
+  const isSvg = reply.headers.get("content-type")?.startsWith("image/svg+xml");
+  if (reply.status !== 200 || !isSvg) throw failure(reply);
   return reply.body;
 }
 
-function failure({ url, status, body }: Reply): CroupierError {
+function failure({ url, status, headers, body }: Reply): CroupierError {
   const { detail, violations }: Partial<Problem> = parseObject(body) ?? {};
   if (detail && Array.isArray(violations) && violations.length > 0)
     return new RefusedError(detail, violations);
   const Failure = ERRORS[status] ?? UnexpectedAnswerError;
-  return new Failure(`HTTP ${status} from ${url}: ${detail ?? "The body is not one of Croupier's."}`);
+  const error = new Failure(`HTTP ${status} from ${url}: ${detail ?? "The body is not one of Croupier's."}`);
+  if (error instanceof NoAnswerError) error.retryAfterMs = parseRetryAfter(headers.get("retry-after") ?? "");
+  return error;
+}
+
+/** The header holds whole seconds, or a date that starts with the day's name. */
+function parseRetryAfter(header: string): number | undefined {
+  if (/^\d+$/.test(header)) return 1000 * Number(header);
+  const date = /^[A-Z]/.test(header) ? Date.parse(header) : NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - Date.now());
 }
 
 function parseObject(text: string): object | undefined {

@@ -1,4 +1,12 @@
 import { readJson, readSvg } from "./answers.js";
+import {
+  checkBatch,
+  checkCatalog,
+  checkDescription,
+  checkDraw,
+  checkSettlement,
+  checkVerdict,
+} from "./belonging.js";
 import type {
   DescribeTableRequest,
   DescribeTableResponse,
@@ -14,7 +22,7 @@ import type {
   ValidateBetsRequest,
   ValidateBetsResponse,
 } from "./schema.js";
-import { type Call, type CallOptions, type ClientOptions, Transport } from "./transport.js";
+import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
 
 /** A table by its names alone, with no overrides. */
 export type TableNames = Pick<Table, "rule_set" | "payout_table">;
@@ -29,37 +37,42 @@ export class Client {
 
   /** Checks a slip before the spin. A bad bet is reported in `checks`, and does not reject the call. */
   validateBets(request: ValidateBetsRequest, options?: CallOptions): Promise<ValidateBetsResponse> {
-    return this.#json({ path: "/v1/validate", request }, options);
+    return this.#json({ path: "/v1/validate", request }, checkVerdict, options);
   }
 
   /** Settles one round. The same request always gets the same answer. */
   settleSpin(request: SettleSpinRequest, options?: CallOptions): Promise<SettleSpinResponse> {
-    return this.#json({ path: "/v1/settle", request }, options);
+    return this.#json({ path: "/v1/settle", request }, checkSettlement, options);
   }
 
   /** Settles independent rounds. A refused round gets its own `error`, and the others are settled. */
   settleBatch(request: SettleBatchRequest, options?: CallOptions): Promise<SettleBatchResponse> {
-    return this.#json({ path: "/v1/settle-batch", request }, options);
+    return this.#json({ path: "/v1/settle-batch", request }, checkBatch, options);
   }
 
   /** A table's rules, felt, wheel and every legal spot, with its overrides applied. */
   describeTable(request: DescribeTableRequest, options?: CallOptions): Promise<DescribeTableResponse> {
-    return this.#json({ path: "/v1/describe", request }, options);
+    return this.#json({ path: "/v1/describe", request }, checkDescription, options);
   }
 
   /** Draws a pocket. Never retried: each call is a new draw. */
   drawSpin(request: DrawSpinRequest, options?: CallOptions): Promise<DrawSpinResponse> {
-    return this.#json({ path: "/v1/spin", request, mayRepeat: false }, options);
+    return this.#json({ path: "/v1/spin", request, mayRepeat: false }, checkDraw, options);
   }
 
   /** The named rule sets and payout tables. */
   listCatalog(options?: CallOptions): Promise<ListCatalogResponse> {
-    return this.#json({ path: "/v1/catalog" }, options);
+    return this.#json({ path: "/v1/catalog" }, checkCatalog, options);
   }
 
   /** As `describeTable`, for a table with no overrides. */
   async getTable(names: TableNames, options?: CallOptions): Promise<DescribeTableResponse> {
-    const answer = await this.#transport.send({ path: tablePath(names, ""), read: readJson }, options);
+    const table = {
+      rule_set: names.rule_set,
+      payout_table: names.payout_table === "" ? null : names.payout_table,
+    };
+    const answer = await this.#transport.send({ path: tablePath(table, ""), read: readJson }, options);
+    checkDescription(answer as DescribeTableResponse, { table });
     return answer as DescribeTableResponse;
   }
 
@@ -68,12 +81,26 @@ export class Client {
     return this.#transport.send({ path: tablePath(names, "/layout.svg"), read: readSvg }, options);
   }
 
-  async #json<Answer>(call: Omit<Call<Answer>, "read"> & { path: keyof paths }, options?: CallOptions) {
-    return (await this.#transport.send({ ...call, read: readJson }, options)) as Answer;
+  async #json<Request extends object, Answer>(
+    { request, ...call }: { path: keyof paths; request?: Request; mayRepeat?: boolean },
+    check: (answer: Answer, request: Request) => void,
+    options?: CallOptions,
+  ): Promise<Answer> {
+    // Written once, so that retries and the check see the same round even if the caller changes the object.
+    const body = request && JSON.stringify(request, refuseNonFinite);
+    const answer = (await this.#transport.send({ ...call, body, read: readJson }, options)) as Answer;
+    check(answer, JSON.parse(body ?? "{}") as Request);
+    return answer;
   }
 }
 
 function tablePath({ rule_set, payout_table }: TableNames, suffix: string): string {
   const query = payout_table ? `?payout_table=${encodeURIComponent(payout_table)}` : "";
   return `/v1/tables/${encodeURIComponent(rule_set)}${suffix}${query}`;
+}
+
+/** JSON would write NaN as null, which the server reads as absent: a mistaken limit would vanish. */
+function refuseNonFinite(key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${key} is ${value}.`);
+  return value;
 }

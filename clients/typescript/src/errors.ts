@@ -25,6 +25,8 @@ export class AuthenticationError extends CroupierError {
 /** The server could not be reached, or the connection broke. Every call but `drawSpin` is safe to repeat. */
 export class NoAnswerError extends CroupierError {
   override name = "NoAnswerError";
+  /** How long the server asked the caller to wait, if it did. */
+  retryAfterMs?: number;
 }
 
 /** No whole answer came within the timeout. */
@@ -37,7 +39,7 @@ export class OverloadedError extends NoAnswerError {
   override name = "OverloadedError";
 }
 
-/** Something answered, but not as Croupier does. Check the URL. */
+/** Something answered, but not as Croupier does, or not to this request. Check the URL and any proxy. */
 export class UnexpectedAnswerError extends CroupierError {
   override name = "UnexpectedAnswerError";
 }

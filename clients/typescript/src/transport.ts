@@ -19,17 +19,23 @@ export interface ClientOptions {
 export interface CallOptions {
   /** Ends the call, and any wait for a retry, with a `CancelledError`. */
   signal?: AbortSignal;
+  /** The limit on each attempt of this call, in place of the client's. */
+  timeoutMs?: number;
+  /** Extra headers for this call. */
+  headers?: Record<string, string>;
 }
 
 export interface Call<Answer> {
   path: string;
-  /** A call with a request is a POST. */
-  request?: object;
+  /** A call with a body is a POST. */
+  body?: string;
   read: (reply: Reply) => Answer;
   mayRepeat?: boolean;
 }
 
 const BACKOFF = { minTimeout: 100, maxTimeout: 2000, randomize: true };
+const LONGEST_RETRY_AFTER_MS = 30_000;
+const RESERVED_HEADER = /^(content-.*|connection|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
 // A longer timer overflows and fires at once.
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -44,9 +50,7 @@ export class Transport {
     if (apiKey !== undefined && !/^[!-~]+$/.test(apiKey)) {
       throw new TypeError("apiKey must be printable ASCII with no spaces.");
     }
-    if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs > LONGEST_TIMEOUT_MS) {
-      throw new TypeError(`timeoutMs must be a whole number from 1 to ${LONGEST_TIMEOUT_MS}.`);
-    }
+    checkTimeout(timeoutMs);
     if (!Number.isInteger(retries) || retries < 0) {
       throw new TypeError("retries must be a whole number, 0 or more.");
     }
@@ -57,15 +61,21 @@ export class Transport {
     this.#fetch = fetch;
   }
 
-  async send<Answer>(call: Call<Answer>, { signal }: CallOptions = {}): Promise<Answer> {
-    const { path, request, read, mayRepeat = true } = call;
-    // Written once, so that a retry sends the same round even if the caller has changed the object since.
-    const body = request && JSON.stringify(request, refuseNonFinite);
+  async send<Answer>(call: Call<Answer>, options: CallOptions = {}): Promise<Answer> {
+    const { path, body, read, mayRepeat = true } = call;
+    const { signal, timeoutMs = this.#timeoutMs } = options;
+    checkTimeout(timeoutMs);
+    const headers = {
+      ...this.#headers,
+      ...(body && { "content-type": "application/json" }),
+      ...checkedHeaders(options.headers ?? {}),
+    };
+    const request = { method: body ? "POST" : "GET", headers, body, signal };
     try {
-      return await pRetry(async () => read(await this.#attempt(this.#base + path, body, signal)), {
+      return await pRetry(async () => read(await this.#attempt(this.#base + path, request, timeoutMs)), {
         ...BACKOFF,
         retries: mayRepeat ? this.#retries : 0,
-        shouldRetry: ({ error }) => error instanceof NoAnswerError,
+        shouldRetry: ({ error }) => error instanceof NoAnswerError && waitAsAsked(error, signal),
         signal,
       });
     } catch (error) {
@@ -73,25 +83,55 @@ export class Transport {
     }
   }
 
-  async #attempt(url: string, body?: string, signal?: AbortSignal): Promise<Reply> {
-    const timeout = AbortSignal.timeout(this.#timeoutMs);
+  async #attempt(url: string, request: RequestInit, timeoutMs: number): Promise<Reply> {
+    const timeout = AbortSignal.timeout(timeoutMs);
     try {
       const response = await (this.#fetch ?? fetch)(url, {
-        method: body ? "POST" : "GET",
-        headers: { ...this.#headers, ...(body && { "content-type": "application/json" }) },
-        body,
+        ...request,
         // Croupier never redirects, and following one could turn a POST into a GET.
         redirect: "manual",
-        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+        signal: request.signal ? AbortSignal.any([request.signal, timeout]) : timeout,
       });
-      const contentType = response.headers.get("content-type") ?? "";
-      return { url, status: response.status, contentType, body: await response.text() };
+      return { url, status: response.status, headers: response.headers, body: await response.text() };
     } catch (cause) {
       throw timeout.aborted
-        ? new TimedOutError(`No answer from ${url} within ${this.#timeoutMs} ms.`, { cause })
+        ? new TimedOutError(`No answer from ${url} within ${timeoutMs} ms.`, { cause })
         : new NoAnswerError(`No answer from ${url}.`, { cause });
     }
   }
+}
+
+/** Resolves to whether to try again. The usual backoff follows, which spreads callers out. */
+async function waitAsAsked({ retryAfterMs = 0 }: NoAnswerError, signal?: AbortSignal): Promise<boolean> {
+  if (retryAfterMs > LONGEST_RETRY_AFTER_MS || signal?.aborted) return false;
+  await new Promise<void>((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, retryAfterMs);
+    signal?.addEventListener("abort", wake);
+  });
+  return true;
+}
+
+function checkTimeout(timeoutMs: number): void {
+  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs > LONGEST_TIMEOUT_MS) {
+    throw new TypeError(`timeoutMs must be a whole number from 1 to ${LONGEST_TIMEOUT_MS}.`);
+  }
+}
+
+/** `fetch` would fail on a bad header as if the network had, and put its value in the message. */
+function checkedHeaders(headers: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(headers).map(([name, value]): [string, string] => {
+    if (!/^[\w.-]+$/.test(name))
+      throw new TypeError("A header's name is ASCII letters, digits, '-', '_' and '.'.");
+    if (RESERVED_HEADER.test(name)) throw new TypeError(`The header ${name} is reserved by HTTP.`);
+    if (!/^[ -~]*$/.test(value)) throw new TypeError(`The header ${name} must be printable ASCII.`);
+    return [name.toLowerCase(), value];
+  });
+  return Object.fromEntries(entries);
 }
 
 function baseOf(url: string | URL): string {
@@ -100,10 +140,4 @@ function baseOf(url: string | URL): string {
     throw new TypeError("The URL must be like http://127.0.0.1:8080, with at most a path after it.");
   }
   return parts.href.replace(/\/$/, "");
-}
-
-/** JSON would write NaN as null, which the server reads as absent: a mistaken limit would vanish. */
-function refuseNonFinite(key: string, value: unknown): unknown {
-  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${key} is ${value}.`);
-  return value;
 }

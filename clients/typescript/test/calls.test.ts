@@ -3,7 +3,13 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { AuthenticationError, Client, RefusedError, UnexpectedAnswerError } from "croupier-client";
+import {
+  AuthenticationError,
+  Client,
+  RefusedError,
+  type SettleSpinRequest,
+  UnexpectedAnswerError,
+} from "croupier-client";
 
 import { startServer } from "../scripts/server.js";
 
@@ -121,4 +127,46 @@ test("a missing or wrong key is an AuthenticationError", async () => {
 
 test("a wrong path is an UnexpectedAnswerError", async () => {
   await assert.rejects(new Client(`${server.url}/wrong`, { apiKey }).listCatalog(), UnexpectedAnswerError);
+});
+
+test("a stale answer is refused by every call", async () => {
+  const cache = new Map<string, string>();
+  const faultyCache: typeof fetch = async (url, request) => {
+    const key = (url as string).replace(/tables\/.*/, "");
+    if (!cache.has(key)) cache.set(key, await (await fetch(url, request)).text());
+    return new Response(cache.get(key));
+  };
+  const cached = new Client(server.url, { apiKey, fetch: faultyCache });
+  const refuses = async <Request>(
+    what: string,
+    call: (request: Request) => Promise<unknown>,
+    first: Request,
+    second: Request,
+  ) => {
+    await call(first);
+    await assert.rejects(call(second), { name: "UnexpectedAnswerError", message: new RegExp(`its ${what}`) });
+  };
+  const bets = [{ position: "red", stake: 2 }];
+  const round: SettleSpinRequest = { table, spin: "17", bets, round_id: "first" };
+  const pinned = { ...table, expect_digest: "sha256:0" };
+  const changes: Record<string, Partial<SettleSpinRequest>> = {
+    "round id": { round_id: null },
+    spin: { spin: "18" },
+    "number of results": { bets: [] },
+    "number of carried": { carried: [{ position: "red", stake: 2, prison_depth: 0 }] },
+    "rule set": { table: { rule_set: "french" } },
+    "payout table": { table: { ...table, payout_table: "multiplier" } },
+    digest: { table: pinned },
+  };
+  const batch = (rounds: SettleSpinRequest[]) => cached.settleBatch({ rounds });
+
+  for (const [what, change] of Object.entries(changes)) {
+    await refuses(what, cached.settleSpin.bind(cached), round, { ...round, ...change });
+    await refuses(what, batch, [round, round], [round, { ...round, ...change }]);
+  }
+  await refuses("number of rounds", batch, [round, round], [round]);
+  await refuses("number of checks", cached.validateBets.bind(cached), { table, bets }, { table });
+  await refuses("digest", cached.validateBets.bind(cached), { table, bets }, { table: pinned, bets });
+  await refuses("rule set", cached.describeTable.bind(cached), { table }, { table: { rule_set: "french" } });
+  await refuses("rule set", cached.getTable.bind(cached), table, { rule_set: "french" });
 });

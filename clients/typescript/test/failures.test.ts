@@ -22,11 +22,28 @@ type Behaviour = (response: ServerResponse) => unknown;
 
 const table = { rule_set: "american" };
 const round = { table, spin: "17" };
+const settlement = {
+  round_id: "",
+  rule_set: "american",
+  payout_table: "standard",
+  rules_digest: "sha256:0",
+  spin: "17",
+  results: [],
+  carried_results: [],
+  players: [],
+  totals: { stake: 0, carried_in: 0, payout: 0, held: 0 },
+  carried: [],
+};
 
 const reply =
   (status: number, body = ""): Behaviour =>
   (response) =>
     response.writeHead(status).end(body);
+const answer = (value: unknown) => reply(200, JSON.stringify(value));
+const shed =
+  (retryAfter: string): Behaviour =>
+  (response) =>
+    response.writeHead(503, { "retry-after": retryAfter }).end();
 const hangUp: Behaviour = (response) => response.destroy();
 const breakOff: Behaviour = (response) => response.write("{", () => response.destroy());
 const stall: Behaviour = (response) => response.write("{");
@@ -48,13 +65,7 @@ async function scripted(context: TestContext, ...behaviours: Behaviour[]) {
 }
 
 test("a call that gets no answer is sent again unchanged", async (context) => {
-  const { url, requests } = await scripted(
-    context,
-    hangUp,
-    reply(503),
-    breakOff,
-    reply(200, '{"spin":"17"}'),
-  );
+  const { url, requests } = await scripted(context, hangUp, reply(503), breakOff, answer(settlement));
   const changing = { ...round };
   const settling = new Client(`${url}/roulette/`).settleSpin(changing);
   changing.spin = "0";
@@ -115,6 +126,109 @@ test("an answer that is not Croupier's is reported once", async (context) => {
   }
 });
 
+test("no call takes an empty object or list for its answer", async (context) => {
+  for (const nothing of [{}, []]) {
+    const client = new Client((await scripted(context, answer(nothing))).url);
+    for (const call of [
+      () => client.settleSpin(round),
+      () => client.settleBatch({ rounds: [round] }),
+      () => client.validateBets({ table }),
+      () => client.describeTable({ table }),
+      () => client.getTable(table),
+      () => client.drawSpin({ table }),
+      () => client.listCatalog(),
+    ]) {
+      await assert.rejects(call, UnexpectedAnswerError);
+    }
+  }
+});
+
+test("an amount that is missing or inexact is named", async (context) => {
+  for (const payout of [undefined, "180", 1.5, 2 ** 53]) {
+    const players = [{ ...settlement.totals, player: "", payout }];
+    const { url } = await scripted(context, answer({ ...settlement, players }));
+    await assert.rejects(new Client(url).settleSpin(round), /answer\.players\[0\]\.payout/);
+  }
+});
+
+test("a round of a batch has a settlement or an error", async (context) => {
+  for (const result of [{}, null, { error: {} }, { settlement, error: { violations: [] } }]) {
+    const { url } = await scripted(context, answer({ results: [result] }));
+    await assert.rejects(new Client(url).settleBatch({ rounds: [round] }), UnexpectedAnswerError);
+  }
+});
+
+test("a spin may come back as the table writes it", async (context) => {
+  const { url } = await scripted(context, answer({ ...settlement, spin: "Eagle" }));
+  assert.equal((await new Client(url).settleSpin({ table, spin: " eAGLE " })).spin, "Eagle");
+});
+
+test("a later server's values and fields come through, and a carried bet goes back whole", async (context) => {
+  const bet = { id: "", player: "", position: "red", stake: 4 };
+  const later = {
+    ...settlement,
+    color: "blue",
+    jackpot: { level: 2 },
+    results: [{ ...bet, outcome: "doubled", kind: "rainbow", payout: 0, held: 4 }],
+    carried: [{ ...bet, prison_depth: 1, voucher: { code: "x" } }],
+  };
+  const violations = [{ field: "", reason: "NEW_REASON", message: "No.", hint: 1 }];
+  const refusal = reply(422, JSON.stringify({ detail: "No.", violations }));
+  const { url, requests } = await scripted(context, answer(later), refusal);
+  const client = new Client(url);
+
+  const first = await client.settleSpin({ ...round, bets: [bet] });
+  assert.deepEqual(first, later);
+  await assert.rejects(client.settleSpin({ ...round, carried: first.carried }), { violations });
+  assert.deepEqual(JSON.parse(requests[1]?.body ?? ""), { ...round, carried: later.carried });
+});
+
+test("a retry waits as long as the server asks", async (context) => {
+  const { url } = await scripted(context, shed("1"), shed("soon"), answer(settlement));
+  const started = performance.now();
+  await new Client(url).settleSpin(round);
+  assert.ok(performance.now() - started >= 1000);
+});
+
+test("a long wait is left to the caller", async (context) => {
+  for (const header of ["3600", new Date(Date.now() + 3_600_000).toUTCString()]) {
+    const { url, requests } = await scripted(context, shed(header));
+    await assert.rejects(
+      new Client(url).settleSpin(round),
+      (error) => error instanceof OverloadedError && Math.round((error.retryAfterMs ?? 0) / 600_000) === 6,
+    );
+    assert.equal(requests.length, 1);
+  }
+});
+
+test("a signal ends the wait that the server asked for", { timeout: 20_000 }, async (context) => {
+  const { url } = await scripted(context, shed("30"));
+  await assert.rejects(
+    new Client(url).settleSpin(round, { signal: AbortSignal.timeout(200) }),
+    CancelledError,
+  );
+});
+
+test("a call's timeout and headers are that call's alone", async (context) => {
+  const seen: unknown[] = [];
+  const note: Behaviour = (response) => {
+    seen.push([response.req.headers["x-request-id"], response.req.headers.authorization]);
+    answer(settlement)(response);
+  };
+  const client = new Client((await scripted(context, note, note, stall)).url, {
+    apiKey: "usual",
+    retries: 0,
+  });
+
+  await client.settleSpin(round, { headers: { "X-Request-Id": "one", Authorization: "Bearer other" } });
+  await client.settleSpin(round);
+  await assert.rejects(client.settleSpin(round, { timeoutMs: 50 }), /within 50 ms/);
+  assert.deepEqual(seen, [
+    ["one", "Bearer other"],
+    [undefined, "Bearer usual"],
+  ]);
+});
+
 test("an error from fetch becomes the cause of a CroupierError", async (context) => {
   const { url } = await scripted(context, reply(200, "{}"));
   const cause = new TypeError("Failed to fetch");
@@ -134,7 +248,7 @@ test("a number that JSON would turn into null is never sent", async (context) =>
   assert.deepEqual(requests, []);
 });
 
-test("bad settings are refused at once, without repeating a secret", () => {
+test("bad settings are refused at once, without repeating a secret", async (context) => {
   const isDiscreet = (error: unknown) => error instanceof TypeError && !error.message.includes("secret");
   for (const url of [
     "",
@@ -154,4 +268,13 @@ test("bad settings are refused at once, without repeating a secret", () => {
   ]) {
     assert.throws(() => new Client("http://localhost", options), isDiscreet);
   }
+  const client = new Client((await scripted(context, hangUp)).url);
+  for (const header of [
+    ["a b", "secret"],
+    ["a", "secret\r\n"],
+    ["Content-Length", "1"],
+  ] as const) {
+    await assert.rejects(client.listCatalog({ headers: { [header[0]]: header[1] } }), isDiscreet);
+  }
+  await assert.rejects(client.listCatalog({ timeoutMs: 0 }), isDiscreet);
 });

@@ -87,3 +87,9 @@ def metric(server, name, **labels):
     text = httpx.get(f"{server.http_url}/metrics", trust_env=False, verify=False).text
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+
+
+def post(path, body, *headers):
+    """The bytes of a request."""
+    lines = [f"POST {path} HTTP/1.1", "host: x", f"content-length: {len(body)}", *headers]
+    return "\r\n".join([*lines, "", ""]).encode() + body

@@ -1,4 +1,5 @@
 import http.client
+import ssl
 from contextlib import closing
 from pathlib import Path
 
@@ -27,20 +28,37 @@ def healthcheck(
     timeout: float,
 ) -> None:
     """Exit with 0 if the server that these settings describe is ready, and with 1 if not."""
-    host = reachable(host)
+    host, identity = reachable(host), healthcheck_cert or tls_cert
+    if identity is None or tls_cert is None:
+        connection = http.client.HTTPConnection(host, http_port, timeout=timeout)
+        hint = "If it serves TLS, give this command the server's --tls-cert and --tls-key."
+    else:
+        context = _showing(identity, None if healthcheck_cert else tls_key)
+        connection = http.client.HTTPSConnection(host, http_port, timeout=timeout, context=context)
+        hint = (
+            f"Under mutual TLS, that means it refused the certificate in {identity}. Give --healthcheck-cert "
+            "one that its --tls-client-ca signed, and that allows client authentication."
+        )
     try:
-        if tls_cert is None:
-            connection = http.client.HTTPConnection(host, http_port, timeout=timeout)
-        else:
-            identity = (healthcheck_cert, None) if healthcheck_cert else (tls_cert, tls_key)
-            connection = http.client.HTTPSConnection(
-                host, http_port, timeout=timeout, context=probing_context(*identity)
-            )
         with closing(connection):
             connection.request("GET", "/readyz")
             status = connection.getresponse().status
+    except (ssl.SSLError, ConnectionResetError, BrokenPipeError) as error:
+        # The server sends no TLS alert, so the error itself names no cause.
+        raise click.ClickException(f"{host} port {http_port} hung up ({error}). {hint}") from None
     except (OSError, http.client.HTTPException) as error:
         raise click.ClickException(f"No answer from {host} port {http_port}: {error}") from None
     if status != http.client.OK:
         raise click.ClickException(f"The server is not ready: /readyz answered {status}.")
     click.echo("ready")
+
+
+def _showing(cert: Path, key: Path | None) -> ssl.SSLContext:
+    context = probing_context()
+    try:
+        context.load_cert_chain(cert, key, password="")
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot load {cert} with an unencrypted key from {key or 'the same file'}: {error}"
+        ) from None
+    return context

@@ -29,8 +29,8 @@ _DAY = 86_400
 @setting("--client-timeout", "Seconds for a client to send or read.", type=Number(0.1, _DAY), default=20)
 @setting("--max-requests", "Requests in flight in each worker.", type=click.IntRange(1), default=1024)
 @setting("--max-streams", "Open gRPC streams in each worker.", type=click.IntRange(1), default=1024)
-@setting("--max-buffered-mib", "Large requests held by each worker.", type=click.IntRange(16), default=64)
-@setting("--max-connection-age", "Seconds after which a gRPC client must reconnect.", type=Number(1, _DAY))
+@setting("--max-buffered-mib", "Large messages held by each worker.", type=click.IntRange(16), default=64)
+@setting("--max-connection-age", "Seconds after which a client must reconnect.", type=Number(1, _DAY))
 @setting(
     "--log-level",
     "The least severe level to log.",

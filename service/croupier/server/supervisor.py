@@ -15,6 +15,7 @@ from croupier.game.catalog import Catalog
 from croupier.server.errors import StartupError
 from croupier.server.logs import configure_logs, log
 from croupier.server.settings import Settings
+from croupier.server.signals import stop_signals
 
 # gRPC does not survive a fork.
 _PROCESSES = multiprocessing.get_context("spawn")
@@ -39,52 +40,53 @@ class _Supervisor:
         self._settings = settings
         # Read once: a replacement must settle by the same rules, even if the files have changed since.
         self._catalog = catalog
-        self._workers: list[BaseProcess] = []
+        self._workers: dict[int, BaseProcess] = {}
         self._stop, self._stop_signal = socket.socketpair()
 
     def run(self, on_ready: Callable[[], None]) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT):
+        for number in stop_signals():
             signal.signal(number, lambda *_: self._stop_signal.send(b"."))
         try:
-            reports = [self._spawn() for _ in range(self._settings.workers)]
+            reports = [self._spawn(slot) for slot in range(self._settings.workers)]
             for report in reports:
                 if self._stop in wait([report, self._stop]):
                     return
                 if failure := _failure_in(report):
                     raise StartupError(failure)
             on_ready()
-            while self._stop not in wait([self._stop, *(worker.sentinel for worker in self._workers)]):
+            while self._stop not in wait([self._stop, *(each.sentinel for each in self._workers.values())]):
                 self._replace_the_dead()
         finally:
             self._stop_workers()
 
-    def _spawn(self) -> Connection:
+    def _spawn(self, slot: int) -> Connection:
         report, reporter = _PROCESSES.Pipe(duplex=False)
-        worker = _PROCESSES.Process(target=_work, args=(self._settings, self._catalog, reporter))
+        worker = _PROCESSES.Process(target=_work, args=(self._settings, self._catalog, slot, reporter))
         worker.start()
         reporter.close()
-        self._workers.append(worker)
+        self._workers[slot] = worker
         return report
 
     def _replace_the_dead(self) -> None:
         if wait([self._stop], _RESTART_PAUSE_SECONDS):
             return
-        for dead in [worker for worker in self._workers if not worker.is_alive()]:
-            log.warning("replacing a worker", worker=dead.pid, exit_code=dead.exitcode)
-            self._workers.remove(dead)
-            report = self._spawn()
+        for slot, worker in list(self._workers.items()):
+            if worker.is_alive():
+                continue
+            log.warning("replacing a worker", worker=worker.pid, exit_code=worker.exitcode)
+            report = self._spawn(slot)
             if self._stop in wait([report, self._stop]):
                 return
             if failure := _failure_in(report):
                 log.error("a replacement failed", cause=failure)
 
     def _stop_workers(self) -> None:
-        for worker in self._workers:
+        for worker in self._workers.values():
             worker.terminate()
         deadline = (
             time.monotonic() + self._settings.shutdown_delay + self._settings.shutdown_grace + _EXIT_SECONDS
         )
-        for worker in self._workers:
+        for worker in self._workers.values():
             worker.join(max(0, deadline - time.monotonic()))
             worker.kill()
             worker.join()
@@ -99,16 +101,20 @@ def _failure_in(report: Connection) -> str:
             return "A worker died as it started."
 
 
-def _work(settings: Settings, catalog: Catalog, reporter: Connection) -> None:
-    # Ctrl-C reaches the whole process group. Until the worker can drain, the supervisor's SIGTERM ends it.
+def _work(settings: Settings, catalog: Catalog, slot: int, reporter: Connection) -> None:
+    # A terminal signals the whole group. Until the worker can drain, the supervisor's SIGTERM ends it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     configure_logs(settings.log_level)
+    from prometheus_client import values
+
+    # Metric files are named by slot, not by process id, so a replacement counts on in the dead worker's.
+    values.ValueClass = values.MultiProcessValue(lambda: slot)  # type: ignore[no-untyped-call]
     from croupier.server.worker import run_worker  # The supervisor itself never loads the doors.
 
     def report(failure: str = "") -> None:
-        with contextlib.suppress(
-            BrokenPipeError
-        ):  # The supervisor is gone, and this worker is about to stop.
+        # If the supervisor is gone, this worker is about to stop.
+        with contextlib.suppress(BrokenPipeError):
             reporter.send(failure)
 
     try:

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import multiprocessing
-import signal
 from collections.abc import Callable
 
 import uvloop
@@ -16,8 +15,9 @@ from croupier.server.ports import listen
 from croupier.server.rest.door import RestDoor
 from croupier.server.rpc.door import GrpcDoor
 from croupier.server.settings import Settings
+from croupier.server.signals import stop_signals
 
-_SWEEP_SECONDS = 0.5
+_SWEEP_SECONDS = 0.1
 
 
 def run_worker(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
@@ -45,7 +45,7 @@ async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], No
 
 def _stop_event() -> asyncio.Event:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in stop_signals():
         loop.add_signal_handler(number, stop.set)
     if parent := multiprocessing.parent_process():
 

@@ -8,17 +8,16 @@ from time import perf_counter
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import croupier
-from croupier.api import calls, json_codec
+from croupier.api import calls
 from croupier.api.answers import DescribeTableResponse
 from croupier.api.errors import RefusalError, member, quoted, refusal
-from croupier.api.json_codec import decode, decode_batch
+from croupier.api.json_codec import decode, decode_batch, encode
 from croupier.api.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
@@ -30,12 +29,14 @@ from croupier.engine import Engine
 from croupier.server import metrics
 from croupier.server.access import ApiKeys
 from croupier.server.admission import Admission
-from croupier.server.rest.endpoint import Endpoint, header
+from croupier.server.rest.endpoint import Endpoint
 from croupier.server.rest.layout_svg import layout_svg
 from croupier.server.rest.openapi import openapi_document
 from croupier.server.rest.replies import JSON, NO_KEY, Reply, problem, refused
+from croupier.server.rest.turns import Turns
 from croupier.server.settings import Settings
 
+_READ = ["GET", "HEAD"]
 _WEB = Path(croupier.__file__).with_name("web")
 # Without this, a browser could run the modules of two releases together.
 _REVALIDATE = {"cache-control": "no-cache"}
@@ -56,14 +57,21 @@ class _NoKeyError(Exception):
 def create_app(
     engine: Engine, admission: Admission, settings: Settings, is_ready: Callable[[], bool]
 ) -> ASGIApp:
-    answers: dict[str, Callable[[bytes], Struct]] = {
-        calls.SETTLE_SPIN.path: lambda body: engine.settle_spin(decode(body, SettleSpinRequest)),
-        calls.SETTLE_BATCH.path: lambda body: engine.settle_batch(decode_batch(body)),
-        calls.VALIDATE_BETS.path: lambda body: engine.validate_bets(decode(body, ValidateBetsRequest)),
-        calls.DESCRIBE_TABLE.path: lambda body: engine.describe_table(decode(body, DescribeTableRequest)),
-        calls.DRAW_SPIN.path: lambda body: engine.draw_spin(decode(body, DrawSpinRequest)),
+    answers: dict[str, Callable[[bytes], bytes]] = {
+        calls.SETTLE_SPIN.path: lambda body: encode(engine.settle_spin(decode(body, SettleSpinRequest))),
+        calls.SETTLE_BATCH.path: lambda body: encode(engine.settle_batch(decode_batch(body))),
+        calls.VALIDATE_BETS.path: lambda body: encode(
+            engine.validate_bets(decode(body, ValidateBetsRequest))
+        ),
+        calls.DESCRIBE_TABLE.path: lambda body: encode(
+            engine.describe_table(decode(body, DescribeTableRequest))
+        ),
+        calls.DRAW_SPIN.path: lambda body: encode(engine.draw_spin(decode(body, DrawSpinRequest))),
     }
-    endpoints = {path: Endpoint(answer, admission, settings.api_keys) for path, answer in answers.items()}
+    turns = Turns()
+    endpoints = {
+        path: Endpoint(answer, admission, turns, settings.api_keys) for path, answer in answers.items()
+    }
 
     routes = FastAPI(openapi_url=None, redirect_slashes=False)
     for path, endpoint in endpoints.items():
@@ -78,12 +86,12 @@ def create_app(
 
     app: ASGIApp = _Metered(endpoints, routes)
     if settings.cors_origins:
-        app = CORSMiddleware(app, settings.cors_origins, ["GET", "POST"], ["authorization"])
+        app = CORSMiddleware(app, settings.cors_origins, [*_READ, "POST"], ["authorization"])
     return app
 
 
 class _Metered:
-    """Counts every request, and takes POST calls straight to their endpoints, past FastAPI's middleware."""
+    """Where every request starts and ends. POST calls go straight to their endpoints, past FastAPI."""
 
     def __init__(self, endpoints: dict[str, Endpoint], routes: FastAPI) -> None:
         self._endpoints = endpoints
@@ -118,7 +126,7 @@ class _Metered:
 
 def _lookups(engine: Engine, keys: ApiKeys | None) -> APIRouter:
     async def require_key(request: Request) -> None:
-        if keys and not keys.admit(header(request.scope, b"authorization")):
+        if keys and not keys.admit(dict(request.scope["headers"]).get(b"authorization", b"")):
             raise _NoKeyError
 
     def describe(rule_set: str, request: Request) -> DescribeTableResponse:
@@ -128,16 +136,16 @@ def _lookups(engine: Engine, keys: ApiKeys | None) -> APIRouter:
 
     router = APIRouter(dependencies=[Depends(require_key)])
 
-    @router.get(calls.LIST_CATALOG.path)
+    @router.api_route(calls.LIST_CATALOG.path, methods=_READ)
     async def list_catalog(request: Request) -> Response:
         _refuse_other_parameters(request)
         return _json(engine.list_catalog())
 
-    @router.get("/v1/tables/{rule_set}")
+    @router.api_route("/v1/tables/{rule_set}", methods=_READ)
     async def get_table(rule_set: str, request: Request) -> Response:
         return _json(describe(rule_set, request))
 
-    @router.get("/v1/tables/{rule_set}/layout.svg")
+    @router.api_route("/v1/tables/{rule_set}/layout.svg", methods=_READ)
     async def get_layout(rule_set: str, request: Request) -> Response:
         return Response(layout_svg(describe(rule_set, request)), media_type="image/svg+xml")
 
@@ -147,11 +155,11 @@ def _lookups(engine: Engine, keys: ApiKeys | None) -> APIRouter:
 def _probes(is_ready: Callable[[], bool]) -> APIRouter:
     router = APIRouter()
 
-    @router.api_route("/healthz", methods=["GET", "HEAD"])
+    @router.api_route("/healthz", methods=_READ)
     async def get_health() -> Response:
         return _json({"status": "ok"})
 
-    @router.api_route("/readyz", methods=["GET", "HEAD"])
+    @router.api_route("/readyz", methods=_READ)
     async def get_readiness() -> Response:
         return (
             _json({"status": "ok"})
@@ -159,7 +167,7 @@ def _probes(is_ready: Callable[[], bool]) -> APIRouter:
             else _response(problem(503, "The service is shutting down."))
         )
 
-    @router.get("/metrics")
+    @router.api_route("/metrics", methods=_READ)
     async def get_metrics() -> Response:
         return Response(metrics.scrape(), media_type=metrics.CONTENT_TYPE)
 
@@ -169,15 +177,15 @@ def _probes(is_ready: Callable[[], bool]) -> APIRouter:
 def _pages() -> APIRouter:
     router = APIRouter()
 
-    @router.api_route("/", methods=["GET", "HEAD"])
+    @router.api_route("/", methods=_READ)
     async def get_browser_table() -> Response:
         return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS | _REVALIDATE)
 
-    @router.get("/openapi.json")
+    @router.api_route("/openapi.json", methods=_READ)
     async def get_openapi() -> Response:
         return _json(openapi_document())
 
-    @router.get("/docs")
+    @router.api_route("/docs", methods=_READ)
     async def get_docs() -> Response:
         return get_swagger_ui_html(
             openapi_url="openapi.json",
@@ -186,6 +194,10 @@ def _pages() -> APIRouter:
             swagger_css_url="docs/assets/swagger-ui.css",
             swagger_favicon_url="static/icon.svg",
         )
+
+    @router.api_route("/docs/", methods=_READ)
+    async def redirect_to_docs() -> Response:
+        return RedirectResponse("../docs")  # Relative, so that it holds behind a proxy's prefix.
 
     return router
 
@@ -212,7 +224,7 @@ async def _explain(_: Request, error: Exception) -> Response:
 
 
 def _json(content: object) -> Response:
-    return _response(Reply(200, JSON, json_codec.encode(content)))
+    return _response(Reply(200, JSON, encode(content)))
 
 
 def _response(reply: Reply) -> Response:

@@ -1,11 +1,15 @@
-"""Guards that uvicorn lacks, against clients that stall or send endless headers."""
+"""What uvicorn has no setting for: clients that stall, pipeline without end, or offer an upgrade."""
 
 import asyncio
 from time import monotonic
+from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 _MAX_HEAD_BYTES = 64 * 1024
+# The parser cannot be stopped, and each request that it finds takes a hundred times its size to queue.
+_FEED_BYTES = 4096
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
 
 
@@ -13,34 +17,87 @@ class GuardedConnection(HttpToolsProtocol):
     _turn_began = 0.0
     """When it became the client's turn: to start a request, to finish one, or to read the answer."""
     _head_bytes = 0
+    _held_back = b""
+    """Read, but not to be parsed until the requests that are already pipelined have started."""
+    _serving: RequestResponseCycle | None = None
+    """uvicorn's `cycle` is the last request parsed, which in a pipeline is not the one being served."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.app_state = {"transport": transport}
         self._turn_began = monotonic()
 
     def data_received(self, data: bytes) -> None:
-        self._head_bytes += len(data)
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        data, self._held_back, start = self._held_back + data, b"", 0
+        while start < len(data) and not self.transport.is_closing():
+            if self.pipeline:
+                self._held_back = data[start:]
+                # Behind the back of `flow`, which resumes reading for every request.
+                self.flow.resume_reading()
+                self.transport.pause_reading()
+                return
+            start += self._parse(data[start : start + _FEED_BYTES])
+
+    def _parse(self, piece: bytes) -> int:
+        """Returns the number of bytes used."""
+        self._head_bytes += len(piece)
+        try:
+            self.parser.feed_data(piece)
+        except httptools.HttpParserUpgrade as upgrade:
+            self._decline_upgrade()
+            return int(upgrade.args[0])
+        except httptools.HttpParserError:
+            self.send_400_response("The request is not valid HTTP.")
         if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response("The request's headers are too large.")
+        return len(piece)
+
+    def _decline_upgrade(self) -> None:
+        """The parser takes the body of such a request for another protocol. Start again without the offer."""
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        if method == b"CONNECT":
+            self.send_400_response("This is not a proxy.")
+            return
+        fields = b"".join(b"%s: %s\r\n" % field for field in self.headers if field[0] != b"upgrade")
+        self.parser = httptools.HttpRequestParser(self)
+        self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # As uvicorn's own parser has.
+        self._parse(b"%s %s HTTP/%s\r\n%s\r\n" % (method, self.url, version, fields))
 
     def on_headers_complete(self) -> None:
         self._head_bytes = 0
         self._turn_began = monotonic()
-        super().on_headers_complete()
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         super().on_body(body)
 
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
+            self.flow.resume_reading()  # Only reading shows that the client has left.
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._serving = cycle
+        super()._start_asgi_task(cycle, app)
+
     def on_response_complete(self) -> None:
         self._turn_began = monotonic()
         super().on_response_complete()
+        if self._held_back and not self.pipeline and not self.transport.is_closing():
+            self.transport.resume_reading()
+            self.data_received(b"")
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.cycle = self._serving  # type: ignore[assignment]  # The one that uvicorn must tell.
+        super().connection_lost(exc)
 
     def drop_if_stalled(self, timeout: float) -> None:
-        cycle = self.cycle
+        cycle = self._serving
         is_unanswered = cycle is not None and not cycle.response_started
-        if is_unanswered and not cycle.more_body and not self.flow.write_paused:
+        if cycle and is_unanswered and not cycle.more_body and not self.flow.write_paused:
             self._turn_began = monotonic()  # The server is the one at work.
         elif monotonic() - self._turn_began > timeout:
             if is_unanswered and not self.transport.is_closing():

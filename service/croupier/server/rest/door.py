@@ -14,6 +14,9 @@ from croupier.server.rest.app import create_app
 from croupier.server.rest.connection import GuardedConnection
 from croupier.server.settings import Settings
 
+# uvloop accepts one connection for each listener in each pass of the loop, which is slow when passes are.
+_LISTENERS = 8
+
 
 class _Uvicorn(uvicorn.Server):
     @contextlib.contextmanager
@@ -38,12 +41,14 @@ class RestDoor:
             timeout_keep_alive=math.ceil(settings.client_timeout),
             # While readiness is off, each answer closes its connection, which moves the client elsewhere.
             timeout_lame_duck=settings.shutdown_delay,  # type: ignore[arg-type]
+            limit_connection_max_age=settings.max_connection_age,  # type: ignore[arg-type]
             ssl_context_factory=(lambda *_: tls) if tls else None,
         )
         self._server: _Uvicorn = _Uvicorn(config)
 
     def start(self, listener: socket.socket) -> None:
-        self._serving = asyncio.create_task(self._server.serve([listener]))
+        listeners = [listener, *(listener.dup() for _ in range(_LISTENERS - 1))]
+        self._serving = asyncio.create_task(self._server.serve(listeners))
 
     def drop_stalled_clients(self) -> None:
         for connection in self._connections():

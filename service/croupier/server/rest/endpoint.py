@@ -2,35 +2,31 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
-from msgspec import Struct
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from croupier.api import json_codec
 from croupier.api.errors import RefusalError, refusal, request_too_large
+from croupier.api.json_codec import NotJsonError
 from croupier.api.sizes import MAX_REQUEST_BYTES
 from croupier.server.access import ApiKeys
-from croupier.server.admission import LARGE_REQUEST_BYTES, Admission
-from croupier.server.rest.replies import JSON, NO_KEY, SHED, Headers, Reply, refused
+from croupier.server.admission import LARGE_REQUEST_BYTES, Admission, Charge
+from croupier.server.rest.replies import JSON, NO_KEY, SHED, Reply, refused
+from croupier.server.rest.turns import Turns
 
 _PIECE_BYTES: Final = 256 * 1024
 # Never sent, only counted: nginx's code for a client that left, or was timed out, before its answer.
-_CLIENT_GONE: Final = 499
-
-
-def header(scope: Scope, name: bytes) -> bytes:
-    headers: Headers = scope["headers"]
-    for key, value in headers:
-        if key == name:
-            return value
-    return b""
+_CLIENT_GONE: Final = Reply(499, (), b"")
 
 
 class Endpoint:
-    def __init__(self, answer: Callable[[bytes], Struct], admission: Admission, keys: ApiKeys | None) -> None:
+    def __init__(
+        self, answer: Callable[[bytes], bytes], admission: Admission, turns: Turns, keys: ApiKeys | None
+    ) -> None:
         self._answer = answer
         self._admission = admission
+        self._turns = turns
         self._keys = keys
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -38,65 +34,68 @@ class Endpoint:
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> int:
         """Answer the request, and return the status."""
-        if self._keys and not self._keys.admit(header(scope, b"authorization")):
-            return await _send(send, NO_KEY)
-        if scope["query_string"]:
-            message = "This call takes no query parameters. Put every field in the JSON body."
-            return await _send(send, refused(refusal("", "MALFORMED", message)))
+        if objection := self._objection_to(scope):
+            return await _send(send, objection)
         if not self._admission.requests.take():
             return await _send(send, SHED)
+        charge = Charge(self._admission.large_bytes)
         try:
-            if _declared_length(scope) > MAX_REQUEST_BYTES:
-                return await _send(send, refused(request_too_large(), 413))
-            event = await receive()
-            body = event.get("body")
-            if body is not None and not event["more_body"] and len(body) <= LARGE_REQUEST_BYTES:
-                return await _send(send, self._reply(body))
-            return await self._serve_in_pieces(event, receive, send)
+            reply = await self._reply(scope, receive, charge)
+            if not charge.cover_answer(len(reply.body)):
+                reply = SHED
+            return await _send(send, reply)
         finally:
+            charge.release()
             self._admission.requests.give_back()
 
-    async def _serve_in_pieces(self, event: Message, receive: Receive, send: Send) -> int:
-        pieces: list[bytes] = []
-        size = charged = 0
-        try:
-            while "body" in event:
-                pieces.append(event["body"])
-                size += len(event["body"])
-                if size > MAX_REQUEST_BYTES:
-                    return await _send(send, refused(request_too_large(), 413))
-                if size > LARGE_REQUEST_BYTES:
-                    if not self._admission.large_bytes.take(size - charged):
-                        return await _send(send, SHED)
-                    charged = size
-                if not event["more_body"]:
-                    return await _send(send, await self._reply_to_pieces(pieces, is_large=charged > 0))
-                event = await receive()
-            return _CLIENT_GONE
-        finally:
-            self._admission.large_bytes.give_back(charged)
+    def _objection_to(self, scope: Scope) -> Reply | None:
+        """What can be refused before the body is read."""
+        headers = dict(scope["headers"])
+        if self._keys and not self._keys.admit(headers.get(b"authorization", b"")):
+            return NO_KEY
+        if scope["query_string"]:
+            message = "This call takes no query parameters. Put every field in the JSON body."
+            return refused(refusal("", "MALFORMED", message))
+        if headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
+            message = "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+            return refused(refusal("", "MALFORMED", message), 415, ((b"accept-encoding", b"identity"),))
+        # The HTTP parser has checked that this is a 64-bit number, but allows leading zeros.
+        if int(headers.get(b"content-length", b"0")[-20:]) > MAX_REQUEST_BYTES:
+            return refused(request_too_large(), 413)
+        return None
 
-    async def _reply_to_pieces(self, pieces: list[bytes], *, is_large: bool) -> Reply:
-        body = b"".join(pieces)
+    async def _reply(self, scope: Scope, receive: Receive, charge: Charge) -> Reply:
+        pieces, size, has_more = [], 0, True
+        while has_more:
+            event = await receive()
+            if "body" not in event:
+                return _CLIENT_GONE
+            pieces.append(event["body"])
+            size, has_more = size + len(event["body"]), event["more_body"]
+            if size > MAX_REQUEST_BYTES:
+                return refused(request_too_large(), 413)
+            if not charge.cover_request(size):
+                return SHED
+        work = partial(self._run, b"".join(pieces), scope["state"]["transport"])
         pieces.clear()
-        if is_large:
-            return await asyncio.wrap_future(self._admission.large_lane.submit(self._reply, body))
-        return self._reply(body)
+        if size > LARGE_REQUEST_BYTES:
+            return await asyncio.wrap_future(self._admission.large_lane.submit(work))
+        return await self._turns.run(work)
 
-    def _reply(self, body: bytes) -> Reply:
+    def _run(self, body: bytes, transport: asyncio.Transport) -> Reply:
+        # A client may give up while it waits its turn. Settling its round would only add to the wait.
+        if transport.is_closing():
+            return _CLIENT_GONE
         try:
-            return Reply(200, JSON, json_codec.encode(self._answer(body)))
+            return Reply(200, JSON, self._answer(body))
         except RefusalError as error:
-            return refused(error, 400 if isinstance(error, json_codec.NotJsonError) else 422)
-
-
-def _declared_length(scope: Scope) -> int:
-    # The HTTP parser has checked that this is a 64-bit number, but allows leading zeros.
-    return int(header(scope, b"content-length")[-20:] or 0)
+            return refused(error, 400 if isinstance(error, NotJsonError) else 422)
 
 
 async def _send(send: Send, reply: Reply) -> int:
     status, headers, body = reply
+    if reply is _CLIENT_GONE:
+        return status
     length = (b"content-length", b"%d" % len(body))
     await send({"type": "http.response.start", "status": status, "headers": (*headers, length)})
     # Each piece waits for the last to drain, so a slow reader keeps its place in the quotas until it is done.

@@ -29,9 +29,9 @@ def problem(status: int, detail: str, violations: Sequence[Violation] = (), head
     )
 
 
-def refused(error: RefusalError, status: int = 422) -> Reply:
+def refused(error: RefusalError, status: int = 422, headers: Headers = ()) -> Reply:
     metrics.count_violations(error.violations)
-    return problem(status, str(error), error.violations)
+    return problem(status, str(error), error.violations, headers)
 
 
 NO_KEY: Final = problem(401, UNAUTHENTICATED, headers=((b"www-authenticate", b"Bearer"),))

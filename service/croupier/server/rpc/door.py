@@ -5,39 +5,35 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
-from croupier.api.calls import SERVICE
 from croupier.api.sizes import MAX_REQUEST_BYTES
 from croupier.engine import Engine
 from croupier.server.admission import Admission
 from croupier.server.errors import StartupError
 from croupier.server.probing import probing_context, reachable
 from croupier.server.rpc.handlers import Handlers
+from croupier.server.rpc.open_services import OpenServices
+from croupier.server.rpc.waits import Waits
 from croupier.server.settings import Settings
 from croupier.server.tls import Tls
 
-# For health, reflection and calls that are turned away. Threads start only when needed.
-_CONTROL_THREADS = 128
 _CONNECTION_AGE_GRACE_MS = 30_000
 _KEEPALIVE_MS = 60_000
+_SHORTEST_CLIENT_PING_MS = 1000
+_MOST_PENDING_CALLS = 20_000
 _PROBE_SECONDS = 30
 
 
 class GrpcDoor:
     def __init__(self, engine: Engine, admission: Admission, settings: Settings) -> None:
         self._settings = settings
-        self._handlers = Handlers(engine, admission, settings)
+        self._waits = Waits(settings)
         self._server = grpc.server(
-            ThreadPoolExecutor(_CONTROL_THREADS, "grpc-control"), [self._handlers], options=_options(settings)
+            ThreadPoolExecutor(1, "grpc-turn-away"),  # Admitted calls have pools of their own.
+            [Handlers(engine, admission, self._waits, settings)],
+            options=_options(settings),
         )
-        self._health = health.HealthServicer()
-        self._health.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        reflection.enable_server_reflection(
-            [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server
-        )
+        self._open_services = OpenServices(self._server, self._waits)
 
     def start(self) -> None:
         address, tls = self._settings.address(self._settings.grpc_port), self._settings.tls
@@ -52,15 +48,19 @@ class GrpcDoor:
         # gRPC loads some keys, such as Ed25519 ones, and then fails every handshake in silence.
         if tls and not _shakes_hands(self._settings, tls):
             self._server.stop(None).wait()
-            raise StartupError(f"gRPC cannot serve TLS with {tls.key}. Use an RSA or ECDSA key.")
+            raise StartupError(f"gRPC cannot serve TLS with {tls.key_path}. Use an RSA or ECDSA key.")
 
     def drop_stalled_clients(self) -> None:
-        self._handlers.drop_stalled_clients()
+        self._waits.drop_stalled()
 
     async def drain(self) -> None:
-        self._health.enter_graceful_shutdown()
+        self._open_services.stop_being_ready()
         await asyncio.sleep(self._settings.shutdown_delay)
-        await asyncio.to_thread(self._server.stop(self._settings.shutdown_grace).wait)
+        stopped = self._server.stop(self._settings.shutdown_grace)
+        # Again and again, since a stream may open before its client has heard of the stop.
+        while not stopped.is_set():
+            self._open_services.end_streams()
+            await asyncio.sleep(0.05)
 
 
 def _options(settings: Settings) -> list[tuple[str, int]]:
@@ -71,6 +71,12 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
         "grpc.server_handshake_timeout_ms": round(settings.client_timeout * 1000),
         # Pings find the peers that vanished while holding a stream.
         "grpc.keepalive_time_ms": _KEEPALIVE_MS,
+        # Clients may ping too. By default, one that does so more often than every five minutes is cut off.
+        "grpc.keepalive_permit_without_calls": 1,
+        "grpc.http2.min_ping_interval_without_data_ms": _SHORTEST_CLIENT_PING_MS,
+        # Past these, gRPC's core cancels calls before Python can shed and count them. It starts at 1,000.
+        "grpc.server.max_pending_requests": _MOST_PENDING_CALLS,
+        "grpc.server.max_pending_requests_hard_limit": _MOST_PENDING_CALLS,
         # Probing would widen every call's window to megabytes, which calls still in the queue would fill.
         "grpc.http2.bdp_probe": 0,
         # Its bookkeeping costs time on every call, and nothing reads it.
@@ -83,7 +89,8 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
 
 
 def _shakes_hands(settings: Settings, tls: Tls) -> bool:
-    context = probing_context(tls.cert, tls.key)
+    context = probing_context()
+    tls.identify(context)
     context.set_alpn_protocols(["h2"])
     try:
         with socket.create_connection(
@@ -97,7 +104,5 @@ def _shakes_hands(settings: Settings, tls: Tls) -> bool:
 
 def _credentials(tls: Tls) -> grpc.ServerCredentials:
     return grpc.ssl_server_credentials(
-        [(tls.key.read_bytes(), tls.cert.read_bytes())],
-        root_certificates=tls.client_ca.read_bytes() if tls.client_ca else None,
-        require_client_auth=tls.client_ca is not None,
+        [(tls.key, tls.cert)], root_certificates=tls.client_ca, require_client_auth=tls.client_ca is not None
     )

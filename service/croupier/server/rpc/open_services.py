@@ -1,0 +1,114 @@
+"""Health and reflection, which need no key.
+
+The stock servicers wait for a client without end, and one watcher that does not read blocks every check.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf.message import DecodeError
+from grpc_health.v1 import health
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_reflection.v1alpha import reflection
+from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
+
+from croupier.api.calls import SERVICE
+from croupier.server.admission import OVERLOADED, Quota
+from croupier.server.rpc.handlers import Handler, on_pool
+from croupier.server.rpc.waits import Context, Waits, cut
+
+RequestT = TypeVar("RequestT", HealthCheckRequest, ServerReflectionRequest)
+Stream = Callable[[Iterator[bytes], Context], Iterator[bytes]]
+
+_MOST_CHECKS = _MOST_STREAMS = 1024
+_MAX_REQUEST_BYTES = 4096
+
+
+class OpenServices:
+    def __init__(self, server: grpc.Server, waits: Waits) -> None:
+        self._waits = waits
+        self._status: Any = HealthCheckResponse.SERVING
+        self._watchers: set[SimpleQueue[bool]] = set()
+        self._streams: set[Context] = set()
+        self._quota = Quota(_MOST_STREAMS)
+        self._reflection: Any = reflection.ReflectionServicer(
+            [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        )
+        checks = ThreadPoolExecutor(_MOST_CHECKS, "grpc-health")
+        streams = ThreadPoolExecutor(_MOST_STREAMS + 1, "grpc-open")  # One more turns the surplus away.
+        check: Handler = grpc.stream_unary_rpc_method_handler(on_pool(checks, self._check))
+        watch: Handler = grpc.stream_stream_rpc_method_handler(on_pool(streams, self._serve, self._watch))
+        reflect: Handler = grpc.stream_stream_rpc_method_handler(on_pool(streams, self._serve, self._reflect))
+        # A registered method has a queue of its own, so a check does not wait behind a flood of rounds.
+        server.add_registered_method_handlers(health.SERVICE_NAME, {"Check": check, "Watch": watch})
+        server.add_registered_method_handlers(reflection.SERVICE_NAME, {"ServerReflectionInfo": reflect})
+
+    def stop_being_ready(self) -> None:
+        self._status = HealthCheckResponse.NOT_SERVING
+        for changes in self._watchers.copy():
+            changes.put(True)
+
+    def end_streams(self) -> None:
+        """They never end by themselves, and would hold a shutdown for its whole grace."""
+        for changes in self._watchers.copy():
+            changes.put(False)
+        for context in self._streams.copy():
+            cut(context, grpc.StatusCode.UNAVAILABLE, "The service is shutting down.")
+
+    def _check(self, requests: Iterator[bytes], context: Context) -> bytes:
+        if not self._asks_about_us(requests, context):
+            context.abort(grpc.StatusCode.NOT_FOUND, "There is no such service.")
+        return HealthCheckResponse(status=self._status).SerializeToString()
+
+    def _watch(self, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
+        is_known, changes = self._asks_about_us(requests, context), SimpleQueue[bool]()
+        self._watchers.add(changes)
+        try:
+            is_open, sent = context.add_callback(lambda: changes.put(False)), None
+            while is_open:
+                status = self._status if is_known else HealthCheckResponse.SERVICE_UNKNOWN
+                if status != sent:
+                    yield HealthCheckResponse(status=(sent := status)).SerializeToString()
+                is_open = changes.get()
+        finally:
+            self._watchers.remove(changes)
+
+    def _reflect(self, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
+        self._streams.add(context)
+        try:
+            while (data := self._waits.read(requests, context)) is not None:
+                request = _parsed(data, ServerReflectionRequest, context)
+                for answer in self._reflection.ServerReflectionInfo([request], context):
+                    yield answer.SerializeToString()
+        finally:
+            self._streams.remove(context)
+
+    def _serve(self, stream: Stream, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
+        if not self._quota.take():
+            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
+        try:
+            for answer in stream(requests, context):
+                self._waits.begin(context)
+                yield answer
+                self._waits.end(context)
+        finally:
+            self._waits.end(context)
+            self._quota.give_back()
+
+    def _asks_about_us(self, requests: Iterator[bytes], context: Context) -> bool:
+        request = _parsed(self._waits.read_one(requests, context), HealthCheckRequest, context)
+        return request.service in ("", SERVICE)
+
+
+def _parsed(data: bytes, shape: type[RequestT], context: Context) -> RequestT:
+    if len(data) > _MAX_REQUEST_BYTES:
+        context.abort(
+            grpc.StatusCode.INVALID_ARGUMENT, f"This request is at most {_MAX_REQUEST_BYTES} bytes."
+        )
+    try:
+        return shape.FromString(data)
+    except DecodeError:
+        context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"The message is not a {shape.__name__}.")

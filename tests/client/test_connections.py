@@ -1,5 +1,6 @@
 """Forks, retries, broken connections, headers and trust."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -28,13 +29,15 @@ def payouts(results):
         ("http_url", "async", "used", "right"),
         ("grpc_url", "sync", "used", "right"),
         ("grpc_url", "sync", "streaming", "ForkedError"),
+        ("grpc_url", "sync", "used without fork support", "ForkedError"),
         ("grpc_url", "async", "unused", "right"),
         ("grpc_url", "async", "used", "ForkedError"),
     ],
 )
 def test_after_a_fork_each_process_gets_its_own_answers(server, door, style, before, in_a_child):
     command = [sys.executable, Path(__file__).with_name("forking.py"), getattr(server, door), style, before]
-    lines = subprocess.check_output(command, text=True, timeout=120).split()
+    variables = os.environ | ({"GRPC_ENABLE_FORK_SUPPORT": "0"} if "without" in before else {})
+    lines = subprocess.check_output(command, text=True, env=variables, timeout=120).split()
     assert sorted(lines) == [f"child:{in_a_child}"] * 3 + ["parent:right"] * 2
 
 
@@ -134,11 +137,10 @@ def test_a_stream_that_was_cut_while_idle_costs_no_retry(server):
 
 @pytest.mark.strain
 def test_pings_find_a_dead_connection(server):
-    with Relay(server.grpc_port) as relay, Client(f"grpc://127.0.0.1:{relay.port}", retries=0) as client:
+    """Without them, every attempt would time out on the same connection."""
+    with Relay(server.grpc_port) as relay, Client(f"grpc://127.0.0.1:{relay.port}", timeout=15) as client:
         client.settle_spin(ROUND)
         relay.silence()
-        with pytest.raises(NoAnswerError, match="UNAVAILABLE"):
-            client.settle_spin(ROUND, timeout=40)
         assert client.settle_spin(ROUND).totals.payout == 36
 
 

@@ -52,8 +52,9 @@ _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
 _WRITE_ERRORS = (grpc.RpcError, grpc.aio.InternalError, asyncio.InvalidStateError)
 _STREAM_ENDED = "The stream ended before the answer."
 _FORKED = (
-    "gRPC cannot be used in this process, which was forked during a gRPC call or stream, or after an "
-    "AsyncClient had used gRPC. Fork before the first call, spawn the process, or use an http:// URL."
+    "gRPC cannot be used in this process, which was forked while gRPC's threads were running: during a call "
+    "or stream, after AsyncClient had used gRPC, or with GRPC_ENABLE_FORK_SUPPORT off. "
+    "Fork before the first call, spawn the process, or use an http:// URL."
 )
 
 # What has a thread inside gRPC, and in which process. gRPC readies a forked child only while nothing has;
@@ -69,8 +70,9 @@ def _refuse_if_forked_while_running() -> None:
 class _Channel:
     def __init__(self, library: Any, target: Target) -> None:
         _refuse_if_forked_while_running()
-        if library is grpc.aio:
-            _running[library] = os.getpid()  # Its polling thread outlives its channels.
+        # grpc.aio's polling thread outlives its channels, and without fork support no thread is ever stopped.
+        if library is grpc.aio or os.environ.get("GRPC_ENABLE_FORK_SUPPORT", "").lower() in ("0", "false"):
+            _running[library] = os.getpid()
         address = urlsplit(target.url).netloc
         if target.is_secure:
             credentials = grpc.ssl_channel_credentials(*(target.tls or Tls()).pems())

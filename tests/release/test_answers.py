@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import product
 
 import pytest
 
@@ -39,6 +40,29 @@ def test_rounds(pair):
     assert reached("reason", [each.get("violations") for each in answers]) >= BET_REASONS
     assert {bet["prison_depth"] for each in answers for bet in each.get("carried", [])} == {0, 1, 2, 3}
     assert sum("totals" in each for each in answers) > len(answers) / 2
+
+
+@pytest.mark.parametrize("rule_set", ["en-prison", "milton-bradley-1939"])
+def test_every_fate_of_a_prisoner(pair, rule_set):
+    """In full, because random rounds seldom meet a deep prisoner with the right spin."""
+    answers = []
+    for most, overflow, win in product([1, 2, 3], ["stay", "lose"], ["release", "pay"]):
+        rules = {"max_prison_depth": most, "prison_overflow": overflow, "prison_win": win}
+        table = {"rule_set": rule_set, "rules": rules}
+        prisoners = [
+            {"position": position, "stake": 1001, "prison_depth": depth}
+            for position, depth in product(["red", "black"], range(1, most + 1))
+        ]
+        leaving = [bet | {"surrender": True} for bet in prisoners]
+        for spin, carried in [
+            *product(["0", "1"], [prisoners]),
+            *product(["no-spin", "void"], [prisoners + leaving]),
+        ]:
+            answers.append(pair.compare("SettleSpin", {"table": table, "spin": spin, "carried": carried}))
+        pair.compare("ValidateBets", {"table": table, "carried": prisoners})
+
+    assert reached("outcome", answers) == {"won", "lost", "imprisoned", "released", "surrendered", "stands"}
+    assert reached("reason", answers) == set()
 
 
 def test_validations(pair):

@@ -51,7 +51,7 @@ pins: $(DEVELOPMENT) ## Pin dependencies after a change to pyproject.toml. ARGS=
 
 PIN = $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate $(ARGS)
 
-benchmark: $(DEVELOPMENT) ## Measure speed against the baselines. Needs Linux, two cores and h2load.
+benchmark: $(DEVELOPMENT) ## Measure speed against the baselines. Needs Linux, two cores, Node and h2load.
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 include deploy/checks.mk

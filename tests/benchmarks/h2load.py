@@ -4,12 +4,23 @@ import math
 import re
 import subprocess
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 CONNECTIONS = 16
 _SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6}
 # So many that each sends seldom, and only a long stall can hold a request back from its schedule.
 PACED_CONNECTIONS = 256
+
+
+@dataclass(frozen=True)
+class Workload:
+    url: str
+    body: bytes
+    answer_bytes: int
+    """The size of the checked answer. The generator must receive exactly this much for every request."""
+    rounds: int = 1
+    is_grpc: bool = False
 
 
 def send(workload, requests, *flags, connections=CONNECTIONS):

@@ -1,87 +1,87 @@
-"""The rounds that the benchmark sends, each checked against the rule sheets before it is timed."""
+"""A deal as the bytes of one call, whose answer is checked against the rule sheets before it is timed."""
 
 import json
-import random
 from contextlib import closing
-from dataclasses import dataclass
 
 import httpx
 
 from croupier.v1 import settlement_pb2 as pb
-from tests.support.doors import Grpc, to_message
-from tests.support.sheets import GAMES
+from tests.benchmarks.deals import GAME
+from tests.benchmarks.h2load import Workload
+from tests.support.doors import PATHS, Grpc, to_json, to_message
 
-GAME = GAMES["american"]
-SPIN = "17"
-ROUNDS_PER_STREAM = 200
-LIMITS = {"min": 1, "max": 100_000, "inside_min": 1, "by_kind": {"straight": {"max": 50_000}}}
 _SERVICE = "/croupier.v1.SettlementService"
 
 
-@dataclass(frozen=True)
-class Workload:
-    url: str
-    body: bytes
-    answer_bytes: int
-    """The size of the checked answer. The generator must receive exactly this much for every request."""
-    rounds: int = 1
-    is_grpc: bool = False
+def settle(door, server, deal, *, omit_results=False):
+    request = deal.request | {"omit_results": True} if omit_results else deal.request
+    workload, answer = door(server, "SettleSpin", request)
+    _check_settlement(answer, deal, omit_results)
+    return workload
 
 
-def deal(bets, *, limits=False, respell=False):
-    """A round, and the payout of each of its bets."""
-    generator, spots = random.Random(bets), GAME.spots
-    positions = generator.choices(list(spots), k=bets)
-    slip = [
-        {
-            "id": f"bet-{index}",
-            "player": f"player-{index // 10}",
-            "position": position,
-            "stake": generator.randint(1, 500),
-        }
-        for index, position in enumerate(positions)
+def validate(door, server, deal):
+    bets = deal.request["bets"]
+    workload, answer = door(server, "ValidateBets", {"table": deal.request["table"], "bets": bets})
+    paid = [
+        [GAME.settle(bet["position"], bet["stake"], pocket)[1] for pocket in GAME.pockets] for bet in bets
     ]
-    payouts = [GAME.settle(bet["position"], bet["stake"], SPIN)[1] for bet in slip]
-    if respell:
-        for bet in slip:
-            position = bet["position"]
-            bet["position"] = (
-                ", ".join(reversed(spots[position][1])) if position[0].isdigit() else position.upper()
-            )
-    table = {"rule_set": "american"} | ({"limits": LIMITS} if limits else {})
-    return {"table": table, "spin": SPIN, "round_id": "round-1", "bets": slip}, payouts
+    assert answer["valid"]
+    assert [check["max_payout"] for check in answer["checks"]] == [max(row) for row in paid]
+    assert [each["payout"] for each in answer["exposure"]] == [sum(each) for each in zip(*paid, strict=True)]
+    return workload
 
 
-def rest(port, dealt):
-    request, payouts = dealt
-    url, body = f"http://127.0.0.1:{port}/v1/settle", json.dumps(request, separators=(",", ":")).encode()
+def batch(door, server, deals):
+    workload, answer = door(server, "SettleBatch", {"rounds": [deal.request for deal in deals]}, len(deals))
+    _check_rounds(answer["results"], deals)
+    return workload
+
+
+def stream(server, deals):
+    requests = [to_message({"round": deal.request}, pb.SettleStreamRequest) for deal in deals]
+    with closing(Grpc(server.grpc_address)) as door:
+        answers = list(door.stub.SettleStream(iter(requests)))
+    _check_rounds(list(map(to_json, answers)), deals)
+    return _grpc_workload(server, "SettleStream", requests, answers, len(deals))
+
+
+def rest(server, call, request, rounds=1):
+    """The workload, and its answer."""
+    url, body = server.http_url + PATHS[call], json.dumps(request, separators=(",", ":")).encode()
     answer = httpx.post(
         url, content=body, headers={"content-type": "application/json"}, trust_env=False, timeout=60
     )
-    assert [result["payout"] for result in answer.json()["results"]] == payouts
-    return Workload(url, body, len(answer.content))
+    assert answer.is_success, answer.text
+    return Workload(url, body, len(answer.content), rounds), answer.json()
 
 
-def unary(port, dealt, *, is_empty=False):
-    request, payouts = to_message(dealt[0], pb.SettleSpinRequest), dealt[1]
-    with closing(Grpc(f"127.0.0.1:{port}")) as door:
-        answer = door.stub.SettleSpin(request)
-    assert [result.payout for result in answer.results] == ([] if is_empty else payouts)
-    return Workload(
-        f"http://127.0.0.1:{port}{_SERVICE}/SettleSpin", _frame(request), len(_frame(answer)), 1, True
-    )
+def grpc(server, call, request, rounds=1):
+    """The workload, and its answer."""
+    message = to_message(request, getattr(pb, f"{call}Request"))
+    with closing(Grpc(server.grpc_address)) as door:
+        answer = getattr(door.stub, call)(message)
+    return _grpc_workload(server, call, [message], [answer], rounds), to_json(answer)
 
 
-def stream(port, dealt):
-    request, payouts = to_message({"round": dealt[0]}, pb.SettleStreamRequest), dealt[1]
-    with closing(Grpc(f"127.0.0.1:{port}")) as door:
-        (answer,) = door.stub.SettleStream(iter([request]))
-    assert [result.payout for result in answer.settlement.results] == payouts
-    body, answer_bytes = _frame(request) * ROUNDS_PER_STREAM, len(_frame(answer)) * ROUNDS_PER_STREAM
-    return Workload(
-        f"http://127.0.0.1:{port}{_SERVICE}/SettleStream", body, answer_bytes, ROUNDS_PER_STREAM, True
-    )
+def _grpc_workload(server, call, requests, answers, rounds):
+    url = f"http://{server.grpc_address}{_SERVICE}/{call}"
+    return Workload(url, _framed(requests), len(_framed(answers)), rounds, is_grpc=True)
 
 
-def _frame(message):
-    return b"\0" + message.ByteSize().to_bytes(4) + message.SerializeToString()
+def _framed(messages):
+    return b"".join(b"\0" + each.ByteSize().to_bytes(4) + each.SerializeToString() for each in messages)
+
+
+def _check_rounds(results, deals):
+    for result, deal in zip(results, deals, strict=True):
+        _check_settlement(result["settlement"], deal)
+    tables = {json.dumps(deal.request["table"]) for deal in deals}
+    assert len({result["settlement"]["rules_digest"] for result in results}) == len(tables)
+
+
+def _check_settlement(answer, deal, omit_results=False):
+    assert [result["payout"] for result in answer["results"]] == ([] if omit_results else deal.payouts)
+    by_player = [sum(deal.payouts[start : start + 10]) for start in range(0, len(deal.payouts), 10)]
+    assert [player["payout"] for player in answer["players"]] == by_player
+    assert answer["totals"]["payout"] == sum(deal.payouts)

@@ -1,0 +1,53 @@
+"""The checkout and its baselines, all on one core. Each starts when it is first needed."""
+
+import json
+import subprocess
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from types import SimpleNamespace
+
+from tests.benchmarks.deals import deal
+from tests.benchmarks.workloads import rest
+from tests.release import install
+from tests.support.server import CROUPIER, running_server
+
+
+class Servers(ExitStack):
+    def __init__(self, core):
+        super().__init__()
+        self._pinned = ("taskset", "-c", str(core))
+
+    def fresh(self):
+        return running_server(command=(*self._pinned, CROUPIER))
+
+    @cached_property
+    def ours(self):
+        return self.enter_context(self.fresh())
+
+    @cached_property
+    def release_python(self):
+        install.install()
+        return install.PYTHON
+
+    @cached_property
+    def release(self):
+        install.install()
+        return self.enter_context(running_server(command=(*self._pinned, install.CROUPIER)))
+
+    @cached_property
+    def node(self):
+        command = [*self._pinned, "node", Path(__file__).with_name("plain.mjs")]
+        process = self.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+        self.callback(process.terminate)
+        round_ = deal(1000).request
+        _, table = rest(self.release, "DescribeTable", {"table": round_["table"]})
+        table["colors"] = {each["pocket"]: each["color"] for each in table["wheel"]}
+        for spot in table["spots"]:
+            spot["winnings"] = int(spot["pays"].removesuffix(":1"))
+        with process.stdin:
+            process.stdin.write(json.dumps(table).encode())
+        node = SimpleNamespace(http_url=f"http://127.0.0.1:{int(process.stdout.readline())}")
+        # A baseline that wrote less would have an easier job.
+        assert rest(node, "SettleSpin", round_)[1] == rest(self.release, "SettleSpin", round_)[1]
+        return node

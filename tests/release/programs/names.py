@@ -23,16 +23,19 @@ def facts(thing):
     found = {}
     if inspect.isclass(thing):
         found["ancestors"] = [base.__name__ for base in thing.__mro__ if base.__name__ in CATCHABLE]
-    if inspect.isclass(thing) and issubclass(thing, Exception) and not inspect.isfunction(thing.__init__):
+    if not (inspect.isclass(thing) or inspect.isfunction(thing)):
         return found
-    if inspect.isclass(thing) or inspect.isfunction(thing):
+    try:
         parameters = inspect.signature(thing).parameters.values()
-        named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-        found["positional"] = [each.name for each in named if each.kind != each.KEYWORD_ONLY]
-        found["keywords"] = [each.name for each in named if each.kind != each.POSITIONAL_ONLY]
-        found["required"] = [each.name for each in named if each.default is each.empty]
-        found["is_async"] = inspect.iscoroutinefunction(thing) or inspect.isasyncgenfunction(thing)
-    return found
+    except ValueError:  # Its constructor is a built-in one, such as Exception's or dict's.
+        return found
+    named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    return found | {
+        "positional": [each.name for each in named if each.kind != each.KEYWORD_ONLY],
+        "keywords": [each.name for each in named if each.kind != each.POSITIONAL_ONLY],
+        "required": [each.name for each in named if each.default is each.empty],
+        "is_async": inspect.iscoroutinefunction(thing) or inspect.isasyncgenfunction(thing),
+    }
 
 
 def with_members(path, thing):

@@ -38,7 +38,8 @@ format: $(DEVELOPMENT)
 
 stubs: $(DEVELOPMENT) ## Regenerate the protobuf stubs.
 	$(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy \
-		--python_out=$(STUBS) --grpc_python_out=$(STUBS) --mypy_out=quiet:$(STUBS) croupier/v1/settlement.proto
+		--python_out=$(STUBS) --grpc_python_out=$(STUBS) --mypy_out=quiet:$(STUBS) \
+		--include_source_info --descriptor_set_out=$(STUBS)/croupier/v1/settlement.binpb croupier/v1/settlement.proto
 
 check-stubs: $(DEVELOPMENT)
 	rm -rf build/stubs && mkdir -p build/stubs

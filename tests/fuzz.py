@@ -12,32 +12,34 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["croupier"]):
+    from croupier import SettleSpinRequest
     from croupier.api import json_codec, proto_codec
-    from croupier.api.errors import RefusalError
-    from croupier.api.requests import SettleSpinRequest
     from croupier.engine import Engine
     from croupier.game.catalog import load_catalog
-    from croupier.game.felt import Spot
-    from croupier.game.notation import Nowhere, notation_for
-    from croupier.game.odds import odds_text, parse_odds
+    from croupier.game.errors import RefusedError
+    from croupier.game.felt.notation import notation_for
+    from croupier.game.felt.places import FeltSpot, Nowhere
+    from croupier.game.felt.plan import WHEEL_NAMES, built_in_plan
+    from croupier.game.table.odds import odds_text, parse_odds
 
-from tests.api.test_proto_codec import EVERY_FIELD
 from tests.game.test_notation import SPELLINGS
+from tests.server.test_omit_results import ROUND
 
 ENGINE = Engine(load_catalog())
+SEED = json_codec.decode(json_codec.encode(ROUND), SettleSpinRequest)
 RANGES = {"1-18", "19-36", "1-12", "13-24", "25-36"}
 
 
 def position(data):
     text = data.decode(errors="ignore")[:256]
-    for notation in map(notation_for, ("single", "double", "triple")):
+    for notation in map(notation_for, map(built_in_plan, WHEEL_NAMES)):
         place = notation.read_position(text)
         if isinstance(place, Nowhere):
             assert len(place.message) < 1200
             continue
         assert notation.read_position(place.position) is place
         if not any(map(str.isalpha, text)) and text.strip() not in RANGES:
-            assert isinstance(place, Spot)
+            assert isinstance(place, FeltSpot)
             assert sorted(re.findall(r"\d+", text)) == sorted(place.pockets), (
                 "a list of pockets was corrected"
             )
@@ -45,7 +47,7 @@ def position(data):
 
 def odds(data):
     text = data.decode(errors="ignore")
-    with suppress(RefusalError):
+    with suppress(RefusedError):
         parsed = parse_odds(text, "")
         winnings, stake = map(int, text.split(":"))
         assert parsed * stake == winnings
@@ -55,10 +57,10 @@ def odds(data):
 
 def settle(decode):
     def target(data):
-        with suppress(RefusalError):
+        with suppress(RefusedError):
             answer = ENGINE.settle_spin(decode(data))
             assert answer.totals.held == sum(bet.stake for bet in answer.carried)
-            assert proto_codec.encode_settlement(answer) == proto_codec.encode(answer)
+            assert proto_codec.encode(answer)
 
     return target
 
@@ -68,9 +70,12 @@ TARGETS = {
     "odds": (odds, [b"35:1", b" 1 : 5000"]),
     "json": (
         settle(lambda data: json_codec.decode(data, SettleSpinRequest)),
-        [json_codec.encode(EVERY_FIELD)],
+        [json_codec.encode(SEED)],
     ),
-    "protobuf": (settle(proto_codec.decode_round), [proto_codec.encode(EVERY_FIELD)]),
+    "protobuf": (
+        settle(lambda data: proto_codec.decode(data, SettleSpinRequest)),
+        [proto_codec.encode(SEED)],
+    ),
 }
 
 if __name__ == "__main__":

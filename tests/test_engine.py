@@ -1,40 +1,164 @@
-import gc
-from collections import Counter
+"""The library: settling in process."""
 
+import gc
+import math
+import pickle
+import subprocess
+import sys
+from collections import Counter
+from decimal import Decimal
+
+import msgspec
 import pytest
 
-from croupier.api.requests import DrawSpinRequest, Limits, SettleSpinRequest, Table
-from croupier.engine import CACHED_TABLES, Engine
-from croupier.game.catalog import load_catalog
-from croupier.game.table import CompiledTable
+import croupier_client
+from croupier import (
+    Bet,
+    Bounds,
+    CarriedBet,
+    Engine,
+    Limits,
+    Point,
+    RefusedError,
+    Rules,
+    SettleSpinRequest,
+    Table,
+    ValidateBetsRequest,
+    load_catalog,
+)
+from croupier.game.table.compiled import CACHED_TABLES, CompiledTable, Tables
+from croupier.game.table.description import describe
+from croupier.game.table.rules import ResolvedTable
 from tests.support.sheets import GAMES
 
-
-def compiled_tables():
-    gc.collect()
-    return {each for each in gc.get_objects() if type(each) is CompiledTable}
+ENGINE = Engine()
+AMERICAN = Table("american")
 
 
-def test_a_stream_of_different_tables_neither_piles_up_nor_evicts_a_preset():
-    engine, others = Engine(load_catalog()), compiled_tables()
-    engine.settle_spin(SettleSpinRequest(Table("american"), "1"))
-    (preset,) = compiled_tables() - others
+def test_it_takes_the_clients_types_and_answers_as_a_door_does(server):
+    bets = [croupier_client.Bet(position="17-20", stake=10), Bet(stake=1, point=Point(250, 150))]
+    request = croupier_client.SettleSpinRequest(croupier_client.Table("en-prison"), "17", bets)
 
-    for maximum in range(1, 3 * CACHED_TABLES):
-        engine.settle_spin(SettleSpinRequest(Table("american", limits=Limits(max=maximum)), "1"))
-    engine.settle_spin(SettleSpinRequest(Table("american"), "1"))
+    with croupier_client.Client(server.http_url) as client:
+        assert ENGINE.settle_spin(request) == client.settle_spin(request)
+        assert ENGINE.describe_table(AMERICAN) == client.describe_table(AMERICAN)
+        assert ENGINE.list_catalog() == client.list_catalog()
+    assert ENGINE.settle_spin(request).totals.payout == 180
+    assert RefusedError is croupier_client.RefusedError
 
-    kept = compiled_tables() - others
-    assert len(kept) == CACHED_TABLES + 1
-    assert {table for table in kept if table.limits is None} == {preset}
+
+def test_it_imports_no_server_or_framework():
+    program = "import sys; from croupier import Engine; Engine().warm_up(); print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert not modules & {"croupier.server", "croupier.v1", "fastapi", "grpc", "google", "prometheus_client"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "field"),
+    [
+        ({"bets": [Bet(position="17", stake=1.5)]}, "bets[0].stake"),
+        ({"bets": [Bet(position="17", stake=2.0)]}, "bets[0].stake"),
+        ({"bets": [Bet(position="17", stake=True)]}, "bets[0].stake"),
+        ({"bets": [Bet(position="17", stake=Decimal(1))]}, "bets[0].stake"),
+        ({"bets": [Bet(position=17, stake=1)]}, "bets[0].position"),
+        ({"bets": [Bet(b"id", position="17", stake=1)]}, "bets[0].id"),
+        ({"bets": [Bet("\ud800", position="17", stake=1)]}, ""),
+        ({"bets": [object()]}, ""),
+        ({"bets": [Bet(stake=1, point=Point(math.inf, 0))]}, "bets[0].point"),
+        ({"carried": [CarriedBet(position="17", stake=1, prison_depth=0.0)]}, "carried[0].prison_depth"),
+        ({"carried": [CarriedBet("", "", "17", 1, 0, newer_fields={"tax": 1})]}, "carried[0].tax"),
+        ({"spin": 17}, "spin"),
+        ({"on_invalid": "RETURN"}, "on_invalid"),
+        ({"table": "american"}, "table"),
+        ({"table": Table("american", rules=Rules(zero_rule="partage"))}, "table.rules.zero_rule"),
+        ({"table": Table("american", limits=Limits(max=math.nan))}, "table.limits.max"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_refused(changes, field):
+    request = msgspec.structs.replace(SettleSpinRequest(AMERICAN, "17"), **changes)
+
+    with pytest.raises(RefusedError) as raised:
+        ENGINE.settle_spin(request)
+    refused, settled = ENGINE.settle_batch([request, SettleSpinRequest(AMERICAN, "17")]).results
+
+    assert [(each.reason, each.field) for each in raised.value.violations] == [("MALFORMED", field)]
+    assert refused == ENGINE.settle_streamed(request)
+    assert (refused.error.violations, settled.error) == (raised.value.violations, None)
+
+
+def test_a_batch_has_the_doors_limit():
+    with pytest.raises(RefusedError, match="TOO_LARGE"):
+        ENGINE.settle_batch([SettleSpinRequest(AMERICAN, "17")] * 1001)
+
+
+def spoil(value):
+    """Change everything that can be changed."""
+    if isinstance(value, msgspec.Struct):
+        for name in value.__struct_fields__:
+            spoil(getattr(value, name))
+            if not value.__struct_config__.frozen:
+                setattr(value, name, None)
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            spoil(item)
+        value.clear()
+
+
+def test_changing_an_answer_or_a_request_changes_no_later_answer():
+    engine = Engine()
+
+    def ask():
+        table = Table("french", payouts={"line": "4:1"}, limits=Limits(by_kind={"split": Bounds(max=5)}))
+        bets = [Bet(position=position, stake=9) for position in ("voisins", "red", "1-2", "3-4")]
+        return table, [
+            engine.describe_table(table),
+            engine.list_catalog(),
+            engine.validate_bets(ValidateBetsRequest(table, bets)),
+            engine.settle_spin(SettleSpinRequest(table, "0", bets, on_invalid="return")),
+        ]
+
+    table, first = ask()
+    expected = msgspec.json.encode(first)
+    spoil([table, first])
+
+    assert msgspec.json.encode(ask()[1]) == expected
+
+
+@pytest.mark.parametrize("name", load_catalog().rule_sets)
+def test_a_resolved_table_is_a_value_that_survives_json(name):
+    choice = Table(name, "multiplier", Rules(rounding="refuse"), {"line": "9:2"}, limits=Limits(max=5))
+    table = Tables(load_catalog()).find(msgspec.structs.replace(choice, allow_player_edge=True))
+
+    copy = ResolvedTable.from_json(table.resolved.to_json())
+
+    assert copy == table.resolved
+    assert describe(CompiledTable.of(copy)) == describe(table)
+
+
+def test_a_carried_bet_that_the_release_pickled_still_opens():
+    saved = b"ccroupier.api.requests\nCarriedBet\n(Va\nVp\nVred\nI10\nI1\nI00\ntR."
+    assert pickle.loads(saved) == CarriedBet("a", "p", "red", 10, 1)
+
+
+def test_a_stream_of_different_tables_does_not_pile_up():
+    def count():
+        gc.collect()
+        return sum(type(each) is CompiledTable for each in gc.get_objects())
+
+    engine, others = Engine(), count()
+    for number in range(1, CACHED_TABLES + 200):
+        table = Table("american", payouts={"line": f"1:{number}"}, limits=Limits(max=number))
+        engine.settle_spin(SettleSpinRequest(table, "1"))
+
+    assert count() - others == 2 * CACHED_TABLES
 
 
 @pytest.mark.parametrize("name", ["european", "american", "triple-zero"])
 def test_every_pocket_is_drawn_equally_often(name):
-    engine, request, each = Engine(load_catalog()), DrawSpinRequest(Table(name)), 1000
+    table, each = Table(name), 1000
     pockets = GAMES[name].pockets
 
-    drawn = Counter(engine.draw_spin(request).spin for _ in range(each * len(pockets)))
+    drawn = Counter(ENGINE.draw_spin(table).spin for _ in range(each * len(pockets)))
 
     assert set(drawn) == set(pockets)
     # The secure generator cannot be seeded. With 38 degrees of freedom, chance passes 125 less than once in

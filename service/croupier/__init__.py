@@ -1,3 +1,68 @@
-"""Croupier: a stateless roulette settlement service."""
+"""Croupier: roulette settlement, as a service or in process. These are the library's public names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from croupier.game.errors import CroupierError, RefusedError, Violation
+from croupier.game.messages.answers import (
+    DescribeTableResponse,
+    DrawSpinResponse,
+    ListCatalogResponse,
+    RoundResult,
+    SettleBatchResponse,
+    SettleSpinResponse,
+    ValidateBetsResponse,
+)
+from croupier.game.messages.requests import (
+    Bet,
+    Bounds,
+    CarriedBet,
+    Limits,
+    Point,
+    Rules,
+    SettleSpinRequest,
+    Table,
+    ValidateBetsRequest,
+    Window,
+)
+
+if TYPE_CHECKING:
+    from croupier.engine import Engine
+    from croupier.game.table.catalog import load_catalog
+    from croupier.game.table.rule_files import RuleFileError
+else:
+
+    def __getattr__(name: str) -> object:
+        """The rules load on first use, because the client shares this package and comes without them."""
+        if name not in __all__:
+            raise AttributeError(f"module 'croupier' has no attribute {name!r}")
+        return getattr(import_module("croupier.engine"), name)
+
 
 __version__ = "1.0.0"
+
+__all__ = [
+    "Bet",
+    "Bounds",
+    "CarriedBet",
+    "CroupierError",
+    "DescribeTableResponse",
+    "DrawSpinResponse",
+    "Engine",
+    "Limits",
+    "ListCatalogResponse",
+    "Point",
+    "RefusedError",
+    "RoundResult",
+    "RuleFileError",
+    "Rules",
+    "SettleBatchResponse",
+    "SettleSpinRequest",
+    "SettleSpinResponse",
+    "Table",
+    "ValidateBetsRequest",
+    "ValidateBetsResponse",
+    "Violation",
+    "Window",
+    "load_catalog",
+]

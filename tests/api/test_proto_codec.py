@@ -1,39 +1,94 @@
-"""The hand-written codec for rounds agrees with the general mapping, and the proto with the Python types."""
+"""The derived codec against protobuf's own, on messages made from the schema, so that none is left out."""
+
+import random
 
 import msgspec
 import pytest
+from google.protobuf.descriptor import FieldDescriptor
 
-from croupier.api import answers, proto_codec, requests, vocabulary
-from croupier.api.proto_mapping import enum_numbers
-from croupier.api.requests import Bet, CarriedBet, Point, SettleSpinRequest, Table, Window
-from croupier.engine import Engine
-from croupier.game.catalog import load_catalog
+from croupier.api import calls, proto_codec
+from croupier.api.proto_reading import reader
+from croupier.api.proto_twins import words_of
+from croupier.game.messages import answers, requests, vocabulary
+from croupier.house import House
 from croupier.v1 import settlement_pb2 as pb
+from croupier_client import AsyncClient, Client
+from tests.support.doors import to_json
 
-EVERY_FIELD = SettleSpinRequest(
-    table=Table("en-prison", "multiplier", payouts={"line": "4:1"}),
-    spin="0",
-    bets=[
-        Bet("a", "p", "red", 4, placed_at_ms=0),
-        Bet("b", "q", None, 2, Point(350, 0), 1),
-        Bet("c", "p", "voisins", 9, placed_at_ms=1),
-        Bet("d", "p", "", 9, placed_at_ms=1),
-    ],
-    carried=[CarriedBet("e", "r", "odd", 6, 1, False), CarriedBet("f", "r", "0", 1, 0, False)],
-    round_id="r1",
-    window=Window(0, 2),
-    boosts={"0": "50:1"},
-    on_invalid="return",
-)
+CALLS = [*calls.UNARY_CALLS, calls.SETTLE_STREAM]
+SHAPES = sorted({shape for call in CALLS for shape in (call.request, call.answer)}, key=str)
+SCALARS = {
+    FieldDescriptor.TYPE_STRING: ["17", "é\U0001f3b2", "x" * 200, ""],
+    FieldDescriptor.TYPE_INT64: [1, 300, 2**53, -1, 0],
+    FieldDescriptor.TYPE_INT32: [1, -1, 0],
+    FieldDescriptor.TYPE_DOUBLE: [0.5, 0.0],
+    FieldDescriptor.TYPE_BOOL: [True, False],
+}
+ALWAYS_SET = {"totals", "rules", "table", "round", "x", "y"} | set(requests.Rules.__struct_fields__)
 
 
-def test_a_round_survives_the_wire():
-    assert proto_codec.decode_round(proto_codec.encode(EVERY_FIELD)) == EVERY_FIELD
+def fill(message, generator, chances, depth=0):
+    """Each field is in every message of its type, in none or in some, so that lists take each path."""
+    message.SetInParent()
+    for field in message.DESCRIPTOR.fields:
+        is_needed = field.name in ALWAYS_SET or (field.enum_type and not field.has_presence)
+        if not is_needed and generator.random() >= chances.setdefault(
+            field, generator.choice([0, 0.5, 1, 1])
+        ):
+            continue
+        target, count = getattr(message, field.name), generator.choice([1, 2, 9 if depth < 2 else 1])
+        if hasattr(target, "items"):
+            value = field.message_type.fields_by_name["value"]
+            for key in "ba":
+                if value.message_type:
+                    fill(target[key], generator, chances, depth + 1)
+                else:
+                    target[key] = scalar(value, generator)
+        elif field.message_type:
+            for child in [target.add() for _ in range(count)] if field.is_repeated else [target]:
+                fill(child, generator, chances, depth + 1)
+        elif field.is_repeated:
+            target.extend(scalar(field, generator) for _ in range(count))
+        else:
+            setattr(message, field.name, scalar(field, generator))
+    return message
 
 
-def test_a_settlement_is_written_as_the_general_mapping_writes_it():
-    answer = Engine(load_catalog()).settle_spin(EVERY_FIELD)
-    assert proto_codec.encode_settlement(answer) == proto_codec.encode(answer)
+def scalar(field, generator):
+    choices = list(words_of(field.enum_type)) if field.enum_type else SCALARS[field.type]
+    return generator.choice(choices[: generator.choice([1, 9, 9])])
+
+
+def stated(plain):
+    """Without the values that protobuf cannot tell from absent ones."""
+    if isinstance(plain, dict):
+        return {key: stated(value) for key, value in plain.items() if value not in (None, "", 0, [], {})}
+    return [stated(item) for item in plain] if isinstance(plain, list) else plain
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.__name__)
+def test_any_message_is_read_and_written_as_protobuf_does(shape):
+    twin = getattr(pb, shape.__name__)
+    for seed in range(40):
+        message = fill(twin(), random.Random(seed), {})
+
+        struct = reader(twin.DESCRIPTOR, shape)(message)
+
+        assert stated(stated(msgspec.to_builtins(struct))) == stated(stated(to_json(message)))
+        assert twin.FromString(proto_codec.encode(struct)) == message
+
+
+def test_a_field_sent_twice_cannot_shift_a_stake_to_another_bet():
+    def bet(*parts):
+        body = b"".join(part.SerializeToString() for part in parts)
+        return b"\x1a" + bytes([len(body)]) + body
+
+    plain = bet(pb.Bet(position="red", stake=1))
+    twice, missing = bet(pb.Bet(position="17", stake=2), pb.Bet(stake=3)), bet(pb.Bet(position="odd"))
+
+    request = proto_codec.decode(twice + missing + plain * 10, requests.SettleSpinRequest)
+
+    assert [each.stake for each in request.bets] == [3, 0, *[1] * 10]
 
 
 @pytest.mark.parametrize("name", pb.DESCRIPTOR.message_types_by_name)
@@ -41,11 +96,23 @@ def test_each_message_has_the_same_fields_in_both_encodings(name):
     twin = "RoundResult" if name == "SettleStreamResponse" else name
     struct = getattr(answers, twin, None) or getattr(requests, twin)
     fields = pb.DESCRIPTOR.message_types_by_name[name].fields_by_name
-    assert {field.name for field in msgspec.structs.fields(struct)} == set(fields)
+    assert set(struct.__struct_fields__) - {"newer_fields"} == set(fields)
 
 
 @pytest.mark.parametrize("name", pb.DESCRIPTOR.enum_types_by_name)
 def test_each_enum_has_the_same_values_in_both_encodings(name):
-    assert set(enum_numbers(pb.DESCRIPTOR.enum_types_by_name[name])) == set(
-        getattr(vocabulary, name).__args__
-    )
+    words = words_of(pb.DESCRIPTOR.enum_types_by_name[name])
+    assert set(words.values()) == set(getattr(vocabulary, name).__args__)
+
+
+def test_the_list_of_calls_is_the_protos_and_everyone_follows_it(http):
+    methods = pb.DESCRIPTOR.services_by_name["SettlementService"].methods
+    paths = http.get("/openapi.json").json()["paths"]
+
+    assert {(call.name, call.request.__name__) for call in CALLS} == {
+        (m.name, m.input_type.name) for m in methods
+    }
+    for call in CALLS:
+        assert all(hasattr(follower, call.method) for follower in (House, Client, AsyncClient)), call.name
+    for call in calls.UNARY_CALLS:
+        assert paths[call.path][call.http_method.lower()]["operationId"] == call.name

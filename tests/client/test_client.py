@@ -214,7 +214,10 @@ def test_importing_the_client_loads_no_server_code():
     ).stdout.split()
     server_side = (
         "croupier.server",
-        "croupier.game",
+        "croupier.game.felt",
+        "croupier.game.table",
+        "croupier.game.round",
+        "croupier.house",
         "croupier.engine",
         "fastapi",
         "uvicorn",

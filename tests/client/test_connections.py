@@ -172,7 +172,7 @@ def test_grpc_trusts_the_systems_folder_and_its_own_variable(secure, pems, monke
 def test_rest_needs_no_grpc_and_a_grpc_url_names_the_extra(server):
     program = f"""if True:
         import sys
-        sys.modules["grpc"] = None
+        sys.modules["grpc"] = sys.modules["google"] = None
         from croupier_client import AsyncClient, Client, Table
 
         print(Client("{server.http_url}").describe_table(Table("french")).rule_set)

@@ -1,6 +1,7 @@
 import pytest
 
-from croupier.game.notation import notation_for
+from croupier.game.felt.notation import notation_for
+from croupier.game.felt.plan import built_in_plan
 from tests.support.sheets import FELTS
 
 
@@ -48,20 +49,20 @@ from tests.support.sheets import FELTS
     ],
 )
 def test_what_a_chip_bets(wheel, x, y, position):
-    spot = notation_for(wheel).felt.spot_at(x, y)
+    spot = notation_for(built_in_plan(wheel)).felt.spot_at(x, y)
     assert (spot and spot.position) == position
 
 
 @pytest.mark.parametrize("wheel", FELTS)
 def test_a_sweep_of_the_felt_reaches_exactly_the_legal_spots(wheel):
-    felt = notation_for(wheel).felt
+    felt = notation_for(built_in_plan(wheel)).felt
     reached = {felt.spot_at(x, y) for x in range(-30, 535, 5) for y in range(-130, 1435, 5)} - {None}
     assert {spot.position for spot in reached} == set(FELTS[wheel])
 
 
 @pytest.mark.parametrize("wheel", FELTS)
 def test_a_chip_off_the_rails_bets_exactly_the_pockets_that_it_touches(wheel):
-    felt = notation_for(wheel).felt
+    felt = notation_for(built_in_plan(wheel)).felt
     for x in range(220, 485, 5):
         for y in range(0, 1285, 5):
             assert set(felt.spot_at(x, y).pockets) == {cell.position for cell in felt.touched_by(x, y)}

@@ -91,7 +91,7 @@ def test_a_position_of_another_wheel_is_unknown(doors, table, position):
         ("3-4", "do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."),
         ("1-2-4", "1-2-4-5"),
         ("1, 18", "write low"),
-        ("36-37", "'37', which is not a pocket of the double-zero wheel"),
+        ("36-37", "'37', which is not a pocket of this wheel (0, 00, 1 to 36)"),
         ("5-5", "twice"),
     ],
 )

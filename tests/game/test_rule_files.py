@@ -1,7 +1,7 @@
 import pytest
 
 from croupier.game.catalog import load_catalog
-from croupier.game.rule_files import RuleFileError
+from croupier.game.table.rule_files import RuleFileError
 
 # Every key of format 1. Operators have such files, so this one must load unchanged for good.
 EVERY_KEY = """\

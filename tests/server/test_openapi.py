@@ -24,3 +24,31 @@ def test_each_example_request_is_answered(http):
     for path in PATHS.values():
         example = paths[path]["post"]["requestBody"]["content"]["application/json"]["example"]
         assert http.post(path, json=example).status_code == 200, path
+
+
+def test_every_number_has_its_width_so_that_generated_clients_cannot_overflow(http):
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    formats = {
+        f"{name}.{field}": choice.get("format")
+        for name, schema in schemas.items()
+        for field, details in schema["properties"].items()
+        for choice in details.get("anyOf", [details])
+        if choice.get("type") == "integer" and name != "Problem"
+    }
+
+    narrow = {name.partition(".")[2] for name, width in formats.items() if width != "int64"}
+    assert narrow == {"x", "y", "width", "height", "prison_depth", "max_prison_depth"}
+    assert formats["Bet.placed_at_ms"] == formats["Totals.payout"] == "int64"
+
+
+def test_every_word_of_every_enum_is_explained(http):
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    explained = [
+        f"`{word}`: " in details["description"]
+        for schema in schemas.values()
+        for details in schema["properties"].values()
+        for choice in details.get("anyOf", [details])
+        for word in choice.get("enum", ())
+    ]
+    assert len(explained) > 50
+    assert all(explained)

@@ -74,6 +74,23 @@ def test_a_failed_settlement_is_sent_again_with_the_same_spin(table):
         table.expect_balances("995", "1,000", "1,000", bank="1,005")
 
 
+@pytest.mark.parametrize("change", [{"spin": "2"}, {"round_id": "other"}, {"results": []}])
+def test_an_answer_to_another_request_moves_no_counter(table, change):
+    table.bet("red")
+    table.page.route("**/v1/validate", lambda route: route.fulfill(json={}), times=1)
+    table.click("black")
+    expect(table.notice).to_have_text("The server's answer does not match the request.")
+
+    table.page.route("**/v1/settle", lambda route: route.fulfill(json=route.fetch().json() | change), times=1)
+    table.force("1")
+    table.spin_button.click()
+    expect(table.call).to_have_text("The result stands")
+    table.expect_balances("995", "1,000", "1,000", bank="1,000", felt="5")
+
+    table.button("Pay the result").click()
+    table.expect_balances("1,005", "1,000", "1,000", bank="995")
+
+
 def test_a_round_that_the_server_will_never_settle_can_be_called_off(table):
     def expect_other_rules(route):
         request = route.request.post_data_json

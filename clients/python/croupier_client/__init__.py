@@ -1,6 +1,7 @@
 """A typed client for Croupier, over REST or gRPC."""
 
-from croupier.api.answers import (
+from croupier.game.errors import Violation
+from croupier.game.messages.answers import (
     Cell,
     Check,
     Chip,
@@ -16,8 +17,7 @@ from croupier.api.answers import (
     Totals,
     ValidateBetsResponse,
 )
-from croupier.api.errors import Violation
-from croupier.api.requests import (
+from croupier.game.messages.requests import (
     Bet,
     Bounds,
     CarriedBet,

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from croupier.api.answers import (
+from croupier.game.messages.answers import (
     DescribeTableResponse,
     DrawSpinResponse,
     ListCatalogResponse,
@@ -15,7 +15,7 @@ from croupier.api.answers import (
     SettleSpinResponse,
     ValidateBetsResponse,
 )
-from croupier.api.requests import (
+from croupier.game.messages.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
     ListCatalogRequest,
@@ -34,7 +34,8 @@ def check_for(request: Struct) -> Check:
     """Bets are counted now, because the caller may change a list while the answer is on its way."""
     match request:
         case SettleSpinRequest():
-            return partial(_settlement, request, len(request.bets or ()), len(request.carried or ()))
+            counts = (0, 0) if request.omit_results else (len(request.bets or ()), len(request.carried or ()))
+            return partial(_settlement, request, *counts)
         case ValidateBetsRequest():
             return partial(_verdict, request.table, len(request.bets or ()))
         case SettleStreamRequest():

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, Self, Unpack
 
 from croupier.api import calls
-from croupier.api.answers import (
+from croupier.api.calls import AnswerT, Call, RequestT
+from croupier.game.messages.answers import (
     DescribeTableResponse,
     DrawSpinResponse,
     ListCatalogResponse,
@@ -17,8 +18,7 @@ from croupier.api.answers import (
     SettleSpinResponse,
     ValidateBetsResponse,
 )
-from croupier.api.calls import AnswerT, Call, RequestT
-from croupier.api.requests import (
+from croupier.game.messages.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
     ListCatalogRequest,
@@ -28,11 +28,10 @@ from croupier.api.requests import (
     Table,
     ValidateBetsRequest,
 )
-from croupier_client.codec import Codec
 from croupier_client.errors import CroupierError, NoAnswerError, RefusedError
 from croupier_client.exchange import Exchange
 from croupier_client.target import CallOptions, Target, Tls
-from croupier_client.transports import async_transport, blocking_transport
+from croupier_client.transports import async_transport, blocking_transport, codec_for
 
 
 class _BaseClient(ABC):
@@ -51,7 +50,7 @@ class _BaseClient(ABC):
         """
         self._target = Target(url, api_key, tls, timeout)
         self._choose_transport()
-        self._codec = Codec(self._target.is_grpc)
+        self._codec = codec_for(self._target)
         self._retries = retries
         self._is_closed = False
 

@@ -1,51 +1,92 @@
-"""Messages to and from the bytes of either door."""
+"""Messages to and from the bytes of either door, with what a newer server adds let through."""
 
 import json
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import msgspec
-from google.protobuf.message import DecodeError
+from msgspec import inspect
 
-from croupier.api import json_codec, proto_codec
 from croupier.api.calls import AnswerT
-from croupier.api.errors import RefusalError, request_too_large, violation
-from croupier.api.proto_mapping import to_struct
-from croupier.api.sizes import MAX_REQUEST_BYTES
-from croupier.v1 import settlement_pb2 as pb
-from croupier_client.errors import RefusedError, UnexpectedAnswerError
+from croupier.game.errors import refusal, request_too_large
+from croupier.game.messages.requests import CarriedBet
+from croupier.game.messages.shapes import type_of
+from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier_client.errors import UnexpectedAnswerError
 
 
-@dataclass(frozen=True)
-class Codec:
-    is_protobuf: bool
-
-    def encode(self, message: msgspec.Struct) -> bytes:
+class Codec(ABC):
+    def encode_request(self, request: msgspec.Struct) -> bytes:
         try:
-            return proto_codec.encode(message) if self.is_protobuf else _as_json(message)
+            data = self.encode(request)
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             cause = f"A field has the wrong type or an impossible value: {error}"
-            raise RefusedError([violation("", "MALFORMED", cause)]) from None
-
-    def encode_request(self, request: msgspec.Struct) -> bytes:
-        data = self.encode(request)
+            raise refusal("", "MALFORMED", cause) from None
         if len(data) > MAX_REQUEST_BYTES:
             # gRPC would report this with the same code as overload, which invites a retry.
-            raise RefusedError(request_too_large().violations)
+            raise request_too_large()
         return data
+
+    @abstractmethod
+    def encode(self, message: msgspec.Struct) -> bytes: ...
+
+    @abstractmethod
+    def decode(self, data: bytes, shape: type[AnswerT]) -> AnswerT: ...
+
+
+class JsonCodec(Codec):
+    def encode(self, message: msgspec.Struct) -> bytes:
+        data = msgspec.json.encode(message)
+        if b"null" not in data and b'"newer_fields"' not in data:
+            return data
+        # msgspec writes NaN and infinity as null, which would turn a limit into no limit. This raises.
+        plain = with_newer_fields(msgspec.to_builtins(message), lambda bet, newer: newer | bet)
+        return json.dumps(plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode()
 
     def decode(self, data: bytes, shape: type[AnswerT]) -> AnswerT:
         try:
-            if not self.is_protobuf:
+            try:
                 return msgspec.json.decode(data, type=shape)
-            # A stream's answer is a RoundResult on the wire too, so the name always finds the right twin.
-            return to_struct(getattr(pb, shape.__name__).FromString(data), shape)
-        except (msgspec.DecodeError, DecodeError, RefusalError) as error:
-            raise UnexpectedAnswerError(f"The answer is not a {shape.__name__}: {error}") from None
+            except msgspec.ValidationError:
+                answer: AnswerT = _from_a_newer_server(msgspec.json.decode(data), type_of(shape))
+                return answer
+        except (TypeError, ValueError, RecursionError) as error:
+            raise not_an_answer(shape, error) from None
 
 
-def _as_json(message: msgspec.Struct) -> bytes:
-    data = json_codec.encode(message)
-    if b"null" in data:
-        # msgspec writes NaN and infinity as null, which would turn a limit into no limit. This raises.
-        json.dumps(msgspec.to_builtins(message), allow_nan=False)
-    return data
+def not_an_answer(shape: type, error: Exception) -> UnexpectedAnswerError:
+    return UnexpectedAnswerError(f"The answer is not a {shape.__name__}: {error}")
+
+
+def with_newer_fields(request: dict[str, Any], put_back: Callable[[Any, Any], Any]) -> dict[str, Any]:
+    """Changes a request's plain data so that each carried bet is as the server gave it."""
+    for round_ in (request, request.get("round") or {}, *request.get("rounds", ())):
+        if carried := round_.get("carried"):
+            round_["carried"] = [
+                put_back(bet, newer) if (newer := bet.pop("newer_fields", None)) else bet for bet in carried
+            ]
+    return request
+
+
+def _from_a_newer_server(value: Any, expected: inspect.Type) -> Any:
+    """Typed decoding, except that any word is a word, and that an unknown field is no fault."""
+    match expected, value:
+        case inspect.UnionType(types=(only, _)), _:
+            return None if value is None else _from_a_newer_server(value, only)
+        case inspect.StructType(cls=shape, fields=fields), dict():
+            known = {
+                f.name: _from_a_newer_server(value.pop(f.name), f.type) for f in fields if f.name in value
+            }
+            return shape(**known, newer_fields=value) if shape is CarriedBet and value else shape(**known)
+        case inspect.ListType(item_type=item_type), list():
+            return [_from_a_newer_server(item, item_type) for item in value]
+        case inspect.DictType(value_type=value_type), dict():
+            return {key: _from_a_newer_server(item, value_type) for key, item in value.items()}
+        case (inspect.LiteralType() | inspect.StrType(), str()) | (inspect.BoolType(), bool()):
+            return value
+        case (inspect.IntType(), int()) | (inspect.FloatType(), int() | float()) if not isinstance(
+            value, bool
+        ):
+            return value
+    raise TypeError(f"{value!r:.60} has the wrong type")

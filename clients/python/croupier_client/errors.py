@@ -1,22 +1,7 @@
 """Everything that a call can raise."""
 
-from croupier.api.errors import Violation
-
-
-class CroupierError(Exception):
-    """The root of the tree."""
-
-
-class RefusedError(CroupierError):
-    """The request is faulty, and nothing was settled. Sending it again will not help."""
-
-    def __init__(self, violations: list[Violation]) -> None:
-        super().__init__(violations)
-        self.violations = violations
-
-    def __str__(self) -> str:
-        first, *others = self.violations
-        return f"{first} ({first.reason}{f', and {len(others)} more' if others else ''})"
+from croupier.game.errors import CroupierError as CroupierError
+from croupier.game.errors import RefusedError as RefusedError
 
 
 class AuthenticationError(CroupierError):

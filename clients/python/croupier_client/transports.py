@@ -1,9 +1,10 @@
-"""Picks the transport for a URL. gRPC is an optional extra, so only a gRPC URL imports it."""
+"""Picks the transport and the codec for a URL. gRPC is an optional extra, so only a gRPC URL imports it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from croupier_client.codec import Codec, JsonCodec
 from croupier_client.rest import AsyncRestTransport, RestTransport
 from croupier_client.target import Target
 
@@ -25,6 +26,14 @@ def async_transport(target: Target) -> "AsyncRestTransport | AsyncGrpcTransport"
     with _grpc_extra():
         from croupier_client.rpc import AsyncGrpcTransport
     return AsyncGrpcTransport(target)
+
+
+def codec_for(target: Target) -> Codec:
+    if not target.is_grpc:
+        return JsonCodec()
+    with _grpc_extra():
+        from croupier_client.rpc_codec import ProtobufCodec
+    return ProtobufCodec()
 
 
 @contextmanager

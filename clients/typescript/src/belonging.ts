@@ -49,8 +49,9 @@ export function checkSettlement(answer: SettleSpinResponse, request: SettleSpinR
   expect("round id", answer.round_id, request.round_id ?? "");
   // The server answers with the pocket as the table writes it.
   expect("spin", answer.spin.toLowerCase(), request.spin.trim().toLowerCase());
-  expect("number of results", answer.results.length, request.bets?.length ?? 0);
-  expect("number of carried results", answer.carried_results.length, request.carried?.length ?? 0);
+  const listed = request.omit_results ? undefined : request;
+  expect("number of results", answer.results.length, listed?.bets?.length ?? 0);
+  expect("number of carried results", answer.carried_results.length, listed?.carried?.length ?? 0);
   expectTable(answer, request.table);
 }
 

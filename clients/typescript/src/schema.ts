@@ -4,6 +4,26 @@
  */
 
 export interface paths {
+    "/v1/validate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Checks bets before the spin
+         * @description A faulty bet is reported in the answer, not refused.
+         */
+        post: operations["ValidateBets"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/settle": {
         parameters: {
             query?: never;
@@ -13,7 +33,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Settle one round */
+        /**
+         * Settles one round
+         * @description A refused round settles nothing.
+         */
         post: operations["SettleSpin"];
         delete?: never;
         options?: never;
@@ -30,25 +53,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Settle many independent rounds */
+        /**
+         * Settles independent rounds
+         * @description A refused round does not stop the others.
+         */
         post: operations["SettleBatch"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/validate": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Check bets before the spin */
-        post: operations["ValidateBets"];
         delete?: never;
         options?: never;
         head?: never;
@@ -64,8 +73,25 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Describe a table, with overrides */
+        /** Gives a table's rules, felt, legal spots and exact odds */
         post: operations["DescribeTable"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists the named rule sets and payout tables */
+        get: operations["ListCatalog"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -81,25 +107,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Draw a pocket */
+        /**
+         * Draws a pocket from the operating system's secure generator
+         * @description Each call is a new draw.
+         */
         post: operations["DrawSpin"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/catalog": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** List the rule sets and payout tables */
-        get: operations["ListCatalog"];
-        put?: never;
-        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -196,70 +208,94 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /**
-         * SettleSpinRequest
-         * @description One round. `boosts` maps pockets to their straight-up odds for this spin alone.
-         *
-         *     A bet violation refuses the whole round, unless `on_invalid` is `return`.
+         * ValidateBetsRequest
+         * @description Bets to check. Limits concern a player's whole slip, so send all of it.
          */
-        SettleSpinRequest: {
+        ValidateBetsRequest: {
             table: components["schemas"]["Table"];
-            /**
-             * @description A pocket, `no-spin` or `void`.
-             * @example 17
-             * @example 00
-             */
-            spin: string;
             bets?: components["schemas"]["Bet"][] | null;
             carried?: components["schemas"]["CarriedBet"][] | null;
-            round_id?: string | null;
             window?: components["schemas"]["Window"] | null;
-            boosts?: {
-                [key: string]: string;
-            } | null;
-            on_invalid?: ("refuse" | "return") | null;
         };
         /**
          * Table
-         * @description A rule set and a payout table by name, with overrides. `payouts` maps kinds of bet to odds.
-         *
-         *     A table that favours the player needs `allow_player_edge`. With `expect_digest`, the request is refused
-         *     unless the table has that `rules_digest`.
+         * @description A rule set and a payout table by name, with overrides.
          */
         Table: {
             rule_set: string;
+            /** @description Defaults to the rule set's own. */
             payout_table?: string | null;
             rules?: components["schemas"]["Rules"] | null;
+            /** @description Kind to odds, which are winnings to stake: "35:1". */
             payouts?: {
                 [key: string]: string;
             } | null;
+            /** @description The highest odds that a boost may give. */
             max_boost?: string | null;
             limits?: components["schemas"]["Limits"] | null;
+            /** @description Accepts a table on which some spot favours the player. */
             allow_player_edge?: boolean | null;
+            /** @description Refuses the request unless the table has this rules_digest. */
             expect_digest?: string | null;
         };
         /**
          * Rules
-         * @description Overrides of a rule set's values. `offers` switches single kinds of bet on or off.
+         * @description Rules of play. In a request, an absent field keeps the rule set's value.
          */
         Rules: {
+            /**
+             * @description What a zero does to an even-money bet that it spares.
+             *
+             *     - `lose`: It takes the stake.
+             *     - `half`: It takes half of the stake.
+             *     - `prison`: It holds the stake for the next spin.
+             */
             zero_rule?: ("half" | "lose" | "prison") | null;
+            /** @description From 1 to 3. */
             max_prison_depth?: number | null;
+            /**
+             * @description What a sparing zero does to a prisoner that is already at max_prison_depth.
+             *
+             *     - `stay`: It stays at that depth.
+             *     - `lose`: It is lost.
+             */
             prison_overflow?: ("lose" | "stay") | null;
+            /**
+             * @description What a prisoner at depth 1 gets when its pocket comes up.
+             *
+             *     - `release`: Its stake.
+             *     - `pay`: Its stake and the usual winnings.
+             */
             prison_win?: ("pay" | "release") | null;
+            /**
+             * @description What happens to a bet placed outside the window.
+             *
+             *     - `forfeit`: The house keeps the stake.
+             *     - `return`: The stake is paid back.
+             */
             late_bets?: ("forfeit" | "return") | null;
+            /**
+             * @description What happens when a payout would not be whole.
+             *
+             *     - `down`: The house keeps the fraction.
+             *     - `refuse`: The bet is STAKE_NOT_DIVISIBLE.
+             */
             rounding?: ("down" | "refuse") | null;
+            /** @description Switches kinds of bet on or off. */
             offers?: {
                 [key: string]: boolean;
             } | null;
         };
         /**
          * Limits
-         * @description Bounds on each player's total on each spot. `inside_min` bounds the sum of a player's inside bets.
+         * @description Bounds on each player's total on each spot.
          */
         Limits: {
             min?: number | null;
             max?: number | null;
+            /** @description The least that a player's inside bets may total. */
             inside_min?: number | null;
+            /** @description Kind to the bounds that replace the general ones. */
             by_kind?: {
                 [key: string]: components["schemas"]["Bounds"];
             } | null;
@@ -274,48 +310,87 @@ export interface components {
         };
         /**
          * Bet
-         * @description A new bet, with a `position` or a `point` but never both. A window requires `placed_at_ms`.
+         * @description A new bet. It has a position or a point, never both.
          */
         Bet: {
+            /** @description Comes back untouched. One player may not use a non-empty id twice. */
             id?: string | null;
             player?: string | null;
+            /** @description Pockets ("17-20") or a name ("red"). */
             position?: string | null;
-            /** @description Whole minor units. */
+            /**
+             * Format: int64
+             * @description In whole minor units.
+             */
             stake: number;
+            /** @description Where the chip lies. */
             point?: components["schemas"]["Point"] | null;
+            /** @description Required when the request has a window. */
             placed_at_ms?: number | null;
         };
         /**
          * Point
-         * @description A place on the felt, where a number's cell is 100 by 100. x grows rightward and y downward.
+         * @description A place on the felt, where a number's cell is 100 by 100. Both coordinates are required.
          */
         Point: {
+            /** Format: double */
             x: number;
+            /** Format: double */
             y: number;
         };
         /**
          * CarriedBet
          * @description A bet that stays on the table. Send it with the next round, and do not debit it again.
-         *
-         *     At a `prison_depth` of 1 or more it is a prisoner, which may `surrender` on `no-spin` or `void`.
          */
         CarriedBet: {
             id?: string | null;
             player?: string | null;
-            /** @description Pockets (`17-20`) or a name (`red`, `dozen-1`, `voisins`). */
             position: string;
-            /** @description Whole minor units. */
+            /** Format: int64 */
             stake: number;
+            /**
+             * Format: int32
+             * @description Required. 0 for a bet that merely stands, 1 or more for a prisoner.
+             */
             prison_depth: number;
+            /** @description Takes a prisoner off the table for stake / 2^depth. Only with the spin "no-spin" or "void". */
             surrender?: boolean | null;
         };
         /**
          * Window
-         * @description When betting was open: from `opened_at_ms` up to, but not including, `closed_at_ms`.
+         * @description When betting was open: from opened_at_ms up to, but not including, closed_at_ms.
          */
         Window: {
             opened_at_ms?: number | null;
             closed_at_ms?: number | null;
+        };
+        /**
+         * SettleSpinRequest
+         * @description One round.
+         */
+        SettleSpinRequest: {
+            table: components["schemas"]["Table"];
+            /** @description A pocket, "no-spin" or "void". */
+            spin: string;
+            bets?: components["schemas"]["Bet"][] | null;
+            /** @description The previous answer's carried. */
+            carried?: components["schemas"]["CarriedBet"][] | null;
+            /** @description Comes back untouched. */
+            round_id?: string | null;
+            window?: components["schemas"]["Window"] | null;
+            /** @description Pocket to its straight-up odds for this spin alone. */
+            boosts?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * @description What a bet violation does to a round.
+             *
+             *     - `refuse`: Nothing is settled. This is the default.
+             *     - `return`: That bet is rejected and the others are settled.
+             */
+            on_invalid?: ("refuse" | "return") | null;
+            /** @description Leaves results and carried_results empty, for a back end that only credits players. */
+            omit_results?: boolean | null;
         };
         /**
          * SettleBatchRequest
@@ -323,16 +398,6 @@ export interface components {
          */
         SettleBatchRequest: {
             rounds: components["schemas"]["SettleSpinRequest"][];
-        };
-        /**
-         * ValidateBetsRequest
-         * @description Bets to check. Limits concern a player's whole slip, so send all of it.
-         */
-        ValidateBetsRequest: {
-            table: components["schemas"]["Table"];
-            bets?: components["schemas"]["Bet"][] | null;
-            carried?: components["schemas"]["CarriedBet"][] | null;
-            window?: components["schemas"]["Window"] | null;
         };
         /**
          * DescribeTableRequest
@@ -375,13 +440,12 @@ export interface components {
         /**
          * Violation
          * @description Something wrong with a request or a bet.
-         *
-         *     `field` is a path such as `bets[2].position`, and `reason` a stable code such as `NOT_ON_LAYOUT`.
-         *     `message` is for people, and its wording may change.
          */
         Violation: {
+            /** @description A path, such as "bets[2].position". */
             field: string;
             /**
+             * @description A stable code, such as "NOT_ON_LAYOUT".
              * @example UNKNOWN_POSITION
              * @example NOT_ON_LAYOUT
              * @example NOT_OFFERED
@@ -402,50 +466,160 @@ export interface components {
              * @example TOO_LARGE
              */
             reason: string;
+            /** @description For people. Its wording may change. */
             message: string;
         };
         /**
+         * ValidateBetsResponse
+         * @description The verdict on a slip.
+         */
+        ValidateBetsResponse: {
+            /** @description True when no bet has a violation. */
+            valid: boolean;
+            rules_digest: string;
+            /** @description One for each bet, in order. */
+            checks: components["schemas"]["Check"][];
+            /** @description One for each pocket, in pocket order. */
+            exposure: components["schemas"]["Exposure"][];
+        };
+        /**
+         * Check
+         * @description The verdict on one bet.
+         */
+        Check: {
+            id: string;
+            position: string;
+            /**
+             * Format: int64
+             * @description The most that the next spin can hand this bet, at max_boost; 0 if it has a violation.
+             */
+            max_payout: number;
+            /**
+             * @description The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
+             *
+             *     - `straight`: One pocket.
+             *     - `split`: Two pockets that touch.
+             *     - `zero_split`: Two zeros.
+             *     - `street`: A row of three numbers.
+             *     - `trio`: Three pockets, a zero among them.
+             *     - `corner`: Four pockets.
+             *     - `basket`: 0, 00, 1, 2 and 3.
+             *     - `line`: Two rows.
+             *     - `dozen`: 1 to 12, 13 to 24 or 25 to 36.
+             *     - `column`: Every third number.
+             *     - `double_dozen`: Two dozens that touch.
+             *     - `double_column`: Two columns that touch.
+             *     - `even_money`: Red, black, odd, even, low or high.
+             *     - `announced`: Chips on several spots under one name, such as "voisins".
+             * @enum {string}
+             */
+            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
+            violation?: components["schemas"]["Violation"];
+        };
+        /**
+         * Exposure
+         * @description The total payout if this pocket comes up, at max_boost.
+         */
+        Exposure: {
+            pocket: string;
+            /** Format: int64 */
+            payout: number;
+        };
+        /**
          * SettleSpinResponse
-         * @description A settled round. `results` lines up with `bets`, and `carried_results` with the request's `carried`.
+         * @description A settled round.
          */
         SettleSpinResponse: {
             round_id: string;
             rule_set: string;
             payout_table: string;
-            /** @description Names the resolved rules. Send it back as `expect_digest`. */
             rules_digest: string;
             spin: string;
-            /** @enum {unknown} */
+            /**
+             * @description Absent when no pocket came up.
+             *
+             *     The colour of a pocket or cell.
+             *
+             *     - `red`: A red number.
+             *     - `black`: A black number.
+             *     - `green`: A zero.
+             * @enum {string}
+             */
             color?: "black" | "green" | "red";
+            /** @description One for each of the request's bets, in order. */
             results: components["schemas"]["Result"][];
+            /** @description One for each of the request's carried bets, in order. */
             carried_results: components["schemas"]["Result"][];
+            /** @description In order of first appearance. */
             players: components["schemas"]["PlayerTotals"][];
             totals: components["schemas"]["Totals"];
+            /** @description What stays on the table for the next round. */
             carried: components["schemas"]["CarriedBet"][];
         };
         /**
          * Result
-         * @description How one bet was settled. If it names no spot, `position` is as sent and `kind` is absent.
+         * @description How one bet was settled.
          */
         Result: {
             id: string;
             player: string;
+            /** @description Canonical, or the text as sent if it names no spot. */
             position: string;
+            /** Format: int64 */
             stake: number;
-            /** @enum {unknown} */
-            outcome: "forfeited" | "halved" | "imprisoned" | "lost" | "rejected" | "released" | "returned" | "stands" | "surrendered" | "won";
-            /** @description Everything handed to the player now, stake included. */
-            payout: number;
-            /** @description What stays on the table. */
-            held: number;
-            /** @enum {unknown} */
-            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
             /**
-             * @description Winnings to stake, each from 1 to 5000.
-             * @example 35:1
+             * @description What became of a bet.
+             *
+             *     - `won`: The stake and winnings are paid.
+             *     - `lost`: The house keeps the stake.
+             *     - `halved`: A zero took half of the stake.
+             *     - `imprisoned`: The stake is held for the next spin.
+             *     - `released`: A prisoner's stake is paid, with no winnings.
+             *     - `surrendered`: A prisoner left for a part of its stake.
+             *     - `stands`: No pocket came up, and the stake is held.
+             *     - `returned`: The round was void or the bet was late; the stake is paid back.
+             *     - `forfeited`: The bet was early or late; the house keeps the stake.
+             *     - `rejected`: The bet has a violation; the stake is paid back.
+             * @enum {string}
              */
+            outcome: "forfeited" | "halved" | "imprisoned" | "lost" | "rejected" | "released" | "returned" | "stands" | "surrendered" | "won";
+            /**
+             * Format: int64
+             * @description Everything handed to the player now, stake included.
+             */
+            payout: number;
+            /**
+             * Format: int64
+             * @description What stays on the table.
+             */
+            held: number;
+            /**
+             * @description Absent if the bet names no spot.
+             *
+             *     The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
+             *
+             *     - `straight`: One pocket.
+             *     - `split`: Two pockets that touch.
+             *     - `zero_split`: Two zeros.
+             *     - `street`: A row of three numbers.
+             *     - `trio`: Three pockets, a zero among them.
+             *     - `corner`: Four pockets.
+             *     - `basket`: 0, 00, 1, 2 and 3.
+             *     - `line`: Two rows.
+             *     - `dozen`: 1 to 12, 13 to 24 or 25 to 36.
+             *     - `column`: Every third number.
+             *     - `double_dozen`: Two dozens that touch.
+             *     - `double_column`: Two columns that touch.
+             *     - `even_money`: Red, black, odd, even, low or high.
+             *     - `announced`: Chips on several spots under one name, such as "voisins".
+             * @enum {string}
+             */
+            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
+            /** @description The odds applied to a won bet that is not announced. */
             pays?: string;
+            /** @description The spots of an announced bet that won or lost. */
             chips?: components["schemas"]["Chip"][];
+            /** @description Why the bet was rejected. */
             violation?: components["schemas"]["Violation"];
         };
         /**
@@ -454,45 +628,54 @@ export interface components {
          */
         Chip: {
             position: string;
+            /** Format: int64 */
             stake: number;
-            /** @description Everything handed to the player now, stake included. */
+            /** Format: int64 */
             payout: number;
         };
         /**
          * PlayerTotals
-         * @description One player's share of the totals.
+         * @description One player's share of Totals.
          */
         PlayerTotals: {
             player: string;
+            /** Format: int64 */
             stake: number;
+            /** Format: int64 */
             carried_in: number;
-            /** @description Everything handed to the player now, stake included. */
+            /** Format: int64 */
             payout: number;
-            /** @description What stays on the table. */
+            /** Format: int64 */
             held: number;
         };
         /**
          * Totals
-         * @description A round's sums. `stake` is the new bets. The house gains `stake + carried_in - payout - held`.
+         * @description A round's sums. The house gains stake + carried_in - payout - held.
          */
         Totals: {
+            /**
+             * Format: int64
+             * @description New bets only.
+             */
             stake: number;
+            /** Format: int64 */
             carried_in: number;
-            /** @description Everything handed to the player now, stake included. */
+            /** Format: int64 */
             payout: number;
-            /** @description What stays on the table. */
+            /** Format: int64 */
             held: number;
         };
         /**
          * SettleBatchResponse
-         * @description One result for each round, in order.
+         * @description The answers to a batch.
          */
         SettleBatchResponse: {
+            /** @description One for each round, in order. */
             results: components["schemas"]["RoundResult"][];
         };
         /**
          * RoundResult
-         * @description The answer to one round of a batch or stream: a `settlement` or an `error`.
+         * @description The answer to one round of a batch.
          */
         RoundResult: {
             settlement?: components["schemas"]["SettleSpinResponse"];
@@ -500,65 +683,35 @@ export interface components {
         };
         /**
          * RoundError
-         * @description Why a round in a batch or stream was refused, with paths relative to that round.
+         * @description Why a round in a batch or stream was refused.
          */
         RoundError: {
+            /** @description The first 100, with paths relative to the round. */
             violations: components["schemas"]["Violation"][];
         };
         /**
-         * ValidateBetsResponse
-         * @description The verdict on a slip. Accept it only when `valid` is true.
-         */
-        ValidateBetsResponse: {
-            valid: boolean;
-            /** @description Names the resolved rules. Send it back as `expect_digest`. */
-            rules_digest: string;
-            checks: components["schemas"]["Check"][];
-            exposure: components["schemas"]["Exposure"][];
-        };
-        /**
-         * Check
-         * @description The verdict on one bet. `max_payout` is the most that the next spin can hand it.
-         */
-        Check: {
-            id: string;
-            position: string;
-            max_payout: number;
-            /** @enum {unknown} */
-            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
-            violation?: components["schemas"]["Violation"];
-        };
-        /**
-         * Exposure
-         * @description The total payout if this pocket comes up, at `max_boost`.
-         */
-        Exposure: {
-            pocket: string;
-            payout: number;
-        };
-        /**
          * DescribeTableResponse
-         * @description A table with every name and override resolved. `wheel` runs clockwise from 0.
+         * @description A table with every name and override resolved.
          */
         DescribeTableResponse: {
             rule_set: string;
             payout_table: string;
-            /** @description Names the resolved rules. Send it back as `expect_digest`. */
             rules_digest: string;
+            /** @description Every field is set. */
             rules: components["schemas"]["ResolvedRules"];
+            /** @description Whether a zero may share a chip with another pocket. */
             zero_combinations: boolean;
             spares: components["schemas"]["Spare"][];
+            /** @description Kind to odds. */
             payouts: {
                 [key: string]: string;
             };
-            /**
-             * @description Winnings to stake, each from 1 to 5000.
-             * @example 35:1
-             */
             max_boost?: string;
             limits?: components["schemas"]["Limits"];
+            /** @description Clockwise from 0. */
             wheel: components["schemas"]["WheelPocket"][];
             cells: components["schemas"]["Cell"][];
+            /** @description Everything that the table offers, announced bets aside. */
             spots: components["schemas"]["Spot"][];
         };
         /**
@@ -566,17 +719,53 @@ export interface components {
          * @description The rules in force at a table.
          */
         ResolvedRules: {
-            /** @enum {unknown} */
+            /**
+             * @description What a zero does to an even-money bet that it spares.
+             *
+             *     - `lose`: It takes the stake.
+             *     - `half`: It takes half of the stake.
+             *     - `prison`: It holds the stake for the next spin.
+             * @enum {string}
+             */
             zero_rule: "half" | "lose" | "prison";
+            /**
+             * Format: int32
+             * @description From 1 to 3.
+             */
             max_prison_depth: number;
-            /** @enum {unknown} */
+            /**
+             * @description What a sparing zero does to a prisoner that is already at max_prison_depth.
+             *
+             *     - `stay`: It stays at that depth.
+             *     - `lose`: It is lost.
+             * @enum {string}
+             */
             prison_overflow: "lose" | "stay";
-            /** @enum {unknown} */
+            /**
+             * @description What a prisoner at depth 1 gets when its pocket comes up.
+             *
+             *     - `release`: Its stake.
+             *     - `pay`: Its stake and the usual winnings.
+             * @enum {string}
+             */
             prison_win: "pay" | "release";
-            /** @enum {unknown} */
+            /**
+             * @description What happens to a bet placed outside the window.
+             *
+             *     - `forfeit`: The house keeps the stake.
+             *     - `return`: The stake is paid back.
+             * @enum {string}
+             */
             late_bets: "forfeit" | "return";
-            /** @enum {unknown} */
+            /**
+             * @description What happens when a payout would not be whole.
+             *
+             *     - `down`: The house keeps the fraction.
+             *     - `refuse`: The bet is STAKE_NOT_DIVISIBLE.
+             * @enum {string}
+             */
             rounding: "down" | "refuse";
+            /** @description Switches kinds of bet on or off. */
             offers: {
                 [key: string]: boolean;
             };
@@ -595,55 +784,79 @@ export interface components {
          */
         WheelPocket: {
             pocket: string;
-            /** @enum {unknown} */
+            /**
+             * @description The colour of a pocket or cell.
+             *
+             *     - `red`: A red number.
+             *     - `black`: A black number.
+             *     - `green`: A zero.
+             * @enum {string}
+             */
             color: "black" | "green" | "red";
         };
         /**
          * Cell
-         * @description A rectangle of the felt.
+         * @description A rectangle of the felt. x grows rightward and y downward.
          */
         Cell: {
             position: string;
             label: string;
+            /** Format: int32 */
             x: number;
+            /** Format: int32 */
             y: number;
+            /** Format: int32 */
             width: number;
+            /** Format: int32 */
             height: number;
-            /** @enum {unknown} */
+            /**
+             * @description The colour of a pocket or cell.
+             *
+             *     - `red`: A red number.
+             *     - `black`: A black number.
+             *     - `green`: A zero.
+             * @enum {string}
+             */
             color?: "black" | "green" | "red";
         };
         /**
          * Spot
          * @description A place where a chip may lie.
-         *
-         *     `house_edge` is an exact fraction, before rounding and boosts, with a prisoner played to its end.
          */
         Spot: {
             position: string;
-            /** @enum {unknown} */
+            /**
+             * @description The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
+             *
+             *     - `straight`: One pocket.
+             *     - `split`: Two pockets that touch.
+             *     - `zero_split`: Two zeros.
+             *     - `street`: A row of three numbers.
+             *     - `trio`: Three pockets, a zero among them.
+             *     - `corner`: Four pockets.
+             *     - `basket`: 0, 00, 1, 2 and 3.
+             *     - `line`: Two rows.
+             *     - `dozen`: 1 to 12, 13 to 24 or 25 to 36.
+             *     - `column`: Every third number.
+             *     - `double_dozen`: Two dozens that touch.
+             *     - `double_column`: Two columns that touch.
+             *     - `even_money`: Red, black, odd, even, low or high.
+             *     - `announced`: Chips on several spots under one name, such as "voisins".
+             * @enum {string}
+             */
             kind: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
             pockets: string[];
-            /**
-             * @description Winnings to stake, each from 1 to 5000.
-             * @example 35:1
-             */
             pays: string;
+            /** @description In lowest terms: "35:3". */
             odds_against: string;
+            /** @description An exact fraction ("1/19"), before rounding and boosts, with a prisoner played to its end. */
             house_edge: string;
+            /** @description Where to draw the chip. A street or line has a point on each rail. */
             points: components["schemas"]["Point"][];
         };
         /**
-         * DrawSpinResponse
-         * @description A drawn pocket.
-         */
-        DrawSpinResponse: {
-            spin: string;
-            /** @enum {unknown} */
-            color: "black" | "green" | "red";
-        };
-        /**
          * ListCatalogResponse
-         * @description The names that a table may use.
+         * @description The names that a Table may use.
          */
         ListCatalogResponse: {
             rule_sets: components["schemas"]["RuleSetEntry"][];
@@ -651,11 +864,12 @@ export interface components {
         };
         /**
          * RuleSetEntry
-         * @description A named rule set, with the payout table that it uses by default.
+         * @description A named rule set.
          */
         RuleSetEntry: {
             name: string;
             description: string;
+            /** @description The payout table that it uses by default. */
             payout_table: string;
         };
         /**
@@ -665,14 +879,27 @@ export interface components {
         PayoutTableEntry: {
             name: string;
             description: string;
+            /** @description Kind to odds. */
             payouts: {
                 [key: string]: string;
             };
-            /**
-             * @description Winnings to stake, each from 1 to 5000.
-             * @example 35:1
-             */
             max_boost?: string;
+        };
+        /**
+         * DrawSpinResponse
+         * @description A drawn pocket.
+         */
+        DrawSpinResponse: {
+            spin: string;
+            /**
+             * @description The colour of a pocket or cell.
+             *
+             *     - `red`: A red number.
+             *     - `black`: A black number.
+             *     - `green`: A zero.
+             * @enum {string}
+             */
+            color: "black" | "green" | "red";
         };
     };
     responses: never;
@@ -681,7 +908,7 @@ export interface components {
     headers: never;
     pathItems: never;
 }
-export type SettleSpinRequest = components['schemas']['SettleSpinRequest'];
+export type ValidateBetsRequest = components['schemas']['ValidateBetsRequest'];
 export type Table = components['schemas']['Table'];
 export type Rules = components['schemas']['Rules'];
 export type Limits = components['schemas']['Limits'];
@@ -690,12 +917,15 @@ export type Bet = components['schemas']['Bet'];
 export type Point = components['schemas']['Point'];
 export type CarriedBet = components['schemas']['CarriedBet'];
 export type Window = components['schemas']['Window'];
+export type SettleSpinRequest = components['schemas']['SettleSpinRequest'];
 export type SettleBatchRequest = components['schemas']['SettleBatchRequest'];
-export type ValidateBetsRequest = components['schemas']['ValidateBetsRequest'];
 export type DescribeTableRequest = components['schemas']['DescribeTableRequest'];
 export type DrawSpinRequest = components['schemas']['DrawSpinRequest'];
 export type Problem = components['schemas']['Problem'];
 export type Violation = components['schemas']['Violation'];
+export type ValidateBetsResponse = components['schemas']['ValidateBetsResponse'];
+export type Check = components['schemas']['Check'];
+export type Exposure = components['schemas']['Exposure'];
 export type SettleSpinResponse = components['schemas']['SettleSpinResponse'];
 export type Result = components['schemas']['Result'];
 export type Chip = components['schemas']['Chip'];
@@ -704,358 +934,18 @@ export type Totals = components['schemas']['Totals'];
 export type SettleBatchResponse = components['schemas']['SettleBatchResponse'];
 export type RoundResult = components['schemas']['RoundResult'];
 export type RoundError = components['schemas']['RoundError'];
-export type ValidateBetsResponse = components['schemas']['ValidateBetsResponse'];
-export type Check = components['schemas']['Check'];
-export type Exposure = components['schemas']['Exposure'];
 export type DescribeTableResponse = components['schemas']['DescribeTableResponse'];
 export type ResolvedRules = components['schemas']['ResolvedRules'];
 export type Spare = components['schemas']['Spare'];
 export type WheelPocket = components['schemas']['WheelPocket'];
 export type Cell = components['schemas']['Cell'];
 export type Spot = components['schemas']['Spot'];
-export type DrawSpinResponse = components['schemas']['DrawSpinResponse'];
 export type ListCatalogResponse = components['schemas']['ListCatalogResponse'];
 export type RuleSetEntry = components['schemas']['RuleSetEntry'];
 export type PayoutTableEntry = components['schemas']['PayoutTableEntry'];
+export type DrawSpinResponse = components['schemas']['DrawSpinResponse'];
 export type $defs = Record<string, never>;
 export interface operations {
-    SettleSpin: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                /**
-                 * @example {
-                 *       "table": {
-                 *         "rule_set": "milton-bradley-1939"
-                 *       },
-                 *       "spin": "0",
-                 *       "bets": [
-                 *         {
-                 *           "id": "a",
-                 *           "player": "p1",
-                 *           "position": "red",
-                 *           "stake": 10
-                 *         },
-                 *         {
-                 *           "id": "b",
-                 *           "player": "p1",
-                 *           "stake": 2,
-                 *           "point": {
-                 *             "x": 275,
-                 *             "y": 50
-                 *           }
-                 *         }
-                 *       ]
-                 *     }
-                 */
-                "application/json": components["schemas"]["SettleSpinRequest"];
-            };
-        };
-        responses: {
-            /** @description The answer. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    /**
-                     * @example {
-                     *       "round_id": "",
-                     *       "rule_set": "milton-bradley-1939",
-                     *       "payout_table": "milton-bradley-1939",
-                     *       "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
-                     *       "spin": "0",
-                     *       "color": "green",
-                     *       "results": [
-                     *         {
-                     *           "id": "a",
-                     *           "player": "p1",
-                     *           "position": "red",
-                     *           "stake": 10,
-                     *           "outcome": "imprisoned",
-                     *           "payout": 0,
-                     *           "held": 10,
-                     *           "kind": "even_money"
-                     *         },
-                     *         {
-                     *           "id": "b",
-                     *           "player": "p1",
-                     *           "position": "0",
-                     *           "stake": 2,
-                     *           "outcome": "won",
-                     *           "payout": 72,
-                     *           "held": 0,
-                     *           "kind": "straight",
-                     *           "pays": "35:1"
-                     *         }
-                     *       ],
-                     *       "carried_results": [],
-                     *       "players": [
-                     *         {
-                     *           "player": "p1",
-                     *           "stake": 12,
-                     *           "carried_in": 0,
-                     *           "payout": 72,
-                     *           "held": 10
-                     *         }
-                     *       ],
-                     *       "totals": {
-                     *         "stake": 12,
-                     *         "carried_in": 0,
-                     *         "payout": 72,
-                     *         "held": 10
-                     *       },
-                     *       "carried": [
-                     *         {
-                     *           "id": "a",
-                     *           "player": "p1",
-                     *           "position": "red",
-                     *           "stake": 10,
-                     *           "prison_depth": 1
-                     *         }
-                     *       ]
-                     *     }
-                     */
-                    "application/json": components["schemas"]["SettleSpinResponse"];
-                };
-            };
-            /** @description The body is not JSON. */
-            400: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The server has API keys, and the request has none of them. */
-            401: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The body is over 16 MiB. */
-            413: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The request is refused, and nothing is settled. `violations` says why. */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The service is at capacity or shutting down. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    SettleBatch: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                /**
-                 * @example {
-                 *       "rounds": [
-                 *         {
-                 *           "table": {
-                 *             "rule_set": "milton-bradley-1939"
-                 *           },
-                 *           "spin": "0",
-                 *           "bets": [
-                 *             {
-                 *               "id": "a",
-                 *               "player": "p1",
-                 *               "position": "red",
-                 *               "stake": 10
-                 *             },
-                 *             {
-                 *               "id": "b",
-                 *               "player": "p1",
-                 *               "stake": 2,
-                 *               "point": {
-                 *                 "x": 275,
-                 *                 "y": 50
-                 *               }
-                 *             }
-                 *           ]
-                 *         },
-                 *         {
-                 *           "table": {
-                 *             "rule_set": "american"
-                 *           },
-                 *           "spin": "17",
-                 *           "bets": [
-                 *             {
-                 *               "position": "3-4",
-                 *               "stake": 5
-                 *             }
-                 *           ]
-                 *         }
-                 *       ]
-                 *     }
-                 */
-                "application/json": components["schemas"]["SettleBatchRequest"];
-            };
-        };
-        responses: {
-            /** @description The answer. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    /**
-                     * @example {
-                     *       "results": [
-                     *         {
-                     *           "settlement": {
-                     *             "round_id": "",
-                     *             "rule_set": "milton-bradley-1939",
-                     *             "payout_table": "milton-bradley-1939",
-                     *             "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
-                     *             "spin": "0",
-                     *             "color": "green",
-                     *             "results": [
-                     *               {
-                     *                 "id": "a",
-                     *                 "player": "p1",
-                     *                 "position": "red",
-                     *                 "stake": 10,
-                     *                 "outcome": "imprisoned",
-                     *                 "payout": 0,
-                     *                 "held": 10,
-                     *                 "kind": "even_money"
-                     *               },
-                     *               {
-                     *                 "id": "b",
-                     *                 "player": "p1",
-                     *                 "position": "0",
-                     *                 "stake": 2,
-                     *                 "outcome": "won",
-                     *                 "payout": 72,
-                     *                 "held": 0,
-                     *                 "kind": "straight",
-                     *                 "pays": "35:1"
-                     *               }
-                     *             ],
-                     *             "carried_results": [],
-                     *             "players": [
-                     *               {
-                     *                 "player": "p1",
-                     *                 "stake": 12,
-                     *                 "carried_in": 0,
-                     *                 "payout": 72,
-                     *                 "held": 10
-                     *               }
-                     *             ],
-                     *             "totals": {
-                     *               "stake": 12,
-                     *               "carried_in": 0,
-                     *               "payout": 72,
-                     *               "held": 10
-                     *             },
-                     *             "carried": [
-                     *               {
-                     *                 "id": "a",
-                     *                 "player": "p1",
-                     *                 "position": "red",
-                     *                 "stake": 10,
-                     *                 "prison_depth": 1
-                     *               }
-                     *             ]
-                     *           }
-                     *         },
-                     *         {
-                     *           "error": {
-                     *             "violations": [
-                     *               {
-                     *                 "field": "bets[0].position",
-                     *                 "reason": "NOT_ON_LAYOUT",
-                     *                 "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
-                     *               }
-                     *             ]
-                     *           }
-                     *         }
-                     *       ]
-                     *     }
-                     */
-                    "application/json": components["schemas"]["SettleBatchResponse"];
-                };
-            };
-            /** @description The body is not JSON. */
-            400: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The server has API keys, and the request has none of them. */
-            401: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The body is over 16 MiB. */
-            413: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The request is refused, and nothing is settled. `violations` says why. */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The service is at capacity or shutting down. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     ValidateBets: {
         parameters: {
             query?: never;
@@ -1296,6 +1186,370 @@ export interface operations {
             };
             /** @description The body is over 16 MiB. */
             413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is compressed. */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The request is refused, and nothing is settled. `violations` says why. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The service is at capacity or shutting down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SettleSpin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "table": {
+                 *         "rule_set": "milton-bradley-1939"
+                 *       },
+                 *       "spin": "0",
+                 *       "bets": [
+                 *         {
+                 *           "id": "a",
+                 *           "player": "p1",
+                 *           "position": "red",
+                 *           "stake": 10
+                 *         },
+                 *         {
+                 *           "id": "b",
+                 *           "player": "p1",
+                 *           "stake": 2,
+                 *           "point": {
+                 *             "x": 275,
+                 *             "y": 50
+                 *           }
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["SettleSpinRequest"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "round_id": "",
+                     *       "rule_set": "milton-bradley-1939",
+                     *       "payout_table": "milton-bradley-1939",
+                     *       "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
+                     *       "spin": "0",
+                     *       "color": "green",
+                     *       "results": [
+                     *         {
+                     *           "id": "a",
+                     *           "player": "p1",
+                     *           "position": "red",
+                     *           "stake": 10,
+                     *           "outcome": "imprisoned",
+                     *           "payout": 0,
+                     *           "held": 10,
+                     *           "kind": "even_money"
+                     *         },
+                     *         {
+                     *           "id": "b",
+                     *           "player": "p1",
+                     *           "position": "0",
+                     *           "stake": 2,
+                     *           "outcome": "won",
+                     *           "payout": 72,
+                     *           "held": 0,
+                     *           "kind": "straight",
+                     *           "pays": "35:1"
+                     *         }
+                     *       ],
+                     *       "carried_results": [],
+                     *       "players": [
+                     *         {
+                     *           "player": "p1",
+                     *           "stake": 12,
+                     *           "carried_in": 0,
+                     *           "payout": 72,
+                     *           "held": 10
+                     *         }
+                     *       ],
+                     *       "totals": {
+                     *         "stake": 12,
+                     *         "carried_in": 0,
+                     *         "payout": 72,
+                     *         "held": 10
+                     *       },
+                     *       "carried": [
+                     *         {
+                     *           "id": "a",
+                     *           "player": "p1",
+                     *           "position": "red",
+                     *           "stake": 10,
+                     *           "prison_depth": 1
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["SettleSpinResponse"];
+                };
+            };
+            /** @description The body is not JSON. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The server has API keys, and the request has none of them. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is over 16 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is compressed. */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The request is refused, and nothing is settled. `violations` says why. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The service is at capacity or shutting down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    SettleBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "rounds": [
+                 *         {
+                 *           "table": {
+                 *             "rule_set": "milton-bradley-1939"
+                 *           },
+                 *           "spin": "0",
+                 *           "bets": [
+                 *             {
+                 *               "id": "a",
+                 *               "player": "p1",
+                 *               "position": "red",
+                 *               "stake": 10
+                 *             },
+                 *             {
+                 *               "id": "b",
+                 *               "player": "p1",
+                 *               "stake": 2,
+                 *               "point": {
+                 *                 "x": 275,
+                 *                 "y": 50
+                 *               }
+                 *             }
+                 *           ]
+                 *         },
+                 *         {
+                 *           "table": {
+                 *             "rule_set": "american"
+                 *           },
+                 *           "spin": "17",
+                 *           "bets": [
+                 *             {
+                 *               "position": "3-4",
+                 *               "stake": 5
+                 *             }
+                 *           ]
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["SettleBatchRequest"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "results": [
+                     *         {
+                     *           "settlement": {
+                     *             "round_id": "",
+                     *             "rule_set": "milton-bradley-1939",
+                     *             "payout_table": "milton-bradley-1939",
+                     *             "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
+                     *             "spin": "0",
+                     *             "color": "green",
+                     *             "results": [
+                     *               {
+                     *                 "id": "a",
+                     *                 "player": "p1",
+                     *                 "position": "red",
+                     *                 "stake": 10,
+                     *                 "outcome": "imprisoned",
+                     *                 "payout": 0,
+                     *                 "held": 10,
+                     *                 "kind": "even_money"
+                     *               },
+                     *               {
+                     *                 "id": "b",
+                     *                 "player": "p1",
+                     *                 "position": "0",
+                     *                 "stake": 2,
+                     *                 "outcome": "won",
+                     *                 "payout": 72,
+                     *                 "held": 0,
+                     *                 "kind": "straight",
+                     *                 "pays": "35:1"
+                     *               }
+                     *             ],
+                     *             "carried_results": [],
+                     *             "players": [
+                     *               {
+                     *                 "player": "p1",
+                     *                 "stake": 12,
+                     *                 "carried_in": 0,
+                     *                 "payout": 72,
+                     *                 "held": 10
+                     *               }
+                     *             ],
+                     *             "totals": {
+                     *               "stake": 12,
+                     *               "carried_in": 0,
+                     *               "payout": 72,
+                     *               "held": 10
+                     *             },
+                     *             "carried": [
+                     *               {
+                     *                 "id": "a",
+                     *                 "player": "p1",
+                     *                 "position": "red",
+                     *                 "stake": 10,
+                     *                 "prison_depth": 1
+                     *               }
+                     *             ]
+                     *           }
+                     *         },
+                     *         {
+                     *           "error": {
+                     *             "violations": [
+                     *               {
+                     *                 "field": "bets[0].position",
+                     *                 "reason": "NOT_ON_LAYOUT",
+                     *                 "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *               }
+                     *             ]
+                     *           }
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["SettleBatchResponse"];
+                };
+            };
+            /** @description The body is not JSON. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The server has API keys, and the request has none of them. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is over 16 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is compressed. */
+            415: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -1646,81 +1900,8 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The request is refused, and nothing is settled. `violations` says why. */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The service is at capacity or shutting down. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    DrawSpin: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                /**
-                 * @example {
-                 *       "table": {
-                 *         "rule_set": "milton-bradley-1939"
-                 *       }
-                 *     }
-                 */
-                "application/json": components["schemas"]["DrawSpinRequest"];
-            };
-        };
-        responses: {
-            /** @description The answer. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    /**
-                     * @example {
-                     *       "spin": "17",
-                     *       "color": "black"
-                     *     }
-                     */
-                    "application/json": components["schemas"]["DrawSpinResponse"];
-                };
-            };
-            /** @description The body is not JSON. */
-            400: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The server has API keys, and the request has none of them. */
-            401: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description The body is over 16 MiB. */
-            413: {
+            /** @description The body is compressed. */
+            415: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -1875,6 +2056,97 @@ export interface operations {
             };
             /** @description The request is refused, and nothing is settled. `violations` says why. */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    DrawSpin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "table": {
+                 *         "rule_set": "milton-bradley-1939"
+                 *       }
+                 *     }
+                 */
+                "application/json": components["schemas"]["DrawSpinRequest"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "spin": "17",
+                     *       "color": "black"
+                     *     }
+                     */
+                    "application/json": components["schemas"]["DrawSpinResponse"];
+                };
+            };
+            /** @description The body is not JSON. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The server has API keys, and the request has none of them. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is over 16 MiB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The body is compressed. */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The request is refused, and nothing is settled. `violations` says why. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The service is at capacity or shutting down. */
+            503: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -1,17 +1,17 @@
-"""The unary calls of the API, as both doors and the client know them."""
+"""The calls of the API. Both doors, the Python client and the OpenAPI document follow this list."""
 
+import re
 from dataclasses import dataclass
-from typing import Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 from msgspec import Struct
 
-from croupier.api import answers, requests
+from croupier.game.messages import answers, requests
 
 RequestT = TypeVar("RequestT", bound=Struct)
 AnswerT = TypeVar("AnswerT", bound=Struct)
 
 SERVICE: Final = "croupier.v1.SettlementService"
-STREAM_METHOD: Final = "SettleStream"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,11 @@ class Call(Generic[RequestT, AnswerT]):
     path: str
     request: type[RequestT]
     answer: type[AnswerT]
+
+    @property
+    def method(self) -> str:
+        """Its name in the house, the engine and the clients: `settle_spin` for SettleSpin."""
+        return re.sub(r"\B(?=[A-Z])", "_", self.name).lower()
 
 
 VALIDATE_BETS: Final = Call(
@@ -39,3 +44,10 @@ LIST_CATALOG: Final = Call(
     "ListCatalog", "GET", "/v1/catalog", requests.ListCatalogRequest, answers.ListCatalogResponse
 )
 DRAW_SPIN: Final = Call("DrawSpin", "POST", "/v1/spin", requests.DrawSpinRequest, answers.DrawSpinResponse)
+# It has no route. On the wire, its SettleStreamResponse is a RoundResult.
+SETTLE_STREAM: Final = Call("SettleStream", "", "", requests.SettleStreamRequest, answers.RoundResult)
+
+UNARY_CALLS: Final[tuple[Call[Any, Any], ...]] = tuple(
+    call for call in list(globals().values()) if isinstance(call, Call) and call.path
+)
+STREAM_METHOD: Final = SETTLE_STREAM.name

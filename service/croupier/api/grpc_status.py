@@ -5,7 +5,7 @@ from typing import Any
 
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 
-from croupier.api.errors import Violation, clipped
+from croupier.game.errors import Violation, clipped
 
 # Clients drop trailers past 8 KB at random, and the details grow by a third in transit.
 _MAX_STATUS_BYTES = 4000

@@ -1,81 +1,76 @@
-"""Messages to and from JSON."""
+"""Requests from JSON, and any message to JSON."""
 
+import json
 import re
 from codecs import BOM_UTF8
-from contextlib import suppress
-from typing import TypeVar
+from math import isfinite
+from typing import Any, TypeVar
 
 import msgspec
 
-from croupier.api.errors import RefusalError, refusal, too_many_rounds, too_many_values, violation
-from croupier.api.mismatch import Json, explain_mismatch
-from croupier.api.requests import SettleSpinRequest
-from croupier.api.sizes import MAX_BETS, MAX_ROUNDS
+from croupier.game.errors import RefusedError, or_refusal, too_many_rounds, too_many_values, violation
+from croupier.game.messages.requests import Bet, Point, SettleBatchRequest, SettleSpinRequest
+from croupier.game.messages.shapes import OUT_OF_RANGE, read_as
+from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
 
 RequestT = TypeVar("RequestT")
 
-# A bet has at most 9 commas and opening brackets, and the rest of a round fewer than 150.
-_MAX_MARKS = 9 * MAX_BETS + 150 * MAX_ROUNDS
+# A bet needs a mark for itself and one for each of its fields, its point's among them.
+_MARKS_IN_A_BET = 1 + len(Bet.__struct_fields__) + len(Point.__struct_fields__)
+_MAX_MARKS = _MARKS_IN_A_BET * MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
 _STRING = re.compile(rb'"[^"]*"')
 
 encode = msgspec.json.Encoder().encode
 
 
-class NotJsonError(RefusalError):
+class NotJsonError(RefusedError):
     """The body cannot be read at all, as opposed to being JSON of the wrong shape."""
-
-
-class _Batch(msgspec.Struct, forbid_unknown_fields=True):
-    # Left undecoded, so that a malformed round refuses only itself.
-    rounds: list[msgspec.Raw]
 
 
 def decode(body: bytes, shape: type[RequestT]) -> RequestT:
     if len(body) > _MAX_MARKS and _holds_too_many_values(body):
         raise too_many_values()
-    return _decode(body.removeprefix(BOM_UTF8), shape)
-
-
-def decode_batch(body: bytes) -> list[SettleSpinRequest | RefusalError]:
-    rounds = decode(body, _Batch).rounds
-    if len(rounds) > MAX_ROUNDS:
-        raise too_many_rounds()
-    return [_decode_round(text) for text in rounds]
-
-
-def _decode_round(text: msgspec.Raw) -> SettleSpinRequest | RefusalError:
-    try:
-        return _decode(text, SettleSpinRequest)
-    except NotJsonError:
-        raise
-    except RefusalError as error:
-        return RefusalError(error.violations)
-
-
-def _decode(text: Json, shape: type[RequestT]) -> RequestT:
+    text = body.removeprefix(BOM_UTF8)
     try:
         try:
             return msgspec.json.decode(text, type=shape)
         except msgspec.ValidationError:
-            return _decode_with_care(text, shape)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        # msgspec reports a lone surrogate near the end of a string as truncation.
-        cause = str(error).replace("was truncated", "ends early, or has half of a surrogate pair")
+            request: RequestT = _decode_with_care(text, shape)
+            return request
+    except msgspec.DecodeError as error:
+        cause = str(error) if text.strip() else "the body is empty"
+        if "\\ud" in str(text[-32:]).lower():  # msgspec reports a lone surrogate near the end as truncation.
+            cause = cause.replace("was truncated", "ends early, or has half of a surrogate pair")
+    except UnicodeError as error:
+        cause = str(error)
     except RecursionError:
         cause = "it is nested too deeply"
     raise NotJsonError([violation("", "MALFORMED", f"The request must be JSON in UTF-8 ({cause}).")])
 
 
-def _decode_with_care(text: Json, shape: type[RequestT]) -> RequestT:
+def _decode_with_care(text: bytes, shape: Any) -> Any:
     """Typed decoding stops at a mismatch. The rest may not be JSON, or a repeated key may mend it."""
     msgspec.json.decode(text, type=msgspec.Raw)
-    with suppress(msgspec.ValidationError):  # A number is out of range, which is reported below.
-        text = encode(msgspec.json.decode(text))
+    document = json.loads(text.decode(), parse_int=_whole_number, parse_float=_fraction)
+    rounds = document.get("rounds") if shape is SettleBatchRequest and isinstance(document, dict) else None
+    if not isinstance(rounds, list):
+        return read_as(document, shape)
+    # A malformed round refuses only itself.
+    read_as(document | {"rounds": []}, shape)
+    if len(rounds) > MAX_ROUNDS:
+        raise too_many_rounds()
+    return SettleBatchRequest([or_refusal(read_as, each, SettleSpinRequest) for each in rounds])
+
+
+def _whole_number(text: str) -> object:
     try:
-        return msgspec.json.decode(text, type=shape)
-    except msgspec.ValidationError as error:
-        field, message = explain_mismatch(error, shape, text)
-        raise refusal(field, "MALFORMED", message) from None
+        return int(text)
+    except ValueError:
+        return OUT_OF_RANGE
+
+
+def _fraction(text: str) -> object:
+    return number if isfinite(number := float(text)) else OUT_OF_RANGE
 
 
 def _holds_too_many_values(body: bytes) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from croupier.api.errors import RefusalError, member, refusal, too_many_values
-from croupier.api.proto_mapping import is_map
-from croupier.api.sizes import MAX_BETS, MAX_ROUNDS
+from croupier.api.proto_twins import is_map
+from croupier.game.errors import RefusedError, member, refusal, too_many_values
+from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
 
-# A bet counts as one value, and the rest of a round as fewer than 150.
-_MAX_VALUES = MAX_BETS + 150 * MAX_ROUNDS
+# A bet counts as one value.
+_MAX_VALUES = MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
 _UNKNOWN_FIELD = "This server does not know the field. The client's proto may be newer than the server's."
@@ -78,7 +78,7 @@ def check_fields_are_known(message: Message) -> None:
         raise _locate_unknown_field(message, known)
 
 
-def _locate_unknown_field(message: Message, known: Message) -> RefusalError:
+def _locate_unknown_field(message: Message, known: Message) -> RefusedError:
     """`known` is a copy of `message` from which the unknown fields were discarded."""
     path = ""
     while changed := next(_changed_children(message, known, path), None):

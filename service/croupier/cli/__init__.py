@@ -11,7 +11,7 @@ from croupier.cli.load import load
 from croupier.cli.odds import odds
 from croupier.cli.serve import serve
 from croupier.cli.settle import settle
-from croupier.game.rule_files import RuleFileError
+from croupier.game.table.rule_files import RuleFileError
 from croupier.server.errors import StartupError
 
 _INTERRUPTED = 130

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from croupier.api import json_codec
-from croupier.api.requests import Table
-from croupier.api.sizes import MAX_BETS, MAX_ROUNDS
 from croupier.cli import options
 from croupier.cli.options import FILE, Duration, Number, setting
 from croupier.cli.printing import as_text
+from croupier.game.messages.requests import Table
+from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
 
 if TYPE_CHECKING:
     from croupier_client.load.plan import Plan

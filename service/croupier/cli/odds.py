@@ -6,14 +6,14 @@ import click
 from msgspec import Struct
 
 from croupier.api import json_codec
-from croupier.api.answers import DescribeTableResponse, Spot
-from croupier.api.errors import RefusalError
-from croupier.api.requests import DescribeTableRequest, Table
 from croupier.cli import options
 from croupier.cli.printing import print_table
 from croupier.engine import Engine
-from croupier.game.catalog import load_catalog
-from croupier.game.odds import fraction_text
+from croupier.game.errors import RefusedError
+from croupier.game.messages.answers import DescribeTableResponse, Spot
+from croupier.game.messages.requests import DescribeTableRequest, Table
+from croupier.game.table.catalog import load_catalog
+from croupier.game.table.odds import fraction_text
 
 
 class Row(Struct):
@@ -39,7 +39,7 @@ def odds(rule_set: str, payout_table: str | None, rules_dir: Path | None, as_jso
     request = DescribeTableRequest(Table(rule_set, payout_table, allow_player_edge=True))
     try:
         table = Engine(load_catalog(rules_dir)).describe_table(request)
-    except RefusalError as error:
+    except RefusedError as error:
         raise click.ClickException(error.violations[0].message) from None
     rows = _rows(table)
     if as_json:

@@ -5,7 +5,7 @@ import click
 
 from croupier.cli import options
 from croupier.cli.options import FILE, PORT, Number, setting
-from croupier.game.catalog import load_catalog
+from croupier.game.table.catalog import load_catalog
 
 _DAY = 86_400
 

@@ -7,14 +7,14 @@ from msgspec import to_builtins
 from msgspec.structs import astuple
 
 from croupier.api import json_codec
-from croupier.api.answers import Result, RoundError, SettleSpinResponse
-from croupier.api.errors import RefusalError, request_too_large
-from croupier.api.requests import SettleSpinRequest
-from croupier.api.sizes import MAX_REQUEST_BYTES
 from croupier.cli import options
 from croupier.cli.printing import as_text, print_table
 from croupier.engine import Engine
-from croupier.game.catalog import load_catalog
+from croupier.game.errors import RefusedError, request_too_large
+from croupier.game.messages.answers import Result, RoundError, SettleSpinResponse
+from croupier.game.messages.requests import SettleSpinRequest
+from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier.game.table.catalog import load_catalog
 
 
 @click.command()
@@ -29,7 +29,7 @@ def settle(file: BinaryIO, rules_dir: Path | None, as_json: bool) -> int:
         if len(body) > MAX_REQUEST_BYTES:
             raise request_too_large()
         answer = engine.settle_spin(json_codec.decode(body, SettleSpinRequest))
-    except RefusalError as error:
+    except RefusedError as error:
         if as_json:
             click.echo(json_codec.encode(RoundError(error.violations)))
         for violation in error.violations:

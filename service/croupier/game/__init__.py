@@ -1,1 +1,1 @@
-"""Roulette itself: pure functions, with no framework, clock, network or metric."""
+"""Roulette as a library. It imports nothing else of ours, and knows no clock, network or metric."""

@@ -6,8 +6,9 @@ import sys
 from ipaddress import ip_address
 
 from croupier import __version__
-from croupier.game.catalog import Catalog
-from croupier.game.table import CompiledTable
+from croupier.game.table.catalog import Catalog
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.rules import ResolvedTable
 from croupier.server.access import ApiKeys
 from croupier.server.logs import configure_logs, log
 from croupier.server.ports import claim_ports
@@ -39,10 +40,10 @@ def exposure_warning(host: str, keys: ApiKeys | None) -> str | None:
 
 def _warn_of_doubtful_tables(catalog: Catalog) -> None:
     for rules in catalog.rule_sets.values():
-        table = CompiledTable(rules, catalog.payout_tables[rules.payout_table])
-        if spot := table.player_edge:
+        terms = CompiledTable.of(ResolvedTable(rules, catalog.payout_tables[rules.payout_table])).terms
+        if spot := terms.player_edge:
             log.warning("a table favours the player", rule_set=rules.name, kind=spot.kind)
-        elif not table.spots:
+        elif not terms.offered:
             log.warning("a table offers no bet", rule_set=rules.name)
 
 

@@ -11,10 +11,10 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from croupier import __version__
-from croupier.api.answers import SettleSpinResponse
 from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, STREAM_METHOD, VALIDATE_BETS
-from croupier.api.errors import Violation
-from croupier.api.vocabulary import OUTCOMES, REASONS
+from croupier.game.errors import Violation
+from croupier.game.messages.vocabulary import OUTCOMES, REASONS
+from croupier.game.round.settlement import Settlement
 
 CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
 
@@ -72,19 +72,17 @@ def start(rule_sets: Iterable[str]) -> None:
             _grpc_series(call.name, code)
 
 
-def count_settlement(answer: SettleSpinResponse) -> None:
+def count_settlement(settlement: Settlement) -> None:
+    answer, outcomes = settlement.answer, [result.outcome for result in settlement.notable]
     counters = _counters_of(answer.rule_set)
     counters.rounds.inc()
     counters.stake.inc(answer.totals.stake)
     counters.payout.inc(answer.totals.payout)
-    results = answer.results + answer.carried_results
-    # Most bets lose, so only the rest are tallied one by one.
-    others = [result.outcome for result in results if result.outcome != "lost"]
-    counters.bets["lost"].inc(len(results) - len(others))
-    for outcome in set(others):
-        counters.bets[outcome].inc(others.count(outcome))
-    if "rejected" in others:
-        count_violations(result.violation for result in results)
+    counters.bets["lost"].inc(settlement.plain_losses)
+    for outcome in set(outcomes):
+        counters.bets[outcome].inc(outcomes.count(outcome))
+    if "rejected" in outcomes:
+        count_violations(result.violation for result in settlement.notable)
 
 
 def count_violations(violations: Iterable[Violation | None]) -> None:

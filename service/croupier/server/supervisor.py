@@ -11,7 +11,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
-from croupier.game.catalog import Catalog
+from croupier.game.table.catalog import Catalog
 from croupier.server.errors import StartupError
 from croupier.server.logs import configure_logs, log
 from croupier.server.settings import Settings

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import uvloop
 
-from croupier.game.catalog import Catalog
+from croupier.game.table.catalog import Catalog
 from croupier.server import metrics
 from croupier.server.admission import Admission
-from croupier.server.metered_engine import MeteredEngine
+from croupier.server.metered_house import MeteredHouse
 from croupier.server.ports import listen
 from croupier.server.rest.door import RestDoor
 from croupier.server.rpc.door import GrpcDoor
@@ -26,10 +26,10 @@ def run_worker(settings: Settings, catalog: Catalog, on_ready: Callable[[], None
 
 async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
     stop = _stop_event()
-    engine, admission = MeteredEngine(catalog), Admission(settings)
+    house, admission = MeteredHouse(catalog), Admission(settings)
     metrics.start(catalog.rule_sets)
-    engine.warm_up()
-    rest, grpc = RestDoor(engine, admission, settings), GrpcDoor(engine, admission, settings)
+    house.warm_up()
+    rest, grpc = RestDoor(house, admission, settings), GrpcDoor(house, admission, settings)
     # All that is loaded by now lives for good, so the garbage collector need not walk it again.
     gc.collect()
     gc.freeze()

@@ -47,9 +47,13 @@ class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Kind.ValueType],
     KIND_LINE: _Kind.ValueType  # 8
     """Two rows."""
     KIND_DOZEN: _Kind.ValueType  # 9
+    """1 to 12, 13 to 24 or 25 to 36."""
     KIND_COLUMN: _Kind.ValueType  # 10
+    """Every third number."""
     KIND_DOUBLE_DOZEN: _Kind.ValueType  # 11
+    """Two dozens that touch."""
     KIND_DOUBLE_COLUMN: _Kind.ValueType  # 12
+    """Two columns that touch."""
     KIND_EVEN_MONEY: _Kind.ValueType  # 13
     """Red, black, odd, even, low or high."""
     KIND_ANNOUNCED: _Kind.ValueType  # 14
@@ -76,9 +80,13 @@ KIND_BASKET: Kind.ValueType  # 7
 KIND_LINE: Kind.ValueType  # 8
 """Two rows."""
 KIND_DOZEN: Kind.ValueType  # 9
+"""1 to 12, 13 to 24 or 25 to 36."""
 KIND_COLUMN: Kind.ValueType  # 10
+"""Every third number."""
 KIND_DOUBLE_DOZEN: Kind.ValueType  # 11
+"""Two dozens that touch."""
 KIND_DOUBLE_COLUMN: Kind.ValueType  # 12
+"""Two columns that touch."""
 KIND_EVEN_MONEY: Kind.ValueType  # 13
 """Red, black, odd, even, low or high."""
 KIND_ANNOUNCED: Kind.ValueType  # 14
@@ -95,6 +103,7 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_WON: _Outcome.ValueType  # 1
     """The stake and winnings are paid."""
     OUTCOME_LOST: _Outcome.ValueType  # 2
+    """The house keeps the stake."""
     OUTCOME_HALVED: _Outcome.ValueType  # 3
     """A zero took half of the stake."""
     OUTCOME_IMPRISONED: _Outcome.ValueType  # 4
@@ -119,6 +128,7 @@ OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 OUTCOME_WON: Outcome.ValueType  # 1
 """The stake and winnings are paid."""
 OUTCOME_LOST: Outcome.ValueType  # 2
+"""The house keeps the stake."""
 OUTCOME_HALVED: Outcome.ValueType  # 3
 """A zero took half of the stake."""
 OUTCOME_IMPRISONED: Outcome.ValueType  # 4
@@ -145,16 +155,22 @@ class _ColorEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Color.ValueType
     DESCRIPTOR: _descriptor.EnumDescriptor
     COLOR_UNSPECIFIED: _Color.ValueType  # 0
     COLOR_RED: _Color.ValueType  # 1
+    """A red number."""
     COLOR_BLACK: _Color.ValueType  # 2
+    """A black number."""
     COLOR_GREEN: _Color.ValueType  # 3
+    """A zero."""
 
 class Color(_Color, metaclass=_ColorEnumTypeWrapper):
     """The colour of a pocket or cell."""
 
 COLOR_UNSPECIFIED: Color.ValueType  # 0
 COLOR_RED: Color.ValueType  # 1
+"""A red number."""
 COLOR_BLACK: Color.ValueType  # 2
+"""A black number."""
 COLOR_GREEN: Color.ValueType  # 3
+"""A zero."""
 Global___Color: _TypeAlias = Color  # noqa: Y015
 
 class _ZeroRule:
@@ -165,16 +181,22 @@ class _ZeroRuleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ZeroRule.Val
     DESCRIPTOR: _descriptor.EnumDescriptor
     ZERO_RULE_UNSPECIFIED: _ZeroRule.ValueType  # 0
     ZERO_RULE_LOSE: _ZeroRule.ValueType  # 1
+    """It takes the stake."""
     ZERO_RULE_HALF: _ZeroRule.ValueType  # 2
+    """It takes half of the stake."""
     ZERO_RULE_PRISON: _ZeroRule.ValueType  # 3
+    """It holds the stake for the next spin."""
 
 class ZeroRule(_ZeroRule, metaclass=_ZeroRuleEnumTypeWrapper):
     """What a zero does to an even-money bet that it spares."""
 
 ZERO_RULE_UNSPECIFIED: ZeroRule.ValueType  # 0
 ZERO_RULE_LOSE: ZeroRule.ValueType  # 1
+"""It takes the stake."""
 ZERO_RULE_HALF: ZeroRule.ValueType  # 2
+"""It takes half of the stake."""
 ZERO_RULE_PRISON: ZeroRule.ValueType  # 3
+"""It holds the stake for the next spin."""
 Global___ZeroRule: _TypeAlias = ZeroRule  # noqa: Y015
 
 class _PrisonOverflow:
@@ -185,14 +207,18 @@ class _PrisonOverflowEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Prison
     DESCRIPTOR: _descriptor.EnumDescriptor
     PRISON_OVERFLOW_UNSPECIFIED: _PrisonOverflow.ValueType  # 0
     PRISON_OVERFLOW_STAY: _PrisonOverflow.ValueType  # 1
+    """It stays at that depth."""
     PRISON_OVERFLOW_LOSE: _PrisonOverflow.ValueType  # 2
+    """It is lost."""
 
 class PrisonOverflow(_PrisonOverflow, metaclass=_PrisonOverflowEnumTypeWrapper):
     """What a sparing zero does to a prisoner that is already at max_prison_depth."""
 
 PRISON_OVERFLOW_UNSPECIFIED: PrisonOverflow.ValueType  # 0
 PRISON_OVERFLOW_STAY: PrisonOverflow.ValueType  # 1
+"""It stays at that depth."""
 PRISON_OVERFLOW_LOSE: PrisonOverflow.ValueType  # 2
+"""It is lost."""
 Global___PrisonOverflow: _TypeAlias = PrisonOverflow  # noqa: Y015
 
 class _PrisonWin:
@@ -225,14 +251,18 @@ class _LateBetsEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LateBets.Val
     DESCRIPTOR: _descriptor.EnumDescriptor
     LATE_BETS_UNSPECIFIED: _LateBets.ValueType  # 0
     LATE_BETS_FORFEIT: _LateBets.ValueType  # 1
+    """The house keeps the stake."""
     LATE_BETS_RETURN: _LateBets.ValueType  # 2
+    """The stake is paid back."""
 
 class LateBets(_LateBets, metaclass=_LateBetsEnumTypeWrapper):
     """What happens to a bet placed outside the window."""
 
 LATE_BETS_UNSPECIFIED: LateBets.ValueType  # 0
 LATE_BETS_FORFEIT: LateBets.ValueType  # 1
+"""The house keeps the stake."""
 LATE_BETS_RETURN: LateBets.ValueType  # 2
+"""The stake is paid back."""
 Global___LateBets: _TypeAlias = LateBets  # noqa: Y015
 
 class _Rounding:
@@ -243,6 +273,7 @@ class _RoundingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rounding.Val
     DESCRIPTOR: _descriptor.EnumDescriptor
     ROUNDING_UNSPECIFIED: _Rounding.ValueType  # 0
     ROUNDING_DOWN: _Rounding.ValueType  # 1
+    """The house keeps the fraction."""
     ROUNDING_REFUSE: _Rounding.ValueType  # 2
     """The bet is STAKE_NOT_DIVISIBLE."""
 
@@ -251,6 +282,7 @@ class Rounding(_Rounding, metaclass=_RoundingEnumTypeWrapper):
 
 ROUNDING_UNSPECIFIED: Rounding.ValueType  # 0
 ROUNDING_DOWN: Rounding.ValueType  # 1
+"""The house keeps the fraction."""
 ROUNDING_REFUSE: Rounding.ValueType  # 2
 """The bet is STAKE_NOT_DIVISIBLE."""
 Global___Rounding: _TypeAlias = Rounding  # noqa: Y015
@@ -264,7 +296,7 @@ class _OnInvalidEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OnInvalid.V
     ON_INVALID_UNSPECIFIED: _OnInvalid.ValueType  # 0
     """As ON_INVALID_REFUSE."""
     ON_INVALID_REFUSE: _OnInvalid.ValueType  # 1
-    """Nothing is settled."""
+    """Nothing is settled. This is the default."""
     ON_INVALID_RETURN: _OnInvalid.ValueType  # 2
     """That bet is rejected and the others are settled."""
 
@@ -274,7 +306,7 @@ class OnInvalid(_OnInvalid, metaclass=_OnInvalidEnumTypeWrapper):
 ON_INVALID_UNSPECIFIED: OnInvalid.ValueType  # 0
 """As ON_INVALID_REFUSE."""
 ON_INVALID_REFUSE: OnInvalid.ValueType  # 1
-"""Nothing is settled."""
+"""Nothing is settled. This is the default."""
 ON_INVALID_RETURN: OnInvalid.ValueType  # 2
 """That bet is rejected and the others are settled."""
 Global___OnInvalid: _TypeAlias = OnInvalid  # noqa: Y015
@@ -326,7 +358,7 @@ class Table(_message.Message):
     def rules(self) -> Global___Rules: ...
     @_builtins.property
     def payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Kind to odds."""
+        """Kind to odds, which are winnings to stake: "35:1"."""
 
     @_builtins.property
     def limits(self) -> Global___Limits: ...
@@ -593,6 +625,7 @@ class Bet(_message.Message):
     position: _builtins.str
     """Pockets ("17-20") or a name ("red")."""
     stake: _builtins.int
+    """In whole minor units."""
     placed_at_ms: _builtins.int
     """Required when the request has a window."""
     @_builtins.property
@@ -1051,11 +1084,14 @@ class SettleSpinRequest(_message.Message):
     WINDOW_FIELD_NUMBER: _builtins.int
     BOOSTS_FIELD_NUMBER: _builtins.int
     ON_INVALID_FIELD_NUMBER: _builtins.int
+    OMIT_RESULTS_FIELD_NUMBER: _builtins.int
     spin: _builtins.str
     """A pocket, "no-spin" or "void"."""
     round_id: _builtins.str
     """Comes back untouched."""
     on_invalid: Global___OnInvalid.ValueType
+    omit_results: _builtins.bool
+    """Leaves results and carried_results empty, for a back end that only credits players."""
     @_builtins.property
     def table(self) -> Global___Table: ...
     @_builtins.property
@@ -1081,10 +1117,11 @@ class SettleSpinRequest(_message.Message):
         window: Global___Window | None = ...,
         boosts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         on_invalid: Global___OnInvalid.ValueType = ...,
+        omit_results: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "boosts", b"boosts", "carried", b"carried", "on_invalid", b"on_invalid", "round_id", b"round_id", "spin", b"spin", "table", b"table", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "boosts", b"boosts", "carried", b"carried", "omit_results", b"omit_results", "on_invalid", b"on_invalid", "round_id", b"round_id", "spin", b"spin", "table", b"table", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

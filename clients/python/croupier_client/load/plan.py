@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from croupier.api.requests import Table
+from croupier.game.messages.requests import Table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from croupier.api.answers import (
+from croupier.game.messages.answers import (
     DescribeTableResponse,
     PlayerTotals,
     Result,
@@ -18,7 +18,7 @@ from croupier.api.answers import (
     Totals,
     WheelPocket,
 )
-from croupier.api.requests import Bet, CarriedBet, SettleSpinRequest, Table
+from croupier.game.messages.requests import Bet, CarriedBet, SettleSpinRequest, Table
 
 _BETS_PER_PLAYER = 10
 _CHIPS = (10, 10, 50, 50, 100, 100, 100, 500, 2500)

@@ -9,7 +9,7 @@ from functools import partial
 from time import perf_counter, process_time
 
 from croupier.api import calls
-from croupier.api.requests import DescribeTableRequest
+from croupier.game.messages.requests import DescribeTableRequest
 from croupier_client import errors
 from croupier_client.codec import Codec
 from croupier_client.load.plan import Plan
@@ -18,6 +18,7 @@ from croupier_client.load.tally import NEVER_SENT, SHED, TIMED_OUT, WRONG_ANSWER
 from croupier_client.rest import AsyncRestTransport
 from croupier_client.rpc import AsyncGrpcTransport
 from croupier_client.target import Target, Terms
+from croupier_client.transports import codec_for
 
 Send = Callable[[bytes], Awaitable[bytes]]
 OnProgress = Callable[[float, Tally], None]
@@ -36,7 +37,7 @@ _CAUSES = {
 
 
 async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Report:
-    codec, terms = Codec(target.is_grpc), target.terms()
+    codec, terms = codec_for(target), target.terms()
     transports: list[AsyncGrpcTransport | AsyncRestTransport] = (
         [AsyncGrpcTransport(target) for _ in range(min(plan.concurrency, _GRPC_CONNECTIONS))]
         if target.is_grpc

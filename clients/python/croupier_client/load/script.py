@@ -6,8 +6,13 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from croupier.api.answers import DescribeTableResponse, RoundResult, SettleBatchResponse, WheelPocket
-from croupier.api.requests import SettleBatchRequest, SettleStreamRequest
+from croupier.game.messages.answers import (
+    DescribeTableResponse,
+    RoundResult,
+    SettleBatchResponse,
+    WheelPocket,
+)
+from croupier.game.messages.requests import SettleBatchRequest, SettleStreamRequest
 from croupier_client.codec import Codec
 from croupier_client.errors import UnexpectedAnswerError
 from croupier_client.load.plan import Plan

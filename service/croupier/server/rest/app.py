@@ -14,21 +14,18 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import croupier
-from croupier.api import calls
-from croupier.api.answers import DescribeTableResponse
-from croupier.api.errors import RefusalError, member, quoted, refusal
-from croupier.api.json_codec import decode, decode_batch, encode
-from croupier.api.requests import (
+from croupier.api import calls, json_codec
+from croupier.game.errors import RefusedError, member, quoted, refusal
+from croupier.game.messages.answers import DescribeTableResponse
+from croupier.game.messages.requests import (
     DescribeTableRequest,
-    DrawSpinRequest,
-    SettleSpinRequest,
+    ListCatalogRequest,
     Table,
-    ValidateBetsRequest,
 )
-from croupier.engine import Engine
 from croupier.server import metrics
 from croupier.server.access import ApiKeys
 from croupier.server.admission import Admission
+from croupier.server.metered_house import MeteredHouse
 from croupier.server.rest.endpoint import Endpoint
 from croupier.server.rest.layout_svg import layout_svg
 from croupier.server.rest.openapi import openapi_document
@@ -55,33 +52,24 @@ class _NoKeyError(Exception):
 
 
 def create_app(
-    engine: Engine, admission: Admission, settings: Settings, is_ready: Callable[[], bool]
+    house: MeteredHouse, admission: Admission, settings: Settings, is_ready: Callable[[], bool]
 ) -> ASGIApp:
-    answers: dict[str, Callable[[bytes], bytes]] = {
-        calls.SETTLE_SPIN.path: lambda body: encode(engine.settle_spin(decode(body, SettleSpinRequest))),
-        calls.SETTLE_BATCH.path: lambda body: encode(engine.settle_batch(decode_batch(body))),
-        calls.VALIDATE_BETS.path: lambda body: encode(
-            engine.validate_bets(decode(body, ValidateBetsRequest))
-        ),
-        calls.DESCRIBE_TABLE.path: lambda body: encode(
-            engine.describe_table(decode(body, DescribeTableRequest))
-        ),
-        calls.DRAW_SPIN.path: lambda body: encode(engine.draw_spin(decode(body, DrawSpinRequest))),
-    }
     turns = Turns()
     endpoints = {
-        path: Endpoint(answer, admission, turns, settings.api_keys) for path, answer in answers.items()
+        call.path: Endpoint(house.method(call, json_codec), admission, turns, settings.api_keys)
+        for call in calls.UNARY_CALLS
+        if call.http_method == "POST"
     }
 
     routes = FastAPI(openapi_url=None, redirect_slashes=False)
     for path, endpoint in endpoints.items():
         routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
-    routes.include_router(_lookups(engine, settings.api_keys))
+    routes.include_router(_lookups(house, settings.api_keys))
     routes.include_router(_probes(is_ready))
     routes.include_router(_pages())
     routes.mount("/static", _FreshFiles(directory=_WEB))
     routes.mount("/docs/assets", StaticFiles(directory=str(files("fastapi_swagger.resources"))))
-    for kind in (HTTPException, RefusalError, _NoKeyError):
+    for kind in (HTTPException, RefusedError, _NoKeyError):
         routes.add_exception_handler(kind, _explain)
 
     app: ASGIApp = _Metered(endpoints, routes)
@@ -124,7 +112,7 @@ class _Metered:
         return status
 
 
-def _lookups(engine: Engine, keys: ApiKeys | None) -> APIRouter:
+def _lookups(house: MeteredHouse, keys: ApiKeys | None) -> APIRouter:
     async def require_key(request: Request) -> None:
         if keys and not keys.admit(dict(request.scope["headers"]).get(b"authorization", b"")):
             raise _NoKeyError
@@ -132,14 +120,14 @@ def _lookups(engine: Engine, keys: ApiKeys | None) -> APIRouter:
     def describe(rule_set: str, request: Request) -> DescribeTableResponse:
         _refuse_other_parameters(request, "payout_table")
         table = Table(rule_set, request.query_params.get("payout_table") or None)
-        return engine.describe_table(DescribeTableRequest(table))
+        return house.describe_table(DescribeTableRequest(table))
 
     router = APIRouter(dependencies=[Depends(require_key)])
 
     @router.api_route(calls.LIST_CATALOG.path, methods=_READ)
     async def list_catalog(request: Request) -> Response:
         _refuse_other_parameters(request)
-        return _json(engine.list_catalog())
+        return _json(house.list_catalog(ListCatalogRequest()))
 
     @router.api_route("/v1/tables/{rule_set}", methods=_READ)
     async def get_table(rule_set: str, request: Request) -> Response:
@@ -212,7 +200,7 @@ def _refuse_other_parameters(request: Request, *known: str) -> None:
 
 
 async def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, RefusalError):
+    if isinstance(error, RefusedError):
         is_unknown_name = error.violations[0].reason in ("UNKNOWN_RULE_SET", "UNKNOWN_PAYOUT_TABLE")
         return _response(refused(error, 404 if is_unknown_name else 422))
     if isinstance(error, HTTPException):
@@ -224,7 +212,7 @@ async def _explain(_: Request, error: Exception) -> Response:
 
 
 def _json(content: object) -> Response:
-    return _response(Reply(200, JSON, encode(content)))
+    return _response(Reply(200, JSON, json_codec.encode(content)))
 
 
 def _response(reply: Reply) -> Response:

@@ -8,8 +8,8 @@ from collections.abc import Generator
 
 import uvicorn
 
-from croupier.engine import Engine
 from croupier.server.admission import Admission
+from croupier.server.metered_house import MeteredHouse
 from croupier.server.rest.app import create_app
 from croupier.server.rest.connection import GuardedConnection
 from croupier.server.settings import Settings
@@ -26,11 +26,11 @@ class _Uvicorn(uvicorn.Server):
 
 
 class RestDoor:
-    def __init__(self, engine: Engine, admission: Admission, settings: Settings) -> None:
+    def __init__(self, house: MeteredHouse, admission: Admission, settings: Settings) -> None:
         self._settings = settings
         tls = settings.tls.context() if settings.tls else None
         config = uvicorn.Config(
-            create_app(engine, admission, settings, is_ready=lambda: not self._server.should_exit),
+            create_app(house, admission, settings, is_ready=lambda: not self._server.should_exit),
             http=GuardedConnection,
             ws="none",
             lifespan="off",

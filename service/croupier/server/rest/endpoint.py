@@ -7,9 +7,9 @@ from typing import Final
 
 from starlette.types import Receive, Scope, Send
 
-from croupier.api.errors import RefusalError, refusal, request_too_large
 from croupier.api.json_codec import NotJsonError
-from croupier.api.sizes import MAX_REQUEST_BYTES
+from croupier.game.errors import RefusedError, refusal, request_too_large
+from croupier.game.messages.sizes import MAX_REQUEST_BYTES
 from croupier.server.access import ApiKeys
 from croupier.server.admission import LARGE_REQUEST_BYTES, Admission, Charge
 from croupier.server.rest.replies import JSON, NO_KEY, SHED, Reply, refused
@@ -88,7 +88,7 @@ class Endpoint:
             return _CLIENT_GONE
         try:
             return Reply(200, JSON, self._answer(body))
-        except RefusalError as error:
+        except RefusedError as error:
             return refused(error, 400 if isinstance(error, NotJsonError) else 422)
 
 

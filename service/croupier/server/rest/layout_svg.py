@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from croupier.api.answers import Cell, DescribeTableResponse
+from croupier.game.messages.answers import Cell, DescribeTableResponse
 
 _BAIZE = "#0d5c3a"
 _INK = "#f5eedc"

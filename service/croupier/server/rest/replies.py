@@ -5,8 +5,8 @@ from http import HTTPStatus
 from typing import Final, NamedTuple
 
 from croupier.api import json_codec
-from croupier.api.answers import Problem
-from croupier.api.errors import RefusalError, Violation
+from croupier.api.problem import Problem
+from croupier.game.errors import RefusedError, Violation
 from croupier.server import metrics
 from croupier.server.access import UNAUTHENTICATED
 from croupier.server.admission import OVERLOADED
@@ -29,9 +29,9 @@ def problem(status: int, detail: str, violations: Sequence[Violation] = (), head
     )
 
 
-def refused(error: RefusalError, status: int = 422, headers: Headers = ()) -> Reply:
+def refused(error: RefusedError, status: int = 422, headers: Headers = ()) -> Reply:
     metrics.count_violations(error.violations)
-    return problem(status, str(error), error.violations, headers)
+    return problem(status, str(error.violations[0]), error.violations, headers)
 
 
 NO_KEY: Final = problem(401, UNAUTHENTICATED, headers=((b"www-authenticate", b"Bearer"),))

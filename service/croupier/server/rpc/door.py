@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
-from croupier.api.sizes import MAX_REQUEST_BYTES
-from croupier.engine import Engine
+from croupier.game.messages.sizes import MAX_REQUEST_BYTES
 from croupier.server.admission import Admission
 from croupier.server.errors import StartupError
+from croupier.server.metered_house import MeteredHouse
 from croupier.server.probing import probing_context, reachable
 from croupier.server.rpc.handlers import Handlers
 from croupier.server.rpc.open_services import OpenServices
@@ -25,12 +25,12 @@ _PROBE_SECONDS = 30
 
 
 class GrpcDoor:
-    def __init__(self, engine: Engine, admission: Admission, settings: Settings) -> None:
+    def __init__(self, house: MeteredHouse, admission: Admission, settings: Settings) -> None:
         self._settings = settings
         self._waits = Waits(settings)
         self._server = grpc.server(
             ThreadPoolExecutor(1, "grpc-turn-away"),  # Admitted calls have pools of their own.
-            [Handlers(engine, admission, self._waits, settings)],
+            [Handlers(house, admission, self._waits, settings)],
             options=_options(settings),
         )
         self._open_services = OpenServices(self._server, self._waits)

@@ -15,15 +15,15 @@ from typing import Any, NoReturn
 import grpc
 from grpc_status import rpc_status
 
-from croupier.api.calls import SERVICE, STREAM_METHOD
-from croupier.api.errors import RefusalError
+from croupier.api import proto_codec
+from croupier.api.calls import SERVICE, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
 from croupier.api.grpc_status import status_of
-from croupier.engine import Engine
+from croupier.game.errors import RefusedError
 from croupier.server import metrics
 from croupier.server.access import UNAUTHENTICATED
 from croupier.server.admission import LARGE_REQUEST_BYTES, OVERLOADED, Admission, Charge, Quota
 from croupier.server.logs import log
-from croupier.server.rpc.methods import Method, stream_method, unary_methods
+from croupier.server.metered_house import MeteredHouse, Method
 from croupier.server.rpc.waits import Context, Waits
 from croupier.server.settings import Settings
 
@@ -41,7 +41,7 @@ class _Route:
 class Handlers(grpc.GenericRpcHandler):
     """Every call starts in `service`, and ends in `_finish`."""
 
-    def __init__(self, engine: Engine, admission: Admission, waits: Waits, settings: Settings) -> None:
+    def __init__(self, house: MeteredHouse, admission: Admission, waits: Waits, settings: Settings) -> None:
         self._admission = admission
         self._waits = waits
         self._keys = settings.api_keys
@@ -51,10 +51,10 @@ class Handlers(grpc.GenericRpcHandler):
         unary_pool = ThreadPoolExecutor(settings.max_requests, "grpc-unary")
         stream_pool = ThreadPoolExecutor(settings.max_streams, "grpc-stream")
         self._routes: dict[str, _Route] = {}
-        for name, method in unary_methods(engine).items():
-            unary = on_pool(unary_pool, self._serve_unary, name, method)
-            self._add_route(name, admission.requests, grpc.stream_unary_rpc_method_handler(unary))
-        stream = on_pool(stream_pool, self._serve_stream, stream_method(engine))
+        for call in UNARY_CALLS:
+            unary = on_pool(unary_pool, self._serve_unary, call.name, house.method(call, proto_codec))
+            self._add_route(call.name, admission.requests, grpc.stream_unary_rpc_method_handler(unary))
+        stream = on_pool(stream_pool, self._serve_stream, house.method(SETTLE_STREAM, proto_codec))
         self._add_route(STREAM_METHOD, admission.streams, grpc.stream_stream_rpc_method_handler(stream))
 
     def _add_route(self, name: str, quota: Quota, admitted: Handler) -> None:
@@ -119,7 +119,7 @@ class Handlers(grpc.GenericRpcHandler):
                 return self._admission.large_lane.submit(_unless_gone, method, request, context).result()
             with self._turn:
                 return _unless_gone(method, request, context)
-        except RefusalError as error:
+        except RefusedError as error:
             metrics.count_violations(error.violations)
             context.abort_with_status(rpc_status.to_status(status_of(error.violations)))
         except Exception:

@@ -1,0 +1,38 @@
+"""The codec of the gRPC door. It is apart because protobuf comes only with the extra `grpc`."""
+
+from base64 import b64decode
+from typing import Any
+
+import msgspec
+from google.protobuf.message import DecodeError
+
+from croupier.api.calls import AnswerT
+from croupier.api.proto_codec import encode_plain
+from croupier.api.proto_reading import UNKNOWN_BYTES, reader
+from croupier.api.proto_twins import WITH_WORDS
+from croupier.v1 import settlement_pb2 as pb
+from croupier_client.codec import Codec, not_an_answer, with_newer_fields
+
+
+class ProtobufCodec(Codec):
+    def encode(self, message: msgspec.Struct) -> bytes:
+        return encode_plain(type(message), with_newer_fields(msgspec.to_builtins(message), _put_back))
+
+    def decode(self, data: bytes, shape: type[AnswerT]) -> AnswerT:
+        twin = getattr(pb, shape.__name__)
+        try:
+            answer: AnswerT = reader(twin.DESCRIPTOR, shape)(twin.FromString(data))
+        except DecodeError as error:
+            raise not_an_answer(shape, error) from None
+        return answer
+
+
+def _put_back(bet: dict[str, Any], newer: dict[str, Any]) -> Any:
+    """A field that came by name, over REST, has no number here. It raises, and is never dropped."""
+    unknown = newer.pop(UNKNOWN_BYTES, "")
+    message = WITH_WORDS["CarriedBet"](**newer | bet)
+    try:
+        message.MergeFromString(b64decode(unknown, validate=True))
+    except DecodeError as error:
+        raise ValueError(f"newer_fields is not as it came: {error}") from None
+    return message

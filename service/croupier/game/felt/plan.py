@@ -1,0 +1,111 @@
+"""A wheel and its felt as plain data, in the form that a file gives them."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Final, Literal, Self, TypeVar, get_args
+
+from msgspec.structs import replace
+
+from croupier.game.messages.shapes import Strict, read_as
+from croupier.game.messages.vocabulary import Color
+
+ValueT = TypeVar("ValueT")
+
+WheelName = Literal["single", "double", "triple"]
+Words = str | tuple[str, ...]
+"""A list, or text with spaces or commas between the items. `1..12` is every number from 1 to 12."""
+
+WHEEL_NAMES: Final[tuple[WheelName, ...]] = get_args(WheelName)
+
+_WHEELS = Path(__file__).parents[1] / "presets/wheels"
+_RANGE = re.compile(r"(0|[1-9][0-9]{0,2})\.\.([1-9][0-9]{0,2})")
+
+
+class WheelPlan(Strict, frozen=True):
+    """A pocket that is neither red nor green is black. `sectors` are the announced bets of this wheel."""
+
+    clockwise: Words
+    red: Words = ()
+    green: Words = ()
+    sectors: dict[str, Words] = {}
+
+
+class Box(Strict, frozen=True):
+    x: int
+    y: int
+    width: int = 100
+    height: int = 100
+    label: str | None = None
+    color: Color | None = None
+
+
+class Grid(Strict, frozen=True):
+    """A cell for each pocket, row by row from the top left."""
+
+    pockets: Words
+    columns: int
+    x: int = 0
+    y: int = 0
+    width: int = 100
+    height: int = 100
+    gap: int = 0
+
+
+class Rails(Strict, frozen=True):
+    """The lines on which a chip bets whole rows: upright ones by their x, and level ones by their y."""
+
+    x: tuple[int, ...] = ()
+    y: tuple[int, ...] = ()
+
+
+class Outside(Strict, frozen=True):
+    pockets: Words
+    kind: Literal["dozen", "column", "double_dozen", "double_column", "even_money"]
+
+
+class Drawing(Strict, frozen=True):
+    """A felt. Laid over another, it keeps what it does not state, and `false` takes an entry away."""
+
+    grid: Grid | None = None
+    rails: Rails | None = None
+    outside: dict[str, Outside | Literal[False]] = {}
+    cells: dict[str, Box | tuple[Box, ...] | Literal[False]] = {}
+
+    def over(self, base: Self) -> "Drawing":
+        return Drawing(
+            self.grid or base.grid,
+            self.rails or base.rails,
+            merged(base.outside, self.outside),
+            merged(base.cells, self.cells),
+        )
+
+
+class FeltPlan(Strict, frozen=True):
+    wheel: WheelPlan
+    felt: Drawing
+
+    def __hash__(self) -> int:
+        """Maps cannot be hashed, and plans that share a wheel are few."""
+        return hash(self.wheel.clockwise)
+
+
+@cache
+def built_in_plan(name: WheelName) -> FeltPlan:
+    document = tomllib.loads((_WHEELS / f"{name}.toml").read_text(encoding="utf-8"))
+    base = document.pop("extends", None)
+    plan = read_as(document, FeltPlan)
+    return replace(plan, felt=plan.felt.over(built_in_plan(base).felt)) if base else plan
+
+
+def merged(base: dict[str, ValueT], stated: dict[str, ValueT]) -> dict[str, ValueT]:
+    return {key: value for key, value in (base | stated).items() if value is not False}
+
+
+def items_of(words: Words) -> list[str]:
+    items: list[str] = []
+    for word in words.replace(",", " ").split() if isinstance(words, str) else words:
+        span = _RANGE.fullmatch(word)
+        items += (span and [*map(str, range(int(span[1]), int(span[2]) + 1))]) or [word]
+    return items

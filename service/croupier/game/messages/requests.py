@@ -1,0 +1,140 @@
+"""What a caller sends.
+
+Decoding checks types only. Required fields have defaults here so that the game, which serves both doors,
+is the one to report that they are missing.
+"""
+
+import math
+from typing import Any
+
+from croupier.game.messages.rules import Rules as Rules
+from croupier.game.messages.shapes import Strict
+from croupier.game.messages.vocabulary import OnInvalid
+
+
+class Bounds(Strict, frozen=True):
+    """The limits of one kind of bet."""
+
+    min: int | None = None
+    max: int | None = None
+
+
+class Limits(Strict, frozen=True):
+    """Bounds on each player's total on each spot. `inside_min` bounds the sum of a player's inside bets."""
+
+    min: int | None = None
+    max: int | None = None
+    inside_min: int | None = None
+    by_kind: dict[str, Bounds] | None = None
+
+
+class Table(Strict, frozen=True):
+    """A rule set and a payout table by name, with overrides. `payouts` maps kinds of bet to odds.
+
+    A table that favours the player needs `allow_player_edge`. With `expect_digest`, the request is refused
+    unless the table has that `rules_digest`.
+    """
+
+    rule_set: str = ""
+    payout_table: str | None = None
+    rules: Rules | None = None
+    payouts: dict[str, str] | None = None
+    max_boost: str | None = None
+    limits: Limits | None = None
+    allow_player_edge: bool | None = False
+    expect_digest: str | None = None
+
+
+class Point(Strict, frozen=True):
+    """A place on the felt, where a number's cell is 100 by 100. x grows rightward and y downward."""
+
+    x: float = math.nan
+    y: float = math.nan
+
+
+class Bet(Strict, frozen=True):
+    """A new bet, with a `position` or a `point` but never both. A window requires `placed_at_ms`."""
+
+    id: str | None = None
+    player: str | None = None
+    position: str | None = None
+    stake: int = 0
+    point: Point | None = None
+    placed_at_ms: int | None = None
+
+
+class CarriedBet(Strict, frozen=True):
+    """A bet that stays on the table. Send it with the next round, and do not debit it again.
+
+    At a `prison_depth` of 1 or more it is a prisoner, which may `surrender` on `no-spin` or `void`.
+    """
+
+    id: str | None = None
+    player: str | None = None
+    position: str = ""
+    stake: int = 0
+    prison_depth: int | None = None
+    surrender: bool | None = False
+    newer_fields: dict[str, Any] | None = None
+    """What a newer server added. A client keeps it here, and sends it back in its place."""
+
+
+class Window(Strict, frozen=True):
+    """When betting was open: from `opened_at_ms` up to, but not including, `closed_at_ms`."""
+
+    opened_at_ms: int | None = None
+    closed_at_ms: int | None = None
+
+
+class ValidateBetsRequest(Strict, frozen=True):
+    """Bets to check. Limits concern a player's whole slip, so send all of it."""
+
+    table: Table = Table()
+    bets: list[Bet] | None = None
+    carried: list[CarriedBet] | None = None
+    window: Window | None = None
+
+
+class SettleSpinRequest(Strict, frozen=True):
+    """One round. `boosts` maps pockets to their straight-up odds for this spin alone.
+
+    A bet violation refuses the whole round, unless `on_invalid` is `return`.
+    """
+
+    table: Table = Table()
+    spin: str = ""
+    bets: list[Bet] | None = None
+    carried: list[CarriedBet] | None = None
+    round_id: str | None = None
+    window: Window | None = None
+    boosts: dict[str, str] | None = None
+    on_invalid: OnInvalid | None = None
+    omit_results: bool | None = False
+
+
+class SettleBatchRequest(Strict, frozen=True):
+    """Up to 1,000 independent rounds."""
+
+    rounds: list[SettleSpinRequest]
+
+
+class SettleStreamRequest(Strict, frozen=True):
+    """One round of a stream."""
+
+    round: SettleSpinRequest = SettleSpinRequest()
+
+
+class DescribeTableRequest(Strict, frozen=True):
+    """The table to describe."""
+
+    table: Table = Table()
+
+
+class ListCatalogRequest(Strict, frozen=True):
+    """Asks for the catalog."""
+
+
+class DrawSpinRequest(Strict, frozen=True):
+    """The table whose wheel to spin."""
+
+    table: Table = Table()

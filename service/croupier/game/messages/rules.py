@@ -1,0 +1,35 @@
+"""The rules of play, as a table has them and as a request or a rule file overrides them."""
+
+from msgspec import Struct
+
+from croupier.game.messages.shapes import Strict
+from croupier.game.messages.vocabulary import LateBets, PrisonOverflow, PrisonWin, Rounding, ZeroRule
+
+
+class Play(Struct, frozen=True):
+    """The defaults are part of the rule-file format, so they never change."""
+
+    zero_rule: ZeroRule = "lose"
+    max_prison_depth: int = 1
+    prison_overflow: PrisonOverflow = "stay"
+    prison_win: PrisonWin = "release"
+    late_bets: LateBets = "return"
+    rounding: Rounding = "down"
+
+
+class ResolvedRules(Play, frozen=True, kw_only=True):
+    """The rules in force at a table."""
+
+    offers: dict[str, bool]
+
+
+class Rules(Strict, frozen=True):
+    """Overrides of a rule set's values. `offers` switches single kinds of bet on or off."""
+
+    zero_rule: ZeroRule | None = None
+    max_prison_depth: int | None = None
+    prison_overflow: PrisonOverflow | None = None
+    prison_win: PrisonWin | None = None
+    late_bets: LateBets | None = None
+    rounding: Rounding | None = None
+    offers: dict[str, bool] | None = None

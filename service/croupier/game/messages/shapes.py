@@ -1,0 +1,114 @@
+"""Reads plain data as a struct, or says which field does not fit and why."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, Final, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from croupier.game.errors import member, quoted, refusal
+
+ShapeT = TypeVar("ShapeT")
+
+OUT_OF_RANGE: Final = object()
+"""Stands in a document for a number that is too large to read."""
+
+_TYPES: dict[type, tuple[type, ...]] = {
+    inspect.StructType: (dict,),
+    inspect.DictType: (dict,),
+    inspect.ListType: (list, tuple),
+    inspect.VarTupleType: (list, tuple),
+    inspect.StrType: (str,),
+    inspect.IntType: (int,),
+    inspect.FloatType: (int, float),
+    inspect.BoolType: (bool,),
+    inspect.NoneType: (type(None),),
+}
+_WORDS: dict[type, str] = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    int: "a whole number",
+    float: "a number with a decimal point or exponent",
+    bool: "true or false",
+    type(None): "null",
+}
+type_of: Callable[[Any], inspect.Type] = cache(inspect.type_info)
+
+
+class Strict(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True, gc=False):
+    """Refuses unknown fields, so that an old worker never settles while ignoring a new rule."""
+
+
+class _Misfit(Exception):  # noqa: N818
+    def __init__(self, message: str, *steps: str | int) -> None:
+        self.message, self.steps = message, list(steps)
+
+
+def read_as(document: object, shape: type[ShapeT]) -> ShapeT:
+    try:
+        return msgspec.convert(document, shape)
+    except msgspec.ValidationError:
+        misfit = _Misfit("A value has the wrong type.")
+    try:
+        _check(document, type_of(shape))
+    except _Misfit as found:
+        misfit = found
+    path, message = "", misfit.message
+    for step in misfit.steps:
+        path = f"{path}[{step}]" if isinstance(step, int) else member(path, step)
+    if misfit.steps[-1:] in (["spin"], ["position"]) and message.startswith("Expected"):
+        message += ' Write pockets as strings, such as "17": a number cannot tell 0 from 00.'
+    raise refusal(path, "MALFORMED", message)
+
+
+def _check(value: Any, expected: inspect.Type) -> None:
+    choices = expected.types if isinstance(expected, inspect.UnionType) else (expected,)
+    match next((choice for choice in choices if _is_a(value, choice)), None):
+        case None:
+            raise _Misfit(_why_not(value, choices))
+        case inspect.StructType(fields=fields):
+            types = {field.name: field.type for field in fields}
+            for key in value:
+                if key not in types:
+                    known = ", ".join(types)
+                    raise _Misfit(f"There is no field {quoted(key)}. The fields here are: {known}.", key)
+                _check_each([(key, value[key])], types[key])
+            for field in fields:
+                if field.required and field.name not in value:
+                    raise _Misfit("This field is required.", field.name)
+        case inspect.DictType(value_type=value_type):
+            _check_each(value.items(), value_type)
+        case inspect.CollectionType(item_type=item_type):
+            _check_each(enumerate(value), item_type)
+
+
+def _check_each(children: Iterable[tuple[str | int, Any]], expected: inspect.Type) -> None:
+    for step, child in children:
+        try:
+            _check(child, expected)
+        except _Misfit as misfit:
+            misfit.steps.insert(0, step)
+            raise
+
+
+def _is_a(value: Any, expected: inspect.Type) -> bool:
+    if isinstance(expected, inspect.LiteralType):
+        return any(value == word and type(value) is type(word) for word in expected.values)
+    return isinstance(expected, inspect.AnyType) or type(value) in _TYPES[type(expected)]
+
+
+def _why_not(value: Any, choices: Iterable[inspect.Type]) -> str:
+    wanted = []
+    for choice in choices:
+        if isinstance(choice, inspect.LiteralType):
+            wanted.append(f"one of: {', '.join(sorted(str(word).lower() for word in choice.values))}")
+        elif isinstance(choice, inspect.FloatType):
+            wanted.append("a number")
+        elif not isinstance(choice, inspect.NoneType):
+            wanted.append(_WORDS[_TYPES[type(choice)][0]])
+    got = "a number out of range" if value is OUT_OF_RANGE else _WORDS.get(type(value), type(value).__name__)
+    if wanted[0].startswith("one of") and len(wanted) == 1:
+        return f"Expected {wanted[0]}."
+    return f"Expected {' or '.join(wanted)}, got {got}."

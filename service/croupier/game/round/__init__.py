@@ -1,0 +1,1 @@
+"""A round of bets on a table: checked, then settled or valued."""

@@ -1,0 +1,120 @@
+"""The bets on the felt before a spin, read and checked. Validation and settlement both start here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from croupier.game.errors import Violation, refusal, refuse_any, too_many_bets, violation
+from croupier.game.felt.places import Announced, Nowhere, Place
+from croupier.game.messages.requests import Bet, CarriedBet, SettleSpinRequest, ValidateBetsRequest, Window
+from croupier.game.messages.sizes import MAX_BETS, MAX_TOTAL_STAKE
+from croupier.game.round.carried import carried_violations
+from croupier.game.round.faults import Faults
+from croupier.game.round.intake import Intake, take_in_bets, take_in_carried
+from croupier.game.round.limits import breaches
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.terms import Terms
+
+
+@dataclass(slots=True)
+class Placement:
+    table: CompiledTable
+    bets: Sequence[Bet]
+    places: list[Place]
+    carried: Sequence[CarriedBet]
+    carried_places: list[Place]
+    stakes: dict[str, int]
+    """The total of each player's new bets, in order of first appearance."""
+    carried_stakes: dict[str, int]
+    size: int
+    """The number of bets, with an announced one counted once for each of its spots."""
+    announced: list[int]
+    """These and the rest are indexes of `bets`."""
+    violations: dict[int, Violation]
+    late: set[int]
+    """The bets outside the window that have no violation."""
+
+
+def count_bets(request: SettleSpinRequest | ValidateBetsRequest) -> int:
+    return len(request.bets or ()) + len(request.carried or ())
+
+
+def place_bets(
+    table: CompiledTable, request: SettleSpinRequest | ValidateBetsRequest, *, may_surrender: bool
+) -> Placement:
+    terms, bets, carried, window = table.terms, request.bets or (), request.carried or (), request.window
+    if count_bets(request) > MAX_BETS:
+        raise too_many_bets("bets")
+    if window is not None:
+        _check_window(window)
+    new = take_in_bets(terms.notation, bets, window)
+    old = take_in_carried(terms.notation, carried) if carried else Intake([], {})
+    if sum(new.stakes.values()) + sum(old.stakes.values()) > MAX_TOTAL_STAKE:
+        message = f"A round's stakes may total at most {MAX_TOTAL_STAKE:,}. Split the round by player."
+        raise refusal("bets" if bets else "carried", "TOO_LARGE", message)
+
+    size = count_bets(request)
+    if carried:
+        refuse_any(carried_violations(terms, carried, old.places, may_surrender=may_surrender))
+        size += sum(map(_extra_spots, old.places))
+    placement = Placement(
+        table, bets, new.places, carried, old.places, new.stakes, old.stakes, size, [], {}, set()
+    )
+    if not terms.take_any_stake.issuperset(new.places):
+        _check_places(placement)
+    if placement.size > MAX_BETS:
+        raise too_many_bets("bets")
+    if window is not None:
+        placement.late = _outside(window, bets) - placement.violations.keys()
+    if table.limits:
+        uncounted = placement.late | placement.violations.keys()
+        standing = zip(carried, old.places, strict=True)
+        placement.violations |= breaches(table.limits, standing, bets, new.places, uncounted)
+    return placement
+
+
+def _check_window(window: Window) -> None:
+    opened, closed = window.opened_at_ms, window.closed_at_ms
+    if opened is not None and closed is not None and closed < opened:
+        raise refusal("window", "MALFORMED", "The window closes before it opens.")
+
+
+def _check_places(placement: Placement) -> None:
+    """Look closer at each bet that is not on an offered spot that takes any stake."""
+    terms = placement.table.terms
+    faults = Faults(terms)
+    for index, place in enumerate(placement.places):
+        if place in terms.take_any_stake:
+            continue
+        bet = placement.bets[index]
+        if fault := faults[place]:
+            field = "position" if bet.point is None else "point"
+            placement.violations[index] = violation(f"bets[{index}].{field}", *fault)
+            continue
+        if cause := _why_not_divisible(terms, place, bet.stake):
+            placement.violations[index] = violation(f"bets[{index}].stake", "STAKE_NOT_DIVISIBLE", cause)
+        if isinstance(place, Announced):
+            placement.announced.append(index)
+            placement.size += _extra_spots(place)
+
+
+def _why_not_divisible(terms: Terms, place: Place, stake: int) -> str | None:
+    if isinstance(place, Nowhere) or stake % (step := terms.stake_step(place)) == 0:
+        return None
+    if stake % place.chip_count:
+        return f"{place.position} is {place.chip_count} chips: stake a multiple of {step}."
+    cause = f"{stake} on {place.position} could be paid a fraction, and rounding is refuse"
+    return f"{cause}: stake a multiple of {step}."
+
+
+def _extra_spots(place: Place) -> int:
+    return len(place.chips) - 1 if isinstance(place, Announced) else 0
+
+
+def _outside(window: Window, bets: Sequence[Bet]) -> set[int]:
+    opened, closed = window.opened_at_ms, window.closed_at_ms
+    return {
+        index
+        for index, bet in enumerate(bets)
+        if (placed := bet.placed_at_ms) is not None
+        and ((opened is not None and placed < opened) or (closed is not None and placed >= closed))
+    }

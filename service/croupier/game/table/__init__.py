@@ -1,0 +1,1 @@
+"""What a table offers and pays: rule files, the resolved table, and what is compiled from it."""

@@ -1,0 +1,46 @@
+"""A table's limits, checked and resolved to a bound for each kind."""
+
+from croupier.game.errors import refusal
+from croupier.game.messages.requests import Bounds, Limits
+from croupier.game.messages.vocabulary import SPOT_KINDS, Kind
+from croupier.game.table.rules import by_kind
+
+_FALLBACKS: dict[Kind, Kind] = {"zero_split": "split", "trio": "street"}
+_LARGEST_BOUND = 2**63 - 1
+_UNSTATED = Bounds()
+
+
+class TableLimits:
+    def __init__(self, limits: Limits, path: str) -> None:
+        _check_range(limits.inside_min, path, "inside_min")
+        _check_bounds(limits.min, limits.max, path)
+        self.stated = limits
+        self.minima: dict[Kind, int | None] = dict.fromkeys(SPOT_KINDS, limits.min)
+        self.maxima: dict[Kind, int | None] = dict.fromkeys(SPOT_KINDS, limits.max)
+        if limits.by_kind:
+            self._apply_kinds(limits, path)
+
+    def _apply_kinds(self, limits: Limits, path: str) -> None:
+        stated: dict[Kind | None, Bounds] = {}
+        for kind, bounds, kind_path in by_kind(limits.by_kind, f"{path}.by_kind", SPOT_KINDS):
+            _check_bounds(bounds.min, bounds.max, kind_path)
+            stated[kind] = bounds
+        for kind in SPOT_KINDS:
+            if kind in stated or _FALLBACKS.get(kind) in stated:
+                own, fallback = stated.get(kind, _UNSTATED), stated.get(_FALLBACKS.get(kind), _UNSTATED)
+                self.minima[kind] = own.min or fallback.min or limits.min
+                self.maxima[kind] = own.max or fallback.max or limits.max
+                _check_bounds(self.minima[kind], self.maxima[kind], f"{path}.by_kind.{kind}")
+
+
+def _check_range(bound: int | None, path: str, name: str) -> None:
+    if bound is not None and not 1 <= bound <= _LARGEST_BOUND:
+        message = "A limit is 1 or more and fits 64 bits. Leave it out for no limit."
+        raise refusal(f"{path}.{name}", "INVALID_RULES", message)
+
+
+def _check_bounds(least: int | None, most: int | None, path: str) -> None:
+    _check_range(least, path, "min")
+    _check_range(most, path, "max")
+    if least and most and least > most:
+        raise refusal(path, "INVALID_RULES", f"The minimum, {least}, is above the maximum, {most}.")

@@ -1,0 +1,79 @@
+"""The calls of the API as plain methods, for requests that are already of the right types."""
+
+import secrets
+
+from croupier.game.errors import RefusedError, TooManyBetsError, or_refusal, too_many_bets, too_many_rounds
+from croupier.game.messages import answers, requests
+from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
+from croupier.game.round.placement import count_bets
+from croupier.game.round.settlement import Round, Settlement, read_round, settle
+from croupier.game.round.validation import validate
+from croupier.game.table.catalog import Catalog
+from croupier.game.table.compiled import Tables
+from croupier.game.table.description import describe, list_catalog
+
+
+class House:
+    """Each method takes a request, and returns its answer or raises RefusedError. Safe between threads.
+
+    In a batch or a stream, a round that could not be read comes as its refusal, and keeps its place.
+    """
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.tables = Tables(catalog)
+
+    def warm_up(self) -> None:
+        """Compile each rule set's usual table now, so that no caller waits for a felt to be derived."""
+        for name in self.catalog.rule_sets:
+            self.tables.find(requests.Table(name, allow_player_edge=True))
+
+    def validate_bets(self, request: requests.ValidateBetsRequest) -> answers.ValidateBetsResponse:
+        return validate(self.tables.find(request.table), request)
+
+    def settle_spin(self, request: requests.SettleSpinRequest) -> answers.SettleSpinResponse:
+        return self._settle(self._read(request)).answer
+
+    def settle_stream(self, request: requests.SettleStreamRequest) -> answers.RoundResult:
+        return self._result_of(or_refusal(self._read, request.round))
+
+    def settle_batch(self, request: requests.SettleBatchRequest) -> answers.SettleBatchResponse:
+        if len(request.rounds) > MAX_ROUNDS:
+            raise too_many_rounds()
+        # Listed bets are counted first, for next to nothing. Announced bets' spots are known only once read.
+        size = sum(count_bets(each) for each in request.rounds if not isinstance(each, RefusedError))
+        if size > MAX_BETS:
+            raise too_many_bets("rounds")
+        read = []
+        for each in request.rounds:
+            read.append(round_ := or_refusal(self._read, each))
+            size += round_.placement.size - count_bets(each) if isinstance(round_, Round) else 0
+            if size > MAX_BETS or isinstance(round_, TooManyBetsError):
+                raise too_many_bets("rounds")
+        return answers.SettleBatchResponse([self._result_of(round_) for round_ in read])
+
+    def describe_table(self, request: requests.DescribeTableRequest) -> answers.DescribeTableResponse:
+        return describe(self.tables.find(request.table))
+
+    def list_catalog(self, request: requests.ListCatalogRequest) -> answers.ListCatalogResponse:
+        return list_catalog(self.catalog)
+
+    def draw_spin(self, request: requests.DrawSpinRequest) -> answers.DrawSpinResponse:
+        wheel = self.tables.find(request.table).terms.wheel
+        pocket = secrets.choice(wheel.pockets)
+        return answers.DrawSpinResponse(pocket, wheel.colors[pocket])
+
+    def _settle(self, round_: Round) -> Settlement:
+        """Every round of every call is settled here."""
+        return settle(round_)
+
+    def _read(self, request: requests.SettleSpinRequest | RefusedError) -> Round:
+        if isinstance(request, RefusedError):
+            raise request
+        return read_round(self.tables.find(request.table), request)
+
+    def _result_of(self, round_: Round | RefusedError) -> answers.RoundResult:
+        settled = or_refusal(self._settle, round_) if isinstance(round_, Round) else round_
+        if isinstance(settled, RefusedError):
+            return answers.RoundResult(error=answers.RoundError(settled.violations))
+        return answers.RoundResult(settled.answer)

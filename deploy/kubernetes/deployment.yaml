@@ -49,7 +49,7 @@ spec:
           env:
             - name: CROUPIER_RULES_DIR
               value: /etc/croupier/rules
-            # A gRPC connection sticks to one pod, so new pods get traffic only as clients reconnect.
+            # A connection sticks to one pod, so new pods get traffic only as clients reconnect.
             - name: CROUPIER_MAX_CONNECTION_AGE
               value: "120"
             # Nodes keep routing to a pod for a moment after it is told to stop.

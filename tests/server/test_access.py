@@ -110,7 +110,13 @@ def test_mutual_tls_on_both_doors(pems):
             assert not reaches(url, Tls(ca=pems.ca, cert=pems.stranger))
         probe = ["healthcheck", f"--http-port={server.http_port}", *flags]
         assert croupier(*probe).returncode == 0
-        assert croupier(*probe, "--healthcheck-cert", pems.stranger).returncode == 1
+        for arguments, words in [
+            ([*probe, "--healthcheck-cert", pems.stranger], f"refused the certificate in {pems.stranger}"),
+            ([*probe, "--healthcheck-cert", pems.client_cert], "unencrypted key from the same file"),
+            (probe[:2], "If it serves TLS"),
+        ]:
+            run = croupier(*arguments)
+            assert (run.returncode, words in run.stderr) == (1, True), run.stderr
 
 
 def test_a_key_that_grpc_cannot_use_stops_start_up(tmp_path):

@@ -1,7 +1,11 @@
+import shutil
 import signal
 import socket
+import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from itertools import takewhile
 from queue import SimpleQueue
 
@@ -9,9 +13,11 @@ import grpc
 import httpx
 import psutil
 import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from croupier_client import Bet, Client, SettleSpinRequest, Table
-from tests.support.server import croupier, running_server, wait_until
+from croupier_client import Bet, Client, SettleSpinRequest, Table, Tls
+from tests.support.http2 import RawGrpc
+from tests.support.server import CROUPIER, croupier, running_server, wait_until
 from tests.support.traffic import (
     as_bytes,
     code_of,
@@ -27,6 +33,12 @@ from tests.support.traffic import (
 
 BODY = as_bytes(round_of())
 MOST_CALLS = 20_000
+# The tests themselves may be running under nohup.
+HEEDS_HANG_UPS = (
+    sys.executable,
+    "-c",
+    "import signal, croupier.cli; signal.signal(signal.SIGHUP, signal.SIG_DFL); croupier.cli.main()",
+)
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -107,6 +119,84 @@ def test_stalled_clients_cannot_outlast_the_grace_period():
         assert server.process.wait(60) == 0
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_hang_up_drains_too(workers):
+    with (
+        running_server(f"--workers={workers}", "--shutdown-grace=30", command=HEEDS_HANG_UPS) as server,
+        half_sent_post(server, BODY, 5) as in_flight,
+    ):
+        for process in [server.process, *server.workers]:  # As a closing terminal does.
+            process.send_signal(signal.SIGHUP)
+        in_flight.sendall(BODY[5:])
+        assert b'"payout":36' in read_all(in_flight)
+        assert server.process.wait(60) == 0
+
+
+def test_under_nohup_a_hang_up_changes_nothing():
+    with running_server(command=("sh", "-c", 'trap "" HUP; exec "$@"', "sh", CROUPIER)) as server:
+        server.process.send_signal(signal.SIGHUP)
+        with doors_of(server) as doors:
+            assert {doors.rest.http.get("/readyz").status_code for _ in range(5)} == {200}
+
+
+def test_watchers_hear_of_the_stop_and_neither_they_nor_reflection_hold_it():
+    flags = ["--shutdown-grace=600", "--client-timeout=600"]
+    with running_server(*flags) as server, doors_of(server) as doors:
+        questions = SimpleQueue()
+        questions.put(b"")
+        reflect = doors.grpc.channel.stream_stream(
+            "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+        )
+        reflection = reflect(iter(questions.get, None), timeout=60)
+        next(reflection)
+        watch = health_pb2_grpc.HealthStub(doors.grpc.channel).Watch(
+            health_pb2.HealthCheckRequest(), timeout=60
+        )
+        assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
+
+        server.process.terminate()
+
+        assert [answer.status for answer in watch] == [health_pb2.HealthCheckResponse.NOT_SERVING]
+        assert reflection.code() == grpc.StatusCode.UNAVAILABLE
+        questions.put(None)
+        assert server.process.wait(60) == 0
+
+
+def test_abandoned_rest_requests_are_not_settled():
+    body = as_bytes(round_of(50_000))
+    with running_server() as server:
+        with ExitStack() as callers:
+            for caller in [callers.enter_context(half_sent_post(server, body, -1)) for _ in range(30)]:
+                caller.sendall(body[-1:])
+        wait_until(lambda: metric(server, "http_requests_total", handler="/v1/settle") == 30)
+        assert metric(server, "croupier_rounds_total") < 15
+
+
+def test_a_replacement_keeps_the_certificates_and_the_counts_and_adds_no_files(pems, tmp_path):
+    cert, key = (shutil.copy(path, tmp_path) for path in (pems.cert, pems.key))
+    request = SettleSpinRequest(Table("american"), "17", [Bet(position="17", stake=1)])
+    flags = ["--workers=2", "--tls-cert", cert, "--tls-key", key]
+
+    def settle_through_both_doors():
+        for url in (server.http_url, server.grpc_url):
+            with Client(url, tls=Tls(ca=pems.ca)) as client:
+                assert client.settle_spin(request).totals.payout == 36
+
+    with running_server(*flags, env={"TMPDIR": str(tmp_path)}) as server:
+        settle_through_both_doors()
+        files = set(tmp_path.rglob("*.db"))
+        shutil.copy(pems.client_cert, cert)  # A rotation that has yet to replace the key.
+
+        victims = server.workers
+        for victim in victims:
+            victim.kill()
+        wait_until(lambda: [w not in victims and is_listening(w) for w in server.workers] == [True] * 2)
+
+        settle_through_both_doors()
+        assert metric(server, "croupier_rounds_total") == 4
+        assert set(tmp_path.rglob("*.db")) == files != set()
+
+
 def test_a_killed_worker_comes_back_and_retries_get_the_same_answers():
     request, stop = (
         SettleSpinRequest(Table("american"), "17", [Bet(position="17", stake=1)] * 20),
@@ -160,16 +250,27 @@ def test_no_worker_outlives_its_parent(tmp_path):
         assert wait_until(lambda: all(map(is_gone, workers)))
 
 
-def test_connections_are_renewed_at_their_maximum_age():
+@pytest.mark.parametrize("door", ["rest", "grpc"])
+def test_busy_connections_are_renewed_at_their_maximum_age(door):
     with running_server("--max-connection-age=1") as server, doors_of(server) as doors:
 
         def client_ports():
-            assert doors.grpc.call("SettleSpin", round_of())["totals"]["payout"] == 36
+            assert getattr(doors, door).call("SettleSpin", round_of())["totals"]["payout"] == 36
             connections = psutil.Process(server.process.pid).net_connections()
             return {each.raddr.port for each in connections if each.raddr}
 
         first = client_ports()
         assert wait_until(lambda: client_ports() - first)
+
+
+def test_a_grpc_client_may_ping_with_no_call_in_flight(server):
+    with closing(RawGrpc(server)) as raw:
+        for _ in range(3):  # By default gRPC hangs up at the third that comes too soon.
+            time.sleep(1.1)
+            raw.ping()
+        check = raw.start("/grpc.health.v1.Health/Check")
+        raw.send([check], b"")
+        assert raw.status_of(check) == 0
 
 
 def assert_stops_with_one_line(result, words):

@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import islice, permutations
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import pytest
 
 from croupier.v1 import settlement_pb2 as pb
 from tests.support.doors import to_message
+from tests.support.http2 import RawGrpc
 from tests.support.server import running_server, wait_until
 from tests.support.traffic import (
     as_bytes,
@@ -20,6 +21,7 @@ from tests.support.traffic import (
     half_sent_post,
     idle_stream,
     metric,
+    post,
     read_all,
     round_of,
     streamed,
@@ -128,6 +130,57 @@ def test_past_capacity_work_is_shed_and_health_still_answers():
             admitted.sendall(BODY[5:])
             assert b'"payout":36' in read_all(admitted)
         assert wait_until(lambda: settles(doors))
+
+
+@pytest.mark.parametrize("ending", ["finished", "cancelled"])
+def test_a_stream_gives_its_place_and_its_bytes_back(ending):
+    # Only one of these fits the budget at a time.
+    large = streamed(round_of() | {"round_id": "x" * 9 * 2**20})
+    with running_server("--max-streams=1", "--max-buffered-mib=16") as server, doors_of(server) as doors:
+        for ended in (1, 2, 3):
+            if ending == "finished":
+                assert len(list(doors.grpc.stub.SettleStream(iter([large] * 2)))) == 2
+            else:
+                with idle_stream(doors.grpc) as call:
+                    call.cancel()
+            wait_until(lambda ended=ended: metric(server, "grpc_server_handled_total") == ended)
+
+
+def test_unread_answers_share_the_budget_too():
+    # A small request, with an answer of megabytes.
+    batch = {"rounds": [round_of() | {"bets": [{}] * 100}] * 280}
+    request = post("/v1/settle-batch", as_bytes(batch))
+    with running_server("--max-buffered-mib=16") as server, doors_of(server) as doors:
+        with ExitStack() as connections:
+
+            def status_left_unread():
+                connection = connections.enter_context(socket.socket())
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+                connection.connect(("127.0.0.1", server.http_port))
+                connection.sendall(request)
+                return connection.recv(12)
+
+            assert b"HTTP/1.1 503" in (status_left_unread() for _ in range(20))
+            assert code_of(lambda: doors.grpc.call("SettleBatch", batch)) == EXHAUSTED
+            assert doors.call("SettleSpin", round_of())["totals"]["payout"] == 36
+        assert wait_until(lambda: doors.rest.http.post("/v1/settle-batch", json=batch).status_code == 200)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/grpc.health.v1.Health/Check",
+        "/grpc.health.v1.Health/Watch",
+        "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+    ],
+)
+def test_health_and_reflection_wait_for_no_silent_client_and_take_no_large_request(impatient, path):
+    with closing(RawGrpc(impatient)) as raw:
+        silent, large, garbled = raw.start(path), raw.start(path), raw.start(path)
+        raw.send([large], b"\x0a\x80\x40" + b"x" * 8192)
+        raw.send([garbled], b"\xff")
+        codes = [grpc.StatusCode.CANCELLED, *[grpc.StatusCode.INVALID_ARGUMENT] * 2]
+        assert [raw.status_of(call) for call in (silent, large, garbled)] == [code.value[0] for code in codes]
 
 
 def test_large_requests_share_a_budget_that_small_ones_do_not_need():

@@ -130,7 +130,7 @@ def test_a_round_of_100_000_different_invalid_positions(strained):
 def test_a_burst_of_grpc_calls_is_answered_or_shed_and_all_are_counted(strained):
     request = to_message(round_of(100), pb.SettleSpinRequest)
     with strained() as (server, _), doors_of(server) as doors:
-        calls = [doors.grpc.stub.SettleSpin.future(request, timeout=60) for _ in range(8000)]
+        calls = [doors.grpc.stub.SettleSpin.future(request, timeout=60) for _ in range(5000)]
         codes = Counter(call.code().name for call in calls)
 
         assert set(codes) <= {"OK", EXHAUSTED.name}

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import math
 import socket
 from collections.abc import Generator
 
@@ -38,7 +37,6 @@ class RestDoor:
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            timeout_keep_alive=math.ceil(settings.client_timeout),
             # While readiness is off, each answer closes its connection, which moves the client elsewhere.
             timeout_lame_duck=settings.shutdown_delay,  # type: ignore[arg-type]
             limit_connection_max_age=settings.max_connection_age,  # type: ignore[arg-type]

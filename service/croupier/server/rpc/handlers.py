@@ -29,6 +29,8 @@ from croupier.server.settings import Settings
 
 Handler = Any  # grpc.RpcMethodHandler is generic only in its type stubs.
 
+_MIDDLING_REQUEST_BYTES = 8 * 1024
+
 
 @dataclass(frozen=True, slots=True)
 class _Route:
@@ -47,6 +49,8 @@ class Handlers(grpc.GenericRpcHandler):
         self._keys = settings.api_keys
         # Threads that settled at once would be no faster, and would starve health checks of the interpreter.
         self._turn = Lock()
+        # The allocator keeps freed memory for each thread, so work that may need much of it is done on one.
+        self._middling_lane = ThreadPoolExecutor(1, "grpc-middling")
         # Each admitted call can have a thread, so one that waits holds up no other. They start when needed.
         unary_pool = ThreadPoolExecutor(settings.max_requests, "grpc-unary")
         stream_pool = ThreadPoolExecutor(settings.max_streams, "grpc-stream")
@@ -115,8 +119,11 @@ class Handlers(grpc.GenericRpcHandler):
 
     def _run(self, method: Method, request: bytes, context: Context) -> bytes:
         try:
-            if len(request) > LARGE_REQUEST_BYTES:
-                return self._admission.large_lane.submit(_unless_gone, method, request, context).result()
+            if len(request) > _MIDDLING_REQUEST_BYTES:
+                lane = (
+                    self._admission.large_lane if len(request) > LARGE_REQUEST_BYTES else self._middling_lane
+                )
+                return lane.submit(_unless_gone, method, request, context).result()
             with self._turn:
                 return _unless_gone(method, request, context)
         except RefusedError as error:

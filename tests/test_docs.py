@@ -9,13 +9,15 @@ import sys
 import pytest
 from google.protobuf import json_format
 
+from croupier import Engine
 from croupier.cli.serve import serve
 from croupier.v1 import settlement_pb2 as pb
 from tests.support.cases import cut_down
 from tests.support.server import CLEAN_ENVIRONMENT, ROOT, croupier, running_server
 from tests.support.traffic import doors_of
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PATHS = {path.name: path for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {name: path.read_text() for name, path in PATHS.items()}
 EXCHANGES = [
     pytest.param(command, answer, id=f"{name} {number}")
     for name, text in PAGES.items()
@@ -23,8 +25,8 @@ EXCHANGES = [
 ]
 
 
-def block(page, language):
-    return re.search(rf"```{language}\n([^`]+)```", PAGES[page])[1]
+def block(page, language, index=0):
+    return re.findall(rf"```{language}\n([^`]+)```", PAGES[page])[index]
 
 
 def table_rows(page, heading):
@@ -32,9 +34,9 @@ def table_rows(page, heading):
     return [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines]
 
 
-def python(*arguments):
+def python(*arguments, cwd=None):
     return subprocess.check_output(
-        [sys.executable, *arguments], text=True, env=CLEAN_ENVIRONMENT, timeout=120
+        [sys.executable, *arguments], text=True, env=CLEAN_ENVIRONMENT, timeout=120, cwd=cwd
     )
 
 
@@ -79,6 +81,29 @@ def test_the_python_example(server, door):
     ]
 
 
+def test_the_library_example_prints_what_is_shown():
+    assert python("-c", block("library.md", "python")) == block("library.md", "text")
+
+
+def test_the_library_loads_the_worked_rule_file(tmp_path):
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/acme.toml").write_text(block("tables.md", "toml"))
+    assert python("-c", block("library.md", "python", 1), cwd=tmp_path) == "acme.vip\n"
+
+
+def test_every_method_of_the_engine_is_listed():
+    listed = {row[0] for row in table_rows("library.md", "Method")}
+    assert listed == {name for name in vars(Engine) if not name.startswith("_")}
+
+
+def test_the_files_that_the_architecture_names_exist():
+    folders = (ROOT / "service/croupier", ROOT / "clients/python", ROOT / "proto")
+    files = [path.as_posix() for folder in folders for path in folder.rglob("*")]
+    named = re.findall(r"`([\w/]+\.(?:py|proto))`", PAGES["architecture.md"])
+    assert named
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
 def test_the_worked_rule_file(tmp_path):
     (tmp_path / "acme.toml").write_text(block("tables.md", "toml"))
 
@@ -116,7 +141,7 @@ def test_every_metric_is_listed(http):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    here = ROOT / page if page == "README.md" else ROOT / "docs" / page
+    here = PATHS[page]
     for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", PAGES[page])):
         path = here.parent / target if target else here
         assert path.exists(), target

@@ -1,5 +1,6 @@
 """Requests from protobuf, and any message to protobuf."""
 
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -7,17 +8,29 @@ from google.protobuf.message import DecodeError
 
 from croupier.api.proto_guards import check_fields_are_known, check_value_count
 from croupier.api.proto_reading import reader
+from croupier.api.proto_rows import row_writer
 from croupier.api.proto_twins import WITH_WORDS
 from croupier.game.errors import or_refusal, refusal, too_many_rounds
+from croupier.game.messages.answers import SettleSpinResponse, ValidateBetsResponse
 from croupier.game.messages.requests import SettleBatchRequest, SettleSpinRequest, SettleStreamRequest
 from croupier.game.messages.sizes import MAX_ROUNDS
 from croupier.v1 import settlement_pb2 as pb
 
 RequestT = TypeVar("RequestT", bound=msgspec.Struct)
 
+_FEWEST_FOR_ROWS = 8
+_LIST_OF_BETS: dict[type, Any] = {
+    SettleSpinResponse: pb.SettleSpinResponse.DESCRIPTOR.fields_by_name["results"],
+    ValidateBetsResponse: pb.ValidateBetsResponse.DESCRIPTOR.fields_by_name["checks"],
+}
+
 
 def encode(message: msgspec.Struct) -> bytes:
-    return encode_plain(type(message), msgspec.to_builtins(message))
+    shape = type(message)
+    if (field := _LIST_OF_BETS.get(shape)) and len(rows := getattr(message, field.name)) >= _FEWEST_FOR_ROWS:
+        with suppress(TypeError, IndexError):
+            return row_writer(field)(rows) + encode(msgspec.structs.replace(message, **{field.name: []}))
+    return encode_plain(shape, msgspec.to_builtins(message))
 
 
 def encode_plain(shape: type[msgspec.Struct], fields: dict[str, Any]) -> bytes:

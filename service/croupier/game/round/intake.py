@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import merge
 from math import isfinite
 from operator import itemgetter
-from typing import NamedTuple, cast
+from typing import cast
+
+from msgspec import Struct
 
 from croupier.game.errors import Violation, member, quoted, refuse_any, too_long, violation
 from croupier.game.felt.notation import Notation
@@ -20,7 +22,7 @@ _NO_TIME = "With a window, every new bet needs placed_at_ms."
 _NEWER = "This server does not know the field. A newer one may have carried the bet."
 
 
-class Intake(NamedTuple):
+class Intake(Struct):
     places: list[Place]
     stakes: dict[str, int]
     """Each player's total, in order of first appearance."""
@@ -39,11 +41,12 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
         found.append(_missing_times(bets))
     if len(ids) < len(bets) and any(ids):
         found.append(_repeated_ids(bets))
-    _refuse(found)
+    if found:
+        _refuse(found)
     for index in unread:
         position, point = bets[index].position or "", bets[index].point
         places[index] = notation.read_point(point.x, point.y) if point else notation.read_position(position)
-    return Intake(cast(list[Place], places), stakes)
+    return Intake(cast("list[Place]", places), stakes)
 
 
 def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake:
@@ -59,8 +62,7 @@ def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake
 
 
 def _refuse(found: list[Found]) -> None:
-    if found:
-        refuse_any(each for _, each in merge(*found, key=itemgetter(0)))
+    refuse_any(each for _, each in merge(*found, key=itemgetter(0)))
 
 
 def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:

@@ -1,7 +1,8 @@
 """The bets on the felt before a spin, read and checked. Validation and settlement both start here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from croupier.game.errors import Violation, refusal, refuse_any, too_many_bets, violation
 from croupier.game.felt.places import Announced, Nowhere, Place
@@ -15,8 +16,7 @@ from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.terms import Terms
 
 
-@dataclass(slots=True)
-class Placement:
+class Placement(Struct):
     table: CompiledTable
     bets: Sequence[Bet]
     places: list[Place]

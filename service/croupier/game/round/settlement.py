@@ -1,7 +1,8 @@
 """Settles a round: a pure function of the table and the request."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from croupier.game.errors import RefusedError, quoted, refusal, too_long
 from croupier.game.felt.places import FeltSpot, Place
@@ -14,8 +15,7 @@ from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.fates import LOST, REJECTED, Fate, fate_of, late_fate, surrendered, won_at
 
 
-@dataclass(slots=True)
-class Round:
+class Round(Struct):
     """A request that is free of request violations."""
 
     request: SettleSpinRequest
@@ -24,8 +24,7 @@ class Round:
     """What a straight-up bet on the winning pocket is paid, if it is boosted."""
 
 
-@dataclass(slots=True)
-class Settlement:
+class Settlement(Struct):
     answer: SettleSpinResponse
     notable: list[Result]
     """Every result but the plain losses, whether or not the answer lists results."""
@@ -50,7 +49,7 @@ def settle(round_: Round) -> Settlement:
     carried_results = list(map(payer.pay_carried, placement.carried, placement.carried_places))
     decided = _pay_new_bets(round_, payer)
     notable = [*decided.values(), *carried_results]
-    players = _add_up_players(placement, notable)
+    players, totals = _add_up(placement, notable)
     answer = SettleSpinResponse(
         round_id=request.round_id or "",
         rule_set=terms.rules.name,
@@ -61,7 +60,7 @@ def settle(round_: Round) -> Settlement:
         results=[] if request.omit_results else _with_the_losses(placement, decided),
         carried_results=[] if request.omit_results else carried_results,
         players=players,
-        totals=_add_up(players),
+        totals=totals,
         carried=payer.held,
     )
     return Settlement(answer, notable, len(placement.bets) - len(decided))
@@ -83,15 +82,18 @@ def _pay_new_bets(round_: Round, payer: "_Payer") -> dict[int, Result]:
         if rejected or late or placement.announced:
             indexes = sorted({*indexes, *rejected, *late, *placement.announced})
     results = {}
+    fates: dict[Place, Fate | None] = {}
     for index in indexes:
         bet, place = bets[index], places[index]
         if index in rejected:
-            results[index] = payer.hand_over(bet, place, REJECTED)
+            results[index] = payer.pay(bet, place, REJECTED)
             results[index].violation = rejected[index]
         elif index in late:
-            results[index] = payer.hand_over(bet, place, late_fate(terms.play))
+            results[index] = payer.pay(bet, place, late_fate(terms.play))
         else:
-            results[index] = payer.pay(bet, place)
+            if place not in fates:
+                fates[place] = payer.fate(place)
+            results[index] = payer.pay(bet, place, fates[place])
     return results
 
 
@@ -102,20 +104,21 @@ class _Payer:
         self._terms, self._spin, self._boost = round_.placement.table.terms, round_.request.spin, round_.boost
         self.held: list[CarriedBet] = []
 
-    def pay_carried(self, bet: CarriedBet, place: Place) -> Result:
-        depth = bet.prison_depth or 0
+    def fate(self, place: Place, depth: int = 0) -> Fate | None:
+        """None for an announced bet when a pocket comes up: each of its chips then has its own."""
+        if landing := WITHOUT_A_POCKET.get(self._spin):
+            return fate_of(self._terms.play, LOST, landing, depth)
         return (
-            self.hand_over(bet, place, surrendered(depth)) if bet.surrender else self.pay(bet, place, depth)
+            self._terms.fate(place, self._spin, depth, self._boost) if isinstance(place, FeltSpot) else None
         )
 
-    def pay(self, bet: Bet | CarriedBet, place: Place, depth: int = 0) -> Result:
-        if landing := WITHOUT_A_POCKET.get(self._spin):
-            return self.hand_over(bet, place, fate_of(self._terms.play, LOST, landing, depth))
-        if isinstance(place, FeltSpot):
-            return self.hand_over(bet, place, self._terms.fate(place, self._spin, depth, self._boost))
-        return self._pay_chip_by_chip(bet, place)
+    def pay_carried(self, bet: CarriedBet, place: Place) -> Result:
+        depth = bet.prison_depth or 0
+        return self.pay(bet, place, surrendered(depth) if bet.surrender else self.fate(place, depth))
 
-    def hand_over(self, bet: Bet | CarriedBet, place: Place, fate: Fate) -> Result:
+    def pay(self, bet: Bet | CarriedBet, place: Place, fate: Fate | None) -> Result:
+        if fate is None:
+            return self._pay_chip_by_chip(bet, place)
         id_, player, stake = bet.id or "", bet.player or "", bet.stake
         if fate.held:
             self.held.append(CarriedBet(id_, player, place.position, stake, fate.prison_depth))
@@ -152,22 +155,17 @@ def _with_the_losses(placement: Placement, decided: dict[int, Result]) -> list[R
     return results
 
 
-def _add_up_players(placement: Placement, notable: Iterable[Result]) -> list[PlayerTotals]:
-    players = {name: PlayerTotals(name, stake, 0, 0, 0) for name, stake in placement.stakes.items()}
-    for name, stake in placement.carried_stakes.items():
+def _add_up(placement: Placement, notable: Iterable[Result]) -> tuple[list[PlayerTotals], Totals]:
+    stakes, carried = placement.stakes, placement.carried_stakes
+    players = {name: PlayerTotals(name, stake, 0, 0, 0) for name, stake in stakes.items()}
+    for name, stake in carried.items():
         players.setdefault(name, PlayerTotals(name, 0, 0, 0, 0)).carried_in = stake
+    totals = Totals(sum(stakes.values()), sum(carried.values()), 0, 0)
     for result in notable:
         player = players[result.player]
         player.payout += result.payout
-        player.held += result.held
-    return list(players.values())
-
-
-def _add_up(players: Iterable[PlayerTotals]) -> Totals:
-    totals = Totals(0, 0, 0, 0)
-    for player in players:
-        totals.stake += player.stake
-        totals.carried_in += player.carried_in
-        totals.payout += player.payout
-        totals.held += player.held
-    return totals
+        totals.payout += result.payout
+        if result.held:
+            player.held += result.held
+            totals.held += result.held
+    return list(players.values()), totals

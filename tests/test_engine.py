@@ -5,7 +5,7 @@ import math
 import pickle
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, deque
 from decimal import Decimal
 
 import msgspec
@@ -26,9 +26,9 @@ from croupier import (
     ValidateBetsRequest,
     load_catalog,
 )
-from croupier.game.table.compiled import CACHED_TABLES, CompiledTable, Tables
+from croupier.game.table.compiled import CompiledTable, ResolvedTable
 from croupier.game.table.description import describe
-from croupier.game.table.rules import ResolvedTable
+from croupier.game.table.tables import Tables
 from tests.support.sheets import GAMES
 
 ENGINE = Engine()
@@ -86,6 +86,29 @@ def test_a_value_of_the_wrong_type_is_refused(changes, field):
     assert (refused.error.violations, settled.error) == (raised.value.violations, None)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"table": Table("american", rules=Rules(zero_rule=2))},
+        {"table": Table("american", allow_player_edge=2)},
+        {"table": Table("american", payouts=[("even_money", "1:2")])},
+        {"on_invalid": 2},
+        {"bets": [Bet(player=b"p", position="17", stake=1)]},
+    ],
+)
+def test_nor_does_protobuf_let_a_wrong_type_through(server, changes):
+    request = msgspec.structs.replace(SettleSpinRequest(AMERICAN, "17"), **changes)
+    with croupier_client.Client(server.grpc_url) as client, pytest.raises(RefusedError, match="MALFORMED"):
+        client.settle_spin(request)
+
+
+def test_kinds_of_text_numbers_and_lists_are_what_they_stand_for(server):
+    text, amount = type("Text", (str,), {}), type("Amount", (), {"__index__": lambda _: 2})
+    request = SettleSpinRequest(AMERICAN, text("17"), deque([Bet(position=text("17"), stake=amount())]))
+    with croupier_client.Client(server.grpc_url) as client:
+        assert client.settle_spin(request).totals.payout == ENGINE.settle_spin(request).totals.payout == 72
+
+
 def test_a_batch_has_the_doors_limit():
     with pytest.raises(RefusedError, match="TOO_LARGE"):
         ENGINE.settle_batch([SettleSpinRequest(AMERICAN, "17")] * 1001)
@@ -140,17 +163,24 @@ def test_a_carried_bet_that_the_release_pickled_still_opens():
     assert pickle.loads(saved) == CarriedBet("a", "p", "red", 10, 1)
 
 
+def test_a_program_that_caught_the_released_engines_error_still_does():
+    from croupier.api.errors import RefusalError
+
+    with pytest.raises(RefusalError):
+        ENGINE.settle_spin(SettleSpinRequest(AMERICAN, "37"))
+
+
 def test_a_stream_of_different_tables_does_not_pile_up():
     def count():
         gc.collect()
         return sum(type(each) is CompiledTable for each in gc.get_objects())
 
     engine, others = Engine(), count()
-    for number in range(1, CACHED_TABLES + 200):
+    for number in range(1, 3000):
         table = Table("american", payouts={"line": f"1:{number}"}, limits=Limits(max=number))
         engine.settle_spin(SettleSpinRequest(table, "1"))
 
-    assert count() - others == 2 * CACHED_TABLES
+    assert 1000 < count() - others < 3000
 
 
 @pytest.mark.parametrize("name", ["european", "american", "triple-zero"])

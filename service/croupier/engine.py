@@ -7,7 +7,7 @@ import msgspec
 
 from croupier.game.errors import RefusedError, or_refusal, refusal
 from croupier.game.messages import answers, requests
-from croupier.game.messages.shapes import read_as
+from croupier.game.messages.shapes import as_plain, read_as
 from croupier.game.table.catalog import Catalog, load_catalog
 from croupier.game.table.rule_files import RuleFileError
 from croupier.house import House
@@ -59,6 +59,7 @@ class Engine:
 
 
 def _about_a_table(request: object, shape: type[RequestT]) -> RequestT:
+    """Any other request stands for its table."""
     return _checked(
         request if isinstance(request, shape) else {"table": getattr(request, "table", request)}, shape
     )
@@ -69,8 +70,8 @@ def _checked(request: object, shape: type[RequestT]) -> RequestT:
     if isinstance(request, RefusedError):
         raise request
     try:
-        msgspec.json.encode(request)  # Finds text that is not Unicode.
-        plain = msgspec.to_builtins(request, builtin_types=(bytes, bytearray))
+        plain = as_plain(request)
+        msgspec.json.encode(plain)  # Finds text that is not Unicode.
     except (RecursionError, TypeError, ValueError) as error:
         raise refusal(
             "", "MALFORMED", f"A field has the wrong type or an impossible value: {error}"

@@ -1,16 +1,25 @@
 """The calls of the API as plain methods, for requests that are already of the right types."""
 
 import secrets
+from itertools import repeat
 
-from croupier.game.errors import RefusedError, TooManyBetsError, or_refusal, too_many_bets, too_many_rounds
+from croupier.game.draw import check_seeds, commitment_to, draw, seeded_words
+from croupier.game.errors import (
+    RefusedError,
+    TooManyBetsError,
+    or_refusal,
+    too_long,
+    too_many_bets,
+    too_many_rounds,
+)
 from croupier.game.messages import answers, requests
-from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
+from croupier.game.messages.sizes import MAX_BETS, MAX_NAME_LENGTH, MAX_ROUNDS
 from croupier.game.round.placement import count_bets
 from croupier.game.round.settlement import Round, Settlement, read_round, settle
 from croupier.game.round.validation import validate
 from croupier.game.table.catalog import Catalog
-from croupier.game.table.compiled import Tables
 from croupier.game.table.description import describe, list_catalog
+from croupier.game.table.tables import Tables
 
 
 class House:
@@ -59,9 +68,14 @@ class House:
         return list_catalog(self.catalog)
 
     def draw_spin(self, request: requests.DrawSpinRequest) -> answers.DrawSpinResponse:
-        wheel = self.tables.find(request.table).terms.wheel
-        pocket = secrets.choice(wheel.pockets)
-        return answers.DrawSpinResponse(pocket, wheel.colors[pocket])
+        table, seeds, round_id = self.tables.find(request.table), request.seeds, request.round_id or ""
+        if len(round_id) > MAX_NAME_LENGTH:
+            raise RefusedError([too_long("round_id", round_id)])
+        if seeds:
+            check_seeds(seeds)
+        spin, boosts = draw(table.terms, seeded_words(seeds) if seeds else map(secrets.randbits, repeat(32)))
+        color, commitment = table.terms.wheel.colors[spin], commitment_to(seeds) if seeds else None
+        return answers.DrawSpinResponse(spin, color, round_id, table.digest, boosts, commitment)
 
     def _settle(self, round_: Round) -> Settlement:
         """Every round of every call is settled here."""

@@ -71,7 +71,8 @@ def test_the_catalog(doors):
 
     tables = {table["name"]: table for table in catalog["payout_tables"]}
     standard = GAMES["american"].payouts
-    assert {rules["name"] for rules in catalog["rule_sets"]} == set(GAMES)
+    later = ["mini", "no-zero", "multiple-prison"]
+    assert [rules["name"] for rules in catalog["rule_sets"]] == [*sorted(GAMES), *later]
     assert tables["standard"]["payouts"] == standard
     assert tables["multiplier"]["payouts"] == standard | {"straight": "29:1"}
     assert tables["multiplier"]["max_boost"] == "500:1"

@@ -120,7 +120,7 @@ def to_json(message):
         value = getattr(message, field.name)
         if field.has_presence and not message.HasField(field.name):
             continue
-        if field.name in ("chips", "by_kind", "surrender") and not value:
+        if field.name in ("chips", "by_kind", "surrender", "free", "free_stake", "capped") and not value:
             continue
         if hasattr(value, "items"):
             plain[field.name] = {key: _plain(field, item) for key, item in value.items()}

@@ -1,6 +1,6 @@
 """Checks that an answer belongs to its request, whatever a proxy, a cache or a connection has done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from functools import partial
 from typing import Any
 
@@ -34,10 +34,10 @@ def check_for(request: Struct) -> Check:
     """Bets are counted now, because the caller may change a list while the answer is on its way."""
     match request:
         case SettleSpinRequest():
-            counts = (0, 0) if request.omit_results else (len(request.bets or ()), len(request.carried or ()))
+            counts = (0, 0) if request.omit_results else (_count(request.bets), _count(request.carried))
             return partial(_settlement, request, *counts)
         case ValidateBetsRequest():
-            return partial(_verdict, request.table, len(request.bets or ()))
+            return partial(_verdict, request.table, _count(request.bets))
         case SettleStreamRequest():
             return partial(_round_result, check_for(request.round))
         case SettleBatchRequest():
@@ -51,18 +51,20 @@ def check_for(request: Struct) -> Check:
     raise TypeError(f"A {type(request).__name__} is not a request.")
 
 
-def _settlement(request: SettleSpinRequest, bets: int, carried: int, answer: SettleSpinResponse) -> None:
-    _expect("round id", answer.round_id, request.round_id or "")
+def _settlement(
+    request: SettleSpinRequest, bets: int | None, carried: int | None, answer: SettleSpinResponse
+) -> None:
+    _expect("round id", answer.round_id, str(request.round_id or ""))
     # The server answers with the pocket as the table writes it.
-    _expect("spin", answer.spin.lower(), request.spin.strip().lower())
+    _expect("spin", answer.spin.lower(), str.strip(request.spin).lower())
     _expect("number of results", len(answer.results), bets)
     _expect("number of carried results", len(answer.carried_results), carried)
     _description(request.table, answer)
 
 
-def _verdict(table: Table, bets: int, answer: ValidateBetsResponse) -> None:
+def _verdict(table: Table, bets: int | None, answer: ValidateBetsResponse) -> None:
     _expect("number of checks", len(answer.checks), bets)
-    _expect("digest", answer.rules_digest, table.expect_digest)
+    _expect("digest", answer.rules_digest, _stated(table, "expect_digest"))
 
 
 def _round_result(check_settlement: Check, answer: RoundResult) -> None:
@@ -78,9 +80,9 @@ def _batch(checks: list[Check], answer: SettleBatchResponse) -> None:
 
 
 def _description(table: Table, answer: DescribeTableResponse | SettleSpinResponse) -> None:
-    _expect("rule set", answer.rule_set, table.rule_set)
-    _expect("payout table", answer.payout_table, table.payout_table)
-    _expect("digest", answer.rules_digest, table.expect_digest)
+    _expect("rule set", answer.rule_set, _stated(table, "rule_set"))
+    _expect("payout table", answer.payout_table, _stated(table, "payout_table"))
+    _expect("digest", answer.rules_digest, _stated(table, "expect_digest"))
 
 
 def _draw(answer: DrawSpinResponse) -> None:
@@ -91,6 +93,15 @@ def _draw(answer: DrawSpinResponse) -> None:
 def _catalog(answer: ListCatalogResponse) -> None:
     if not answer.rule_sets:
         raise UnexpectedAnswerError("The answer names no rule set.")
+
+
+def _count(bets: object) -> int | None:
+    """What is no list, the server refuses."""
+    return len(bets) if isinstance(bets, Sized) else None if bets else 0
+
+
+def _stated(table: Table | dict[str, object], name: str) -> object:
+    return table.get(name) if isinstance(table, dict) else getattr(table, name)
 
 
 def _expect(what: str, found: object, asked: object) -> None:

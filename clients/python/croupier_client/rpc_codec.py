@@ -10,13 +10,16 @@ from croupier.api.calls import AnswerT
 from croupier.api.proto_codec import encode_plain
 from croupier.api.proto_reading import UNKNOWN_BYTES, reader
 from croupier.api.proto_twins import WITH_WORDS
+from croupier.game.messages.shapes import as_plain, read_as
 from croupier.v1 import settlement_pb2 as pb
 from croupier_client.codec import Codec, not_an_answer, with_newer_fields
 
 
 class ProtobufCodec(Codec):
     def encode(self, message: msgspec.Struct) -> bytes:
-        return encode_plain(type(message), with_newer_fields(msgspec.to_builtins(message), _put_back))
+        plain = as_plain(message)
+        read_as(plain, type(message))  # Protobuf alone would take 2 for a word, or for true.
+        return encode_plain(type(message), with_newer_fields(plain, _put_back))
 
     def decode(self, data: bytes, shape: type[AnswerT]) -> AnswerT:
         twin = getattr(pb, shape.__name__)

@@ -108,8 +108,9 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Draws a pocket from the operating system's secure generator
-         * @description Each call is a new draw.
+         * Draws a pocket, and any boosts
+         * @description With no seeds, each call is a new draw from the operating system's
+         *     secure generator.
          */
         post: operations["DrawSpin"];
         delete?: never;
@@ -216,6 +217,8 @@ export interface components {
             bets?: components["schemas"]["Bet"][] | null;
             carried?: components["schemas"]["CarriedBet"][] | null;
             window?: components["schemas"]["Window"] | null;
+            /** @description Betting is still open, so no minimum is applied. SettleSpin always applies them. */
+            open?: boolean | null;
         };
         /**
          * Table
@@ -237,6 +240,10 @@ export interface components {
             allow_player_edge?: boolean | null;
             /** @description Refuses the request unless the table has this rules_digest. */
             expect_digest?: string | null;
+            /** @description Position to odds, for single spots. It wins over payouts. */
+            position_payouts?: {
+                [key: string]: string;
+            } | null;
         };
         /**
          * Rules
@@ -244,14 +251,14 @@ export interface components {
          */
         Rules: {
             /**
-             * @description What a zero does to an even-money bet that it spares.
+             * @description What a zero does to a bet that it spares.
              *
              *     - `lose`: It takes the stake.
              *     - `half`: It takes half of the stake.
              *     - `prison`: It holds the stake for the next spin.
              */
             zero_rule?: ("half" | "lose" | "prison") | null;
-            /** @description From 1 to 3. */
+            /** @description From 1 to 10. */
             max_prison_depth?: number | null;
             /**
              * @description What a sparing zero does to a prisoner that is already at max_prison_depth.
@@ -288,10 +295,12 @@ export interface components {
         };
         /**
          * Limits
-         * @description Bounds on each player's total on each spot.
+         * @description Bounds on each player's bets. One in a request replaces that one in the rule file.
          */
         Limits: {
+            /** @description The least that a player may have on one spot. */
             min?: number | null;
+            /** @description The most that a player may have on one spot. */
             max?: number | null;
             /** @description The least that a player's inside bets may total. */
             inside_min?: number | null;
@@ -299,6 +308,14 @@ export interface components {
             by_kind?: {
                 [key: string]: components["schemas"]["Bounds"];
             } | null;
+            /** @description The least that a player's bets may total, carried ones included. */
+            total_min?: number | null;
+            /** @description The most that a player's bets may total, carried ones included. */
+            total_max?: number | null;
+            /** @description Each chip of a new bet is a multiple of this. */
+            step?: number | null;
+            /** @description The most that a player may win in one round. Returned stakes are not winnings. */
+            max_win?: number | null;
         };
         /**
          * Bounds
@@ -327,6 +344,8 @@ export interface components {
             point?: components["schemas"]["Point"] | null;
             /** @description Required when the request has a window. */
             placed_at_ms?: number | null;
+            /** @description A promotion's chip, which was never debited. It is paid its winnings alone, and is never carried. */
+            free?: boolean | null;
         };
         /**
          * Point
@@ -412,6 +431,25 @@ export interface components {
          */
         DrawSpinRequest: {
             table: components["schemas"]["Table"];
+            /** @description Comes back untouched. */
+            round_id?: string | null;
+            /** @description Makes the draw a pure function, which a player can check once the server seed is revealed. */
+            seeds?: components["schemas"]["Seeds"] | null;
+        };
+        /**
+         * Seeds
+         * @description What a checkable draw is made from.
+         */
+        Seeds: {
+            /** @description 32 to 64 visible ASCII characters. Keep it secret until you reveal it, and then never use it again. */
+            server_seed: string;
+            /** @description The player's, of at most 128 characters. */
+            client_seed?: string | null;
+            /**
+             * Format: int64
+             * @description Required, from 0 to 2^53 - 1. Never use one twice with the same seeds.
+             */
+            nonce: number;
         };
         /**
          * Problem
@@ -511,9 +549,10 @@ export interface components {
              *     - `double_column`: Two columns that touch.
              *     - `even_money`: Red, black, odd, even, low or high.
              *     - `announced`: Chips on several spots under one name, such as "voisins".
+             *     - `special`: An operator's own outside spot that is of no other kind.
              * @enum {string}
              */
-            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
+            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "special" | "split" | "straight" | "street" | "trio" | "zero_split";
             violation?: components["schemas"]["Violation"];
         };
         /**
@@ -612,15 +651,23 @@ export interface components {
              *     - `double_column`: Two columns that touch.
              *     - `even_money`: Red, black, odd, even, low or high.
              *     - `announced`: Chips on several spots under one name, such as "voisins".
+             *     - `special`: An operator's own outside spot that is of no other kind.
              * @enum {string}
              */
-            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
+            kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "special" | "split" | "straight" | "street" | "trio" | "zero_split";
             /** @description The odds applied to a won bet that is not announced. */
             pays?: string;
             /** @description The spots of an announced bet that won or lost. */
             chips?: components["schemas"]["Chip"][];
             /** @description Why the bet was rejected. */
             violation?: components["schemas"]["Violation"];
+            /** @description The bet was a free chip. If it is returned or rejected, give the chip back. */
+            free?: boolean;
+            /**
+             * Format: int64
+             * @description The winnings that max_win withheld. They are not in payout.
+             */
+            capped?: number;
         };
         /**
          * Chip
@@ -647,6 +694,10 @@ export interface components {
             payout: number;
             /** Format: int64 */
             held: number;
+            /** Format: int64 */
+            free_stake?: number;
+            /** Format: int64 */
+            capped?: number;
         };
         /**
          * Totals
@@ -655,7 +706,7 @@ export interface components {
         Totals: {
             /**
              * Format: int64
-             * @description New bets only.
+             * @description New bets only, and no free ones.
              */
             stake: number;
             /** Format: int64 */
@@ -664,6 +715,16 @@ export interface components {
             payout: number;
             /** Format: int64 */
             held: number;
+            /**
+             * Format: int64
+             * @description The free chips that were used up: won, lost or forfeited.
+             */
+            free_stake?: number;
+            /**
+             * Format: int64
+             * @description The winnings that max_win withheld.
+             */
+            capped?: number;
         };
         /**
          * SettleBatchResponse
@@ -708,11 +769,23 @@ export interface components {
             };
             max_boost?: string;
             limits?: components["schemas"]["Limits"];
-            /** @description Clockwise from 0. */
+            /** @description Clockwise from the first zero. */
             wheel: components["schemas"]["WheelPocket"][];
             cells: components["schemas"]["Cell"][];
             /** @description Everything that the table offers, announced bets aside. */
             spots: components["schemas"]["Spot"][];
+            /** @description Canonical position to odds, for the spots that have their own price. */
+            position_payouts: {
+                [key: string]: string;
+            };
+            /**
+             * Format: int64
+             * @description The most that a round's stakes may total, so that every amount is exact in JavaScript.
+             */
+            max_total_stake: number;
+            boost_plan?: components["schemas"]["BoostPlan"];
+            /** @description Those on offer. The neighbours, finale and complete families are not listed. */
+            named_bets: components["schemas"]["NamedBet"][];
         };
         /**
          * ResolvedRules
@@ -720,7 +793,7 @@ export interface components {
          */
         ResolvedRules: {
             /**
-             * @description What a zero does to an even-money bet that it spares.
+             * @description What a zero does to a bet that it spares.
              *
              *     - `lose`: It takes the stake.
              *     - `half`: It takes half of the stake.
@@ -730,7 +803,7 @@ export interface components {
             zero_rule: "half" | "lose" | "prison";
             /**
              * Format: int32
-             * @description From 1 to 3.
+             * @description From 1 to 10.
              */
             max_prison_depth: number;
             /**
@@ -772,7 +845,7 @@ export interface components {
         };
         /**
          * Spare
-         * @description The even-money bets to which a zero applies the zero rule. It takes the others.
+         * @description The bets to which a zero applies the zero rule. It takes the others.
          */
         Spare: {
             pocket: string;
@@ -842,17 +915,67 @@ export interface components {
              *     - `double_column`: Two columns that touch.
              *     - `even_money`: Red, black, odd, even, low or high.
              *     - `announced`: Chips on several spots under one name, such as "voisins".
+             *     - `special`: An operator's own outside spot that is of no other kind.
              * @enum {string}
              */
-            kind: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "split" | "straight" | "street" | "trio" | "zero_split";
+            kind: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "special" | "split" | "straight" | "street" | "trio" | "zero_split";
             pockets: string[];
             pays: string;
             /** @description In lowest terms: "35:3". */
             odds_against: string;
-            /** @description An exact fraction ("1/19"), before rounding and boosts, with a prisoner played to its end. */
+            /**
+             * @description An exact fraction ("1/19"), with a prisoner played to its end. It counts a boost plan,
+             *     but not rounding, max_win or the caller's own boosts.
+             */
             house_edge: string;
-            /** @description Where to draw the chip. A street or line has a point on each rail. */
+            /** @description Where to draw the chip. A street or line has a point on each rail, and a spot with no cell has none. */
             points: components["schemas"]["Point"][];
+        };
+        /**
+         * BoostPlan
+         * @description How DrawSpin chooses boosts. The house edge counts on their being passed to SettleSpin.
+         */
+        BoostPlan: {
+            /** @description In rising order. */
+            counts: components["schemas"]["WeightedCount"][];
+            /** @description In rising order. */
+            odds: components["schemas"]["WeightedOdds"][];
+        };
+        /**
+         * WeightedCount
+         * @description How likely a spin is to have this many boosts.
+         */
+        WeightedCount: {
+            /** Format: int32 */
+            count: number;
+            /** Format: int32 */
+            weight: number;
+        };
+        /**
+         * WeightedOdds
+         * @description How likely a boost is to have these odds.
+         */
+        WeightedOdds: {
+            odds: string;
+            /** Format: int32 */
+            weight: number;
+        };
+        /**
+         * NamedBet
+         * @description An announced bet that has a name of its own, such as "voisins".
+         */
+        NamedBet: {
+            position: string;
+            chips: components["schemas"]["ChipCount"][];
+        };
+        /**
+         * ChipCount
+         * @description A named bet's chips on one spot.
+         */
+        ChipCount: {
+            position: string;
+            /** Format: int32 */
+            count: number;
         };
         /**
          * ListCatalogResponse
@@ -900,6 +1023,17 @@ export interface components {
              * @enum {string}
              */
             color: "black" | "green" | "red";
+            round_id: string;
+            rules_digest: string;
+            /**
+             * @description Pocket to odds, from the table's boost plan. Pass them to SettleSpin, and show them only once betting
+             *     has closed.
+             */
+            boosts: {
+                [key: string]: string;
+            };
+            /** @description The SHA-256 of the server seed, in lower-case hex, if there were seeds. */
+            commitment?: string;
         };
     };
     responses: never;
@@ -921,6 +1055,7 @@ export type SettleSpinRequest = components['schemas']['SettleSpinRequest'];
 export type SettleBatchRequest = components['schemas']['SettleBatchRequest'];
 export type DescribeTableRequest = components['schemas']['DescribeTableRequest'];
 export type DrawSpinRequest = components['schemas']['DrawSpinRequest'];
+export type Seeds = components['schemas']['Seeds'];
 export type Problem = components['schemas']['Problem'];
 export type Violation = components['schemas']['Violation'];
 export type ValidateBetsResponse = components['schemas']['ValidateBetsResponse'];
@@ -940,6 +1075,11 @@ export type Spare = components['schemas']['Spare'];
 export type WheelPocket = components['schemas']['WheelPocket'];
 export type Cell = components['schemas']['Cell'];
 export type Spot = components['schemas']['Spot'];
+export type BoostPlan = components['schemas']['BoostPlan'];
+export type WeightedCount = components['schemas']['WeightedCount'];
+export type WeightedOdds = components['schemas']['WeightedOdds'];
+export type NamedBet = components['schemas']['NamedBet'];
+export type ChipCount = components['schemas']['ChipCount'];
 export type ListCatalogResponse = components['schemas']['ListCatalogResponse'];
 export type RuleSetEntry = components['schemas']['RuleSetEntry'];
 export type PayoutTableEntry = components['schemas']['PayoutTableEntry'];
@@ -1867,6 +2007,155 @@ export interface operations {
                      *             }
                      *           ]
                      *         }
+                     *       ],
+                     *       "position_payouts": {},
+                     *       "max_total_stake": 250199979298360,
+                     *       "named_bets": [
+                     *         {
+                     *           "position": "voisins",
+                     *           "chips": [
+                     *             {
+                     *               "position": "0-2-3",
+                     *               "count": 2
+                     *             },
+                     *             {
+                     *               "position": "25-26-28-29",
+                     *               "count": 2
+                     *             },
+                     *             {
+                     *               "position": "4-7",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "12-15",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "18-21",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "19-22",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "32-35",
+                     *               "count": 1
+                     *             }
+                     *           ]
+                     *         },
+                     *         {
+                     *           "position": "tiers",
+                     *           "chips": [
+                     *             {
+                     *               "position": "5-8",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "10-11",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "13-16",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "23-24",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "27-30",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "33-36",
+                     *               "count": 1
+                     *             }
+                     *           ]
+                     *         },
+                     *         {
+                     *           "position": "orphelins",
+                     *           "chips": [
+                     *             {
+                     *               "position": "1",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "6-9",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "14-17",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "17-20",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "31-34",
+                     *               "count": 1
+                     *             }
+                     *           ]
+                     *         },
+                     *         {
+                     *           "position": "orphelins-en-plein",
+                     *           "chips": [
+                     *             {
+                     *               "position": "1",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "6",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "9",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "14",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "17",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "20",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "31",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "34",
+                     *               "count": 1
+                     *             }
+                     *           ]
+                     *         },
+                     *         {
+                     *           "position": "jeu-zero",
+                     *           "chips": [
+                     *             {
+                     *               "position": "0-3",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "12-15",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "26",
+                     *               "count": 1
+                     *             },
+                     *             {
+                     *               "position": "32-35",
+                     *               "count": 1
+                     *             }
+                     *           ]
+                     *         }
                      *       ]
                      *     }
                      */
@@ -1981,6 +2270,21 @@ export interface operations {
                      *           "name": "triple-zero",
                      *           "description": "0, 00 and 000 take every outside bet.",
                      *           "payout_table": "standard"
+                     *         },
+                     *         {
+                     *           "name": "mini",
+                     *           "description": "Mini roulette: 0 to 12, where 0 takes only half of any bet that does not cover it.",
+                     *           "payout_table": "mini"
+                     *         },
+                     *         {
+                     *           "name": "no-zero",
+                     *           "description": "The single-zero wheel and felt without the 0, so the house has no edge.",
+                     *           "payout_table": "standard"
+                     *         },
+                     *         {
+                     *           "name": "multiple-prison",
+                     *           "description": "A prison of ten levels: each further zero halves a prisoner's worth, as in French regulation.",
+                     *           "payout_table": "standard"
                      *         }
                      *       ],
                      *       "payout_tables": [
@@ -2038,6 +2342,40 @@ export interface operations {
                      *             "double_column": "1:2",
                      *             "even_money": "1:1"
                      *           }
+                     *         },
+                     *         {
+                     *           "name": "mini",
+                     *           "description": "The prices of Mini roulette, on 13 pockets.",
+                     *           "payouts": {
+                     *             "straight": "11:1",
+                     *             "split": "5:1",
+                     *             "street": "3:1",
+                     *             "trio": "3:1",
+                     *             "corner": "2:1",
+                     *             "line": "1:1",
+                     *             "column": "2:1",
+                     *             "even_money": "1:1"
+                     *           }
+                     *         },
+                     *         {
+                     *           "name": "multiplier-drawn",
+                     *           "description": "Each spin boosts 1 to 5 numbers, up to 499:1. The edge holds only if the boosts that DrawSpin returns are passed to SettleSpin; clients from before boost plans cannot see them.",
+                     *           "payouts": {
+                     *             "straight": "29:1",
+                     *             "split": "17:1",
+                     *             "zero_split": "17:1",
+                     *             "street": "11:1",
+                     *             "trio": "11:1",
+                     *             "corner": "8:1",
+                     *             "basket": "6:1",
+                     *             "line": "5:1",
+                     *             "dozen": "2:1",
+                     *             "column": "2:1",
+                     *             "double_dozen": "1:2",
+                     *             "double_column": "1:2",
+                     *             "even_money": "1:1"
+                     *           },
+                     *           "max_boost": "500:1"
                      *         }
                      *       ]
                      *     }
@@ -2094,7 +2432,10 @@ export interface operations {
                     /**
                      * @example {
                      *       "spin": "17",
-                     *       "color": "black"
+                     *       "color": "black",
+                     *       "round_id": "",
+                     *       "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
+                     *       "boosts": {}
                      *     }
                      */
                     "application/json": components["schemas"]["DrawSpinResponse"];

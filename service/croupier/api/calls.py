@@ -47,7 +47,12 @@ DRAW_SPIN: Final = Call("DrawSpin", "POST", "/v1/spin", requests.DrawSpinRequest
 # It has no route. On the wire, its SettleStreamResponse is a RoundResult.
 SETTLE_STREAM: Final = Call("SettleStream", "", "", requests.SettleStreamRequest, answers.RoundResult)
 
-UNARY_CALLS: Final[tuple[Call[Any, Any], ...]] = tuple(
-    call for call in list(globals().values()) if isinstance(call, Call) and call.path
+UNARY_CALLS: Final[tuple[Call[Any, Any], ...]] = (
+    VALIDATE_BETS,
+    SETTLE_SPIN,
+    SETTLE_BATCH,
+    DESCRIBE_TABLE,
+    LIST_CATALOG,
+    DRAW_SPIN,
 )
 STREAM_METHOD: Final = SETTLE_STREAM.name

@@ -11,13 +11,13 @@ import msgspec
 from croupier.game.errors import RefusedError, or_refusal, too_many_rounds, too_many_values, violation
 from croupier.game.messages.requests import Bet, Point, SettleBatchRequest, SettleSpinRequest
 from croupier.game.messages.shapes import OUT_OF_RANGE, read_as
-from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
+from croupier.game.messages.sizes import MAX_BETS, MAX_ENTRIES_IN_A_ROUND, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
 
 RequestT = TypeVar("RequestT")
 
-# A bet needs a mark for itself and one for each of its fields, its point's among them.
-_MARKS_IN_A_BET = 1 + len(Bet.__struct_fields__) + len(Point.__struct_fields__)
-_MAX_MARKS = _MARKS_IN_A_BET * MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
+# A bet is one object, and its point another.
+_MAX_CONTAINERS = 2 * MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
+_COMMAS_OF_BETS = (len(Bet.__struct_fields__) + len(Point.__struct_fields__)) * MAX_BETS
 _STRING = re.compile(rb'"[^"]*"')
 
 encode = msgspec.json.Encoder().encode
@@ -28,7 +28,8 @@ class NotJsonError(RefusedError):
 
 
 def decode(body: bytes, shape: type[RequestT]) -> RequestT:
-    if len(body) > _MAX_MARKS and _holds_too_many_values(body):
+    rounds = MAX_ROUNDS if shape is SettleBatchRequest else 1
+    if len(body) > _MAX_CONTAINERS and _holds_too_many_values(body, rounds):
         raise too_many_values()
     text = body.removeprefix(BOM_UTF8)
     try:
@@ -73,15 +74,17 @@ def _fraction(text: str) -> object:
     return number if isfinite(number := float(text)) else OUT_OF_RANGE
 
 
-def _holds_too_many_values(body: bytes) -> bool:
+def _holds_too_many_values(body: bytes, rounds: int) -> bool:
     """Count without decoding: 16 MiB of `{},` would become hundreds of megabytes of bets."""
-    marks = _count_marks(body)
-    if marks <= _MAX_MARKS:
+    most_commas = _COMMAS_OF_BETS + rounds * MAX_ENTRIES_IN_A_ROUND
+
+    def has_too_many(text: bytes) -> bool:
+        return text.count(b"{") + text.count(b"[") > _MAX_CONTAINERS or text.count(b",") > most_commas
+
+    if not has_too_many(body):
         return False
-    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    return marks - sum(_count_marks(string[0]) for string in _STRING.finditer(unescaped)) > _MAX_MARKS
-
-
-def _count_marks(text: bytes) -> int:
-    """Every value but the outermost follows one of these."""
-    return len(text) - len(text.translate(None, b",[{"))
+    outside_strings, start, unescaped = bytearray(), 0, body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    for string in _STRING.finditer(unescaped):
+        outside_strings += unescaped[start : string.start()]
+        start = string.end()
+    return has_too_many(bytes(outside_strings + unescaped[start:]))

@@ -9,7 +9,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from croupier.api.proto_twins import is_map
 from croupier.game.errors import RefusedError, member, refusal, too_many_values
-from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
+from croupier.game.messages.sizes import MAX_BETS, MAX_ENTRIES_IN_A_ROUND, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
 
 # A bet counts as one value.
 _MAX_VALUES = MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
@@ -30,12 +30,16 @@ def check_value_count(data: bytes, descriptor: Any) -> None:
 
 
 def _count_values(data: bytes, at: int, end: int, descriptor: Any, most: int) -> int:
-    containers = _containers(descriptor)
-    count = 0
+    """A map's entries are bounded in each message, and not in all."""
+    containers, maps = _containers(descriptor), _maps(descriptor)
+    count = entries = 0
     while at < end and count <= most:
-        count += 1
         tag, at = _read_varint(data, at)
         number, wire_type = tag >> 3, tag & 7
+        if number in maps and entries < MAX_ENTRIES_IN_A_ROUND:
+            entries += 1
+        else:
+            count += 1
         if wire_type == _LENGTH_DELIMITED:
             length, at = _read_varint(data, at)
             if number in containers:
@@ -57,6 +61,11 @@ def _read_varint(data: bytes, at: int) -> tuple[int, int]:
         if shift > 63:
             raise DecodeError
     return value | byte << shift, at + 1
+
+
+@cache
+def _maps(descriptor: Any) -> set[int]:
+    return {field.number for field in descriptor.fields if is_map(field)}
 
 
 @cache

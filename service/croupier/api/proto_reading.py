@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, Final, get_args
 
 from google.protobuf.message import DecodeError
-from msgspec import Struct, structs
+from msgspec import NODEFAULT, Struct, structs
 
 from croupier.api.proto_twins import WITH_COLUMNS, is_map, words_of
 from croupier.game.errors import member, refusal
@@ -38,7 +38,7 @@ class Reader:
                 self._steps[field] = info.name, _converter(field, info.type, shape, member(path, info.name))
                 if not (field.has_presence or field.is_repeated or field.enum_type):
                     self._blanks[info.name] = field.default_value
-                elif not info.required:
+                elif info.default is not NODEFAULT:
                     self._blanks[info.name] = info.default
                 elif field.is_repeated:
                     self._collections[info.name] = dict if is_map(field) else list

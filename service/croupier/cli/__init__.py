@@ -1,23 +1,27 @@
 """The `croupier` command. Each subcommand imports its heavy parts only when it runs."""
 
+import pkgutil
 import sys
+from importlib import import_module
 from io import TextIOWrapper
 
 import click
 
 from croupier import __version__
-from croupier.cli.healthcheck import healthcheck
-from croupier.cli.load import load
-from croupier.cli.odds import odds
-from croupier.cli.serve import serve
-from croupier.cli.settle import settle
 from croupier.game.table.rule_files import RuleFileError
 from croupier.server.errors import StartupError
 
 _INTERRUPTED = 130
 
 
-@click.group(commands=[serve, settle, odds, load, healthcheck], context_settings={"show_default": True})
+def _commands() -> list[click.Command]:
+    """A subcommand is a module of this package that holds a command of its own name."""
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    found = (getattr(import_module(f"{__name__}.{name}"), name, None) for name in names)
+    return [each for each in found if isinstance(each, click.Command)]
+
+
+@click.group(commands=_commands(), context_settings={"show_default": True})
 @click.version_option(__version__, prog_name="croupier")
 def croupier() -> None:
     """Check and settle roulette bets."""

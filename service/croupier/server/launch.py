@@ -7,8 +7,7 @@ from ipaddress import ip_address
 
 from croupier import __version__
 from croupier.game.table.catalog import Catalog
-from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.rules import ResolvedTable
+from croupier.game.table.compiled import CompiledTable, ResolvedTable
 from croupier.server.access import ApiKeys
 from croupier.server.logs import configure_logs, log
 from croupier.server.ports import claim_ports

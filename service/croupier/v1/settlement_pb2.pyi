@@ -3,7 +3,7 @@
 isort:skip_file
 Croupier's gRPC contract.
 
-Amounts are whole minor units, such as cents. Pockets are labels: "0", "00", "000" and "1" to "36".
+Amounts are whole minor units, such as cents. Pockets are labels, such as "0", "00" and "36".
 Odds are winnings to stake, as text: "35:1". A field that the server does not know is refused.
 """
 
@@ -58,6 +58,8 @@ class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Kind.ValueType],
     """Red, black, odd, even, low or high."""
     KIND_ANNOUNCED: _Kind.ValueType  # 14
     """Chips on several spots under one name, such as "voisins"."""
+    KIND_SPECIAL: _Kind.ValueType  # 15
+    """An operator's own outside spot that is of no other kind."""
 
 class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
     """The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split"."""
@@ -91,6 +93,8 @@ KIND_EVEN_MONEY: Kind.ValueType  # 13
 """Red, black, odd, even, low or high."""
 KIND_ANNOUNCED: Kind.ValueType  # 14
 """Chips on several spots under one name, such as "voisins"."""
+KIND_SPECIAL: Kind.ValueType  # 15
+"""An operator's own outside spot that is of no other kind."""
 Global___Kind: _TypeAlias = Kind  # noqa: Y015
 
 class _Outcome:
@@ -188,7 +192,7 @@ class _ZeroRuleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ZeroRule.Val
     """It holds the stake for the next spin."""
 
 class ZeroRule(_ZeroRule, metaclass=_ZeroRuleEnumTypeWrapper):
-    """What a zero does to an even-money bet that it spares."""
+    """What a zero does to a bet that it spares."""
 
 ZERO_RULE_UNSPECIFIED: ZeroRule.ValueType  # 0
 ZERO_RULE_LOSE: ZeroRule.ValueType  # 1
@@ -337,6 +341,26 @@ class Table(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class PositionPayoutsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RULE_SET_FIELD_NUMBER: _builtins.int
     PAYOUT_TABLE_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
@@ -345,6 +369,7 @@ class Table(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     ALLOW_PLAYER_EDGE_FIELD_NUMBER: _builtins.int
     EXPECT_DIGEST_FIELD_NUMBER: _builtins.int
+    POSITION_PAYOUTS_FIELD_NUMBER: _builtins.int
     rule_set: _builtins.str
     payout_table: _builtins.str
     """Defaults to the rule set's own."""
@@ -362,6 +387,10 @@ class Table(_message.Message):
 
     @_builtins.property
     def limits(self) -> Global___Limits: ...
+    @_builtins.property
+    def position_payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Position to odds, for single spots. It wins over payouts."""
+
     def __init__(
         self,
         *,
@@ -373,10 +402,11 @@ class Table(_message.Message):
         limits: Global___Limits | None = ...,
         allow_player_edge: _builtins.bool = ...,
         expect_digest: _builtins.str | None = ...,
+        position_payouts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expect_digest", b"_expect_digest", "_max_boost", b"_max_boost", "_payout_table", b"_payout_table", "expect_digest", b"expect_digest", "limits", b"limits", "max_boost", b"max_boost", "payout_table", b"payout_table", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expect_digest", b"_expect_digest", "_max_boost", b"_max_boost", "_payout_table", b"_payout_table", "allow_player_edge", b"allow_player_edge", "expect_digest", b"expect_digest", "limits", b"limits", "max_boost", b"max_boost", "payout_table", b"payout_table", "payouts", b"payouts", "rule_set", b"rule_set", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expect_digest", b"_expect_digest", "_max_boost", b"_max_boost", "_payout_table", b"_payout_table", "allow_player_edge", b"allow_player_edge", "expect_digest", b"expect_digest", "limits", b"limits", "max_boost", b"max_boost", "payout_table", b"payout_table", "payouts", b"payouts", "position_payouts", b"position_payouts", "rule_set", b"rule_set", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expect_digest: _TypeAlias = _typing.Literal["expect_digest"]  # noqa: Y015
     _WhichOneofArgType__expect_digest: _TypeAlias = _typing.Literal["_expect_digest", b"_expect_digest"]  # noqa: Y015
@@ -428,7 +458,7 @@ class Rules(_message.Message):
     OFFERS_FIELD_NUMBER: _builtins.int
     zero_rule: Global___ZeroRule.ValueType
     max_prison_depth: _builtins.int
-    """From 1 to 3."""
+    """From 1 to 10."""
     prison_overflow: Global___PrisonOverflow.ValueType
     prison_win: Global___PrisonWin.ValueType
     late_bets: Global___LateBets.ValueType
@@ -481,7 +511,7 @@ Global___Rules: _TypeAlias = Rules  # noqa: Y015
 
 @_typing.final
 class Limits(_message.Message):
-    """Bounds on each player's total on each spot."""
+    """Bounds on each player's bets. One in a request replaces that one in the rule file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -510,10 +540,24 @@ class Limits(_message.Message):
     MAX_FIELD_NUMBER: _builtins.int
     INSIDE_MIN_FIELD_NUMBER: _builtins.int
     BY_KIND_FIELD_NUMBER: _builtins.int
+    TOTAL_MIN_FIELD_NUMBER: _builtins.int
+    TOTAL_MAX_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    MAX_WIN_FIELD_NUMBER: _builtins.int
     min: _builtins.int
+    """The least that a player may have on one spot."""
     max: _builtins.int
+    """The most that a player may have on one spot."""
     inside_min: _builtins.int
     """The least that a player's inside bets may total."""
+    total_min: _builtins.int
+    """The least that a player's bets may total, carried ones included."""
+    total_max: _builtins.int
+    """The most that a player's bets may total, carried ones included."""
+    step: _builtins.int
+    """Each chip of a new bet is a multiple of this."""
+    max_win: _builtins.int
+    """The most that a player may win in one round. Returned stakes are not winnings."""
     @_builtins.property
     def by_kind(self) -> _containers.MessageMap[_builtins.str, Global___Bounds]:
         """Kind to the bounds that replace the general ones."""
@@ -525,23 +569,43 @@ class Limits(_message.Message):
         max: _builtins.int | None = ...,
         inside_min: _builtins.int | None = ...,
         by_kind: _abc.Mapping[_builtins.str, Global___Bounds] | None = ...,
+        total_min: _builtins.int | None = ...,
+        total_max: _builtins.int | None = ...,
+        step: _builtins.int | None = ...,
+        max_win: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_inside_min", b"_inside_min", "_max", b"_max", "_min", b"_min", "inside_min", b"inside_min", "max", b"max", "min", b"min"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_inside_min", b"_inside_min", "_max", b"_max", "_max_win", b"_max_win", "_min", b"_min", "_step", b"_step", "_total_max", b"_total_max", "_total_min", b"_total_min", "inside_min", b"inside_min", "max", b"max", "max_win", b"max_win", "min", b"min", "step", b"step", "total_max", b"total_max", "total_min", b"total_min"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_inside_min", b"_inside_min", "_max", b"_max", "_min", b"_min", "by_kind", b"by_kind", "inside_min", b"inside_min", "max", b"max", "min", b"min"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_inside_min", b"_inside_min", "_max", b"_max", "_max_win", b"_max_win", "_min", b"_min", "_step", b"_step", "_total_max", b"_total_max", "_total_min", b"_total_min", "by_kind", b"by_kind", "inside_min", b"inside_min", "max", b"max", "max_win", b"max_win", "min", b"min", "step", b"step", "total_max", b"total_max", "total_min", b"total_min"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__inside_min: _TypeAlias = _typing.Literal["inside_min"]  # noqa: Y015
     _WhichOneofArgType__inside_min: _TypeAlias = _typing.Literal["_inside_min", b"_inside_min"]  # noqa: Y015
     _WhichOneofReturnType__max: _TypeAlias = _typing.Literal["max"]  # noqa: Y015
     _WhichOneofArgType__max: _TypeAlias = _typing.Literal["_max", b"_max"]  # noqa: Y015
+    _WhichOneofReturnType__max_win: _TypeAlias = _typing.Literal["max_win"]  # noqa: Y015
+    _WhichOneofArgType__max_win: _TypeAlias = _typing.Literal["_max_win", b"_max_win"]  # noqa: Y015
     _WhichOneofReturnType__min: _TypeAlias = _typing.Literal["min"]  # noqa: Y015
     _WhichOneofArgType__min: _TypeAlias = _typing.Literal["_min", b"_min"]  # noqa: Y015
+    _WhichOneofReturnType__step: _TypeAlias = _typing.Literal["step"]  # noqa: Y015
+    _WhichOneofArgType__step: _TypeAlias = _typing.Literal["_step", b"_step"]  # noqa: Y015
+    _WhichOneofReturnType__total_max: _TypeAlias = _typing.Literal["total_max"]  # noqa: Y015
+    _WhichOneofArgType__total_max: _TypeAlias = _typing.Literal["_total_max", b"_total_max"]  # noqa: Y015
+    _WhichOneofReturnType__total_min: _TypeAlias = _typing.Literal["total_min"]  # noqa: Y015
+    _WhichOneofArgType__total_min: _TypeAlias = _typing.Literal["_total_min", b"_total_min"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__inside_min) -> _WhichOneofReturnType__inside_min | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max) -> _WhichOneofReturnType__max | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_win) -> _WhichOneofReturnType__max_win | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min) -> _WhichOneofReturnType__min | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__total_max) -> _WhichOneofReturnType__total_max | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__total_min) -> _WhichOneofReturnType__total_min | None: ...
 
 Global___Limits: _TypeAlias = Limits  # noqa: Y015
 
@@ -619,6 +683,7 @@ class Bet(_message.Message):
     POINT_FIELD_NUMBER: _builtins.int
     STAKE_FIELD_NUMBER: _builtins.int
     PLACED_AT_MS_FIELD_NUMBER: _builtins.int
+    FREE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Comes back untouched. One player may not use a non-empty id twice."""
     player: _builtins.str
@@ -628,6 +693,8 @@ class Bet(_message.Message):
     """In whole minor units."""
     placed_at_ms: _builtins.int
     """Required when the request has a window."""
+    free: _builtins.bool
+    """A promotion's chip, which was never debited. It is paid its winnings alone, and is never carried."""
     @_builtins.property
     def point(self) -> Global___Point:
         """Where the chip lies."""
@@ -641,10 +708,11 @@ class Bet(_message.Message):
         point: Global___Point | None = ...,
         stake: _builtins.int = ...,
         placed_at_ms: _builtins.int | None = ...,
+        free: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_placed_at_ms", b"_placed_at_ms", "_position", b"_position", "placed_at_ms", b"placed_at_ms", "point", b"point", "position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_placed_at_ms", b"_placed_at_ms", "_position", b"_position", "id", b"id", "placed_at_ms", b"placed_at_ms", "player", b"player", "point", b"point", "position", b"position", "stake", b"stake"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_placed_at_ms", b"_placed_at_ms", "_position", b"_position", "free", b"free", "id", b"id", "placed_at_ms", b"placed_at_ms", "player", b"player", "point", b"point", "position", b"position", "stake", b"stake"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__placed_at_ms: _TypeAlias = _typing.Literal["placed_at_ms"]  # noqa: Y015
     _WhichOneofArgType__placed_at_ms: _TypeAlias = _typing.Literal["_placed_at_ms", b"_placed_at_ms"]  # noqa: Y015
@@ -775,6 +843,8 @@ class Result(_message.Message):
     PAYS_FIELD_NUMBER: _builtins.int
     CHIPS_FIELD_NUMBER: _builtins.int
     VIOLATION_FIELD_NUMBER: _builtins.int
+    FREE_FIELD_NUMBER: _builtins.int
+    CAPPED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     player: _builtins.str
     position: _builtins.str
@@ -789,6 +859,10 @@ class Result(_message.Message):
     """What stays on the table."""
     pays: _builtins.str
     """The odds applied to a won bet that is not announced."""
+    free: _builtins.bool
+    """The bet was a free chip. If it is returned or rejected, give the chip back."""
+    capped: _builtins.int
+    """The winnings that max_win withheld. They are not in payout."""
     @_builtins.property
     def chips(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chip]:
         """The spots of an announced bet that won or lost."""
@@ -811,10 +885,12 @@ class Result(_message.Message):
         pays: _builtins.str | None = ...,
         chips: _abc.Iterable[Global___Chip] | None = ...,
         violation: Global___Violation | None = ...,
+        free: _builtins.bool = ...,
+        capped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_kind", b"_kind", "_pays", b"_pays", "kind", b"kind", "pays", b"pays", "violation", b"violation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_kind", b"_kind", "_pays", b"_pays", "chips", b"chips", "held", b"held", "id", b"id", "kind", b"kind", "outcome", b"outcome", "payout", b"payout", "pays", b"pays", "player", b"player", "position", b"position", "stake", b"stake", "violation", b"violation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_kind", b"_kind", "_pays", b"_pays", "capped", b"capped", "chips", b"chips", "free", b"free", "held", b"held", "id", b"id", "kind", b"kind", "outcome", b"outcome", "payout", b"payout", "pays", b"pays", "player", b"player", "position", b"position", "stake", b"stake", "violation", b"violation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__kind: _TypeAlias = _typing.Literal["kind"]  # noqa: Y015
     _WhichOneofArgType__kind: _TypeAlias = _typing.Literal["_kind", b"_kind"]  # noqa: Y015
@@ -864,11 +940,17 @@ class Totals(_message.Message):
     CARRIED_IN_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     HELD_FIELD_NUMBER: _builtins.int
+    FREE_STAKE_FIELD_NUMBER: _builtins.int
+    CAPPED_FIELD_NUMBER: _builtins.int
     stake: _builtins.int
-    """New bets only."""
+    """New bets only, and no free ones."""
     carried_in: _builtins.int
     payout: _builtins.int
     held: _builtins.int
+    free_stake: _builtins.int
+    """The free chips that were used up: won, lost or forfeited."""
+    capped: _builtins.int
+    """The winnings that max_win withheld."""
     def __init__(
         self,
         *,
@@ -876,10 +958,12 @@ class Totals(_message.Message):
         carried_in: _builtins.int = ...,
         payout: _builtins.int = ...,
         held: _builtins.int = ...,
+        free_stake: _builtins.int = ...,
+        capped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["carried_in", b"carried_in", "held", b"held", "payout", b"payout", "stake", b"stake"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capped", b"capped", "carried_in", b"carried_in", "free_stake", b"free_stake", "held", b"held", "payout", b"payout", "stake", b"stake"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -896,11 +980,15 @@ class PlayerTotals(_message.Message):
     CARRIED_IN_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     HELD_FIELD_NUMBER: _builtins.int
+    FREE_STAKE_FIELD_NUMBER: _builtins.int
+    CAPPED_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     stake: _builtins.int
     carried_in: _builtins.int
     payout: _builtins.int
     held: _builtins.int
+    free_stake: _builtins.int
+    capped: _builtins.int
     def __init__(
         self,
         *,
@@ -909,10 +997,12 @@ class PlayerTotals(_message.Message):
         carried_in: _builtins.int = ...,
         payout: _builtins.int = ...,
         held: _builtins.int = ...,
+        free_stake: _builtins.int = ...,
+        capped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["carried_in", b"carried_in", "held", b"held", "payout", b"payout", "player", b"player", "stake", b"stake"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capped", b"capped", "carried_in", b"carried_in", "free_stake", b"free_stake", "held", b"held", "payout", b"payout", "player", b"player", "stake", b"stake"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -928,6 +1018,9 @@ class ValidateBetsRequest(_message.Message):
     BETS_FIELD_NUMBER: _builtins.int
     CARRIED_FIELD_NUMBER: _builtins.int
     WINDOW_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
+    open: _builtins.bool
+    """Betting is still open, so no minimum is applied. SettleSpin always applies them."""
     @_builtins.property
     def table(self) -> Global___Table: ...
     @_builtins.property
@@ -943,10 +1036,11 @@ class ValidateBetsRequest(_message.Message):
         bets: _abc.Iterable[Global___Bet] | None = ...,
         carried: _abc.Iterable[Global___CarriedBet] | None = ...,
         window: Global___Window | None = ...,
+        open: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "carried", b"carried", "table", b"table", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "carried", b"carried", "open", b"open", "table", b"table", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1390,6 +1484,26 @@ class DescribeTableResponse(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class PositionPayoutsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RULE_SET_FIELD_NUMBER: _builtins.int
     PAYOUT_TABLE_FIELD_NUMBER: _builtins.int
     RULES_DIGEST_FIELD_NUMBER: _builtins.int
@@ -1402,12 +1516,18 @@ class DescribeTableResponse(_message.Message):
     WHEEL_FIELD_NUMBER: _builtins.int
     CELLS_FIELD_NUMBER: _builtins.int
     SPOTS_FIELD_NUMBER: _builtins.int
+    POSITION_PAYOUTS_FIELD_NUMBER: _builtins.int
+    MAX_TOTAL_STAKE_FIELD_NUMBER: _builtins.int
+    BOOST_PLAN_FIELD_NUMBER: _builtins.int
+    NAMED_BETS_FIELD_NUMBER: _builtins.int
     rule_set: _builtins.str
     payout_table: _builtins.str
     rules_digest: _builtins.str
     zero_combinations: _builtins.bool
     """Whether a zero may share a chip with another pocket."""
     max_boost: _builtins.str
+    max_total_stake: _builtins.int
+    """The most that a round's stakes may total, so that every amount is exact in JavaScript."""
     @_builtins.property
     def rules(self) -> Global___Rules:
         """Every field is set."""
@@ -1422,13 +1542,23 @@ class DescribeTableResponse(_message.Message):
     def limits(self) -> Global___Limits: ...
     @_builtins.property
     def wheel(self) -> _containers.RepeatedCompositeFieldContainer[Global___WheelPocket]:
-        """Clockwise from 0."""
+        """Clockwise from the first zero."""
 
     @_builtins.property
     def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]: ...
     @_builtins.property
     def spots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Spot]:
         """Everything that the table offers, announced bets aside."""
+
+    @_builtins.property
+    def position_payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Canonical position to odds, for the spots that have their own price."""
+
+    @_builtins.property
+    def boost_plan(self) -> Global___BoostPlan: ...
+    @_builtins.property
+    def named_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedBet]:
+        """Those on offer. The neighbours, finale and complete families are not listed."""
 
     def __init__(
         self,
@@ -1445,10 +1575,14 @@ class DescribeTableResponse(_message.Message):
         wheel: _abc.Iterable[Global___WheelPocket] | None = ...,
         cells: _abc.Iterable[Global___Cell] | None = ...,
         spots: _abc.Iterable[Global___Spot] | None = ...,
+        position_payouts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        max_total_stake: _builtins.int = ...,
+        boost_plan: Global___BoostPlan | None = ...,
+        named_bets: _abc.Iterable[Global___NamedBet] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "limits", b"limits", "max_boost", b"max_boost", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "limits", b"limits", "max_boost", b"max_boost", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "cells", b"cells", "limits", b"limits", "max_boost", b"max_boost", "payout_table", b"payout_table", "payouts", b"payouts", "rule_set", b"rule_set", "rules", b"rules", "rules_digest", b"rules_digest", "spares", b"spares", "spots", b"spots", "wheel", b"wheel", "zero_combinations", b"zero_combinations"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "cells", b"cells", "limits", b"limits", "max_boost", b"max_boost", "max_total_stake", b"max_total_stake", "named_bets", b"named_bets", "payout_table", b"payout_table", "payouts", b"payouts", "position_payouts", b"position_payouts", "rule_set", b"rule_set", "rules", b"rules", "rules_digest", b"rules_digest", "spares", b"spares", "spots", b"spots", "wheel", b"wheel", "zero_combinations", b"zero_combinations"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_boost: _TypeAlias = _typing.Literal["max_boost"]  # noqa: Y015
     _WhichOneofArgType__max_boost: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost"]  # noqa: Y015
@@ -1457,8 +1591,135 @@ class DescribeTableResponse(_message.Message):
 Global___DescribeTableResponse: _TypeAlias = DescribeTableResponse  # noqa: Y015
 
 @_typing.final
+class NamedBet(_message.Message):
+    """An announced bet that has a name of its own, such as "voisins"."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    CHIPS_FIELD_NUMBER: _builtins.int
+    position: _builtins.str
+    @_builtins.property
+    def chips(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChipCount]: ...
+    def __init__(
+        self,
+        *,
+        position: _builtins.str = ...,
+        chips: _abc.Iterable[Global___ChipCount] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NamedBet: _TypeAlias = NamedBet  # noqa: Y015
+
+@_typing.final
+class ChipCount(_message.Message):
+    """A named bet's chips on one spot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    position: _builtins.str
+    count: _builtins.int
+    def __init__(
+        self,
+        *,
+        position: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChipCount: _TypeAlias = ChipCount  # noqa: Y015
+
+@_typing.final
+class BoostPlan(_message.Message):
+    """How DrawSpin chooses boosts. The house edge counts on their being passed to SettleSpin."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    ODDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___WeightedCount]:
+        """In rising order."""
+
+    @_builtins.property
+    def odds(self) -> _containers.RepeatedCompositeFieldContainer[Global___WeightedOdds]:
+        """In rising order."""
+
+    def __init__(
+        self,
+        *,
+        counts: _abc.Iterable[Global___WeightedCount] | None = ...,
+        odds: _abc.Iterable[Global___WeightedOdds] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "odds", b"odds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BoostPlan: _TypeAlias = BoostPlan  # noqa: Y015
+
+@_typing.final
+class WeightedCount(_message.Message):
+    """How likely a spin is to have this many boosts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    weight: _builtins.int
+    def __init__(
+        self,
+        *,
+        count: _builtins.int = ...,
+        weight: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WeightedCount: _TypeAlias = WeightedCount  # noqa: Y015
+
+@_typing.final
+class WeightedOdds(_message.Message):
+    """How likely a boost is to have these odds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ODDS_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    odds: _builtins.str
+    weight: _builtins.int
+    def __init__(
+        self,
+        *,
+        odds: _builtins.str = ...,
+        weight: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["odds", b"odds", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WeightedOdds: _TypeAlias = WeightedOdds  # noqa: Y015
+
+@_typing.final
 class Spare(_message.Message):
-    """The even-money bets to which a zero applies the zero rule. It takes the others."""
+    """The bets to which a zero applies the zero rule. It takes the others."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1565,12 +1826,14 @@ class Spot(_message.Message):
     odds_against: _builtins.str
     """In lowest terms: "35:3"."""
     house_edge: _builtins.str
-    """An exact fraction ("1/19"), before rounding and boosts, with a prisoner played to its end."""
+    """An exact fraction ("1/19"), with a prisoner played to its end. It counts a boost plan,
+    but not rounding, max_win or the caller's own boosts.
+    """
     @_builtins.property
     def pockets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
-        """Where to draw the chip. A street or line has a point on each rail."""
+        """Where to draw the chip. A street or line has a point on each rail, and a spot with no cell has none."""
 
     def __init__(
         self,
@@ -1724,20 +1987,62 @@ class DrawSpinRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_FIELD_NUMBER: _builtins.int
+    ROUND_ID_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    round_id: _builtins.str
+    """Comes back untouched."""
     @_builtins.property
     def table(self) -> Global___Table: ...
+    @_builtins.property
+    def seeds(self) -> Global___Seeds:
+        """Makes the draw a pure function, which a player can check once the server seed is revealed."""
+
     def __init__(
         self,
         *,
         table: Global___Table | None = ...,
+        round_id: _builtins.str = ...,
+        seeds: Global___Seeds | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seeds", b"seeds", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["round_id", b"round_id", "seeds", b"seeds", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DrawSpinRequest: _TypeAlias = DrawSpinRequest  # noqa: Y015
+
+@_typing.final
+class Seeds(_message.Message):
+    """What a checkable draw is made from."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERVER_SEED_FIELD_NUMBER: _builtins.int
+    CLIENT_SEED_FIELD_NUMBER: _builtins.int
+    NONCE_FIELD_NUMBER: _builtins.int
+    server_seed: _builtins.str
+    """32 to 64 visible ASCII characters. Keep it secret until you reveal it, and then never use it again."""
+    client_seed: _builtins.str
+    """The player's, of at most 128 characters."""
+    nonce: _builtins.int
+    """Required, from 0 to 2^53 - 1. Never use one twice with the same seeds."""
+    def __init__(
+        self,
+        *,
+        server_seed: _builtins.str = ...,
+        client_seed: _builtins.str = ...,
+        nonce: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_nonce", b"_nonce", "nonce", b"nonce"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_nonce", b"_nonce", "client_seed", b"client_seed", "nonce", b"nonce", "server_seed", b"server_seed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__nonce: _TypeAlias = _typing.Literal["nonce"]  # noqa: Y015
+    _WhichOneofArgType__nonce: _TypeAlias = _typing.Literal["_nonce", b"_nonce"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__nonce) -> _WhichOneofReturnType__nonce | None: ...
+
+Global___Seeds: _TypeAlias = Seeds  # noqa: Y015
 
 @_typing.final
 class DrawSpinResponse(_message.Message):
@@ -1745,20 +2050,60 @@ class DrawSpinResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class BoostsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SPIN_FIELD_NUMBER: _builtins.int
     COLOR_FIELD_NUMBER: _builtins.int
+    ROUND_ID_FIELD_NUMBER: _builtins.int
+    RULES_DIGEST_FIELD_NUMBER: _builtins.int
+    BOOSTS_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
     spin: _builtins.str
     color: Global___Color.ValueType
+    round_id: _builtins.str
+    rules_digest: _builtins.str
+    commitment: _builtins.str
+    """The SHA-256 of the server seed, in lower-case hex, if there were seeds."""
+    @_builtins.property
+    def boosts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Pocket to odds, from the table's boost plan. Pass them to SettleSpin, and show them only once betting
+        has closed.
+        """
+
     def __init__(
         self,
         *,
         spin: _builtins.str = ...,
         color: Global___Color.ValueType = ...,
+        round_id: _builtins.str = ...,
+        rules_digest: _builtins.str = ...,
+        boosts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        commitment: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_commitment", b"_commitment", "commitment", b"commitment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "spin", b"spin"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_commitment", b"_commitment", "boosts", b"boosts", "color", b"color", "commitment", b"commitment", "round_id", b"round_id", "rules_digest", b"rules_digest", "spin", b"spin"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__commitment: _TypeAlias = _typing.Literal["commitment"]  # noqa: Y015
+    _WhichOneofArgType__commitment: _TypeAlias = _typing.Literal["_commitment", b"_commitment"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__commitment) -> _WhichOneofReturnType__commitment | None: ...
 
 Global___DrawSpinResponse: _TypeAlias = DrawSpinResponse  # noqa: Y015

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class SettlementServiceStub:
-    """Checks and settles roulette bets. It keeps no state, so every call but DrawSpin is safe to retry.
+    """Checks and settles roulette bets. It keeps no state, so every call is safe to retry but a DrawSpin
+    with no seeds.
 
     A refusal is INVALID_ARGUMENT, with google.rpc.ErrorInfo and google.rpc.BadRequest in its details.
     """
@@ -75,7 +76,8 @@ class SettlementServiceStub:
 
 
 class SettlementServiceServicer:
-    """Checks and settles roulette bets. It keeps no state, so every call but DrawSpin is safe to retry.
+    """Checks and settles roulette bets. It keeps no state, so every call is safe to retry but a DrawSpin
+    with no seeds.
 
     A refusal is INVALID_ARGUMENT, with google.rpc.ErrorInfo and google.rpc.BadRequest in its details.
     """
@@ -123,7 +125,8 @@ class SettlementServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DrawSpin(self, request, context):
-        """Draws a pocket from the operating system's secure generator. Each call is a new draw.
+        """Draws a pocket, and any boosts. With no seeds, each call is a new draw from the operating system's
+        secure generator.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -176,7 +179,8 @@ def add_SettlementServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SettlementService:
-    """Checks and settles roulette bets. It keeps no state, so every call but DrawSpin is safe to retry.
+    """Checks and settles roulette bets. It keeps no state, so every call is safe to retry but a DrawSpin
+    with no seeds.
 
     A refusal is INVALID_ARGUMENT, with google.rpc.ErrorInfo and google.rpc.BadRequest in its details.
     """

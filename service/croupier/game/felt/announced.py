@@ -1,40 +1,49 @@
-"""Announced bets: the sectors of a wheel, and the families that every wheel has."""
+"""Announced bets: those that a file names, and the families that every wheel has."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from croupier.game.errors import quoted
 from croupier.game.felt.felt import Felt
-from croupier.game.felt.places import Announced
-from croupier.game.felt.plan import WHEEL_NAMES, built_in_plan, items_of
+from croupier.game.felt.places import Announced, FeltSpot
+from croupier.game.felt.plan import Words, items_of, mistake
 from croupier.game.messages.vocabulary import INSIDE_KINDS
 
-_DEFAULT_REACH = 2
 _MAX_REACH = 9
 
 
-def announced_bets(felt: Felt) -> Iterator[tuple[str, Announced]]:
-    """Every announced bet on `felt`, once under each of its names."""
+def named_bet(felt: Felt, name: str, chips: Words, key: str) -> Announced:
+    """A spot that is listed twice takes two chips."""
+    spots = []
+    for text in items_of(chips, key):
+        pockets = text.split("-")
+        spot = felt.by_pockets.get(frozenset(pockets))
+        if not spot or len(spot.pockets) < len(pockets) or spot.kind not in INSIDE_KINDS:
+            cause = (
+                "is not an inside spot on this felt. Write each chip as pockets joined by '-', such as 9-12"
+            )
+            raise mistake(key, f"{quoted(text)} {cause}.")
+        spots.append(spot)
+    if not spots:
+        raise mistake(key, "A named bet has at least one chip.")
+    return _announce(name, spots)
 
-    def announce(position: str, spots: Iterable[str]) -> tuple[str, Announced]:
-        chips = Counter(felt.spots[spot] for spot in spots)
-        return position, Announced(position, chips, chips.total())
 
-    wheel = felt.wheel
-    foreign = {name: () for each in WHEEL_NAMES for name in built_in_plan(each).wheel.sectors}
-    for sector, spots in (foreign | felt.plan.wheel.sectors).items():
-        yield announce(sector, items_of(spots))
+def families(felt: Felt) -> Iterator[Announced]:
+    wheel, straight_up = felt.wheel, felt.spots.__getitem__
+    numbers = [pocket for pocket in wheel.pockets if pocket.isdigit() and pocket not in ("00", "000")]
     for digit in "0123456789":
-        ending = (
-            pocket for pocket in wheel.pockets if pocket.endswith(digit) and pocket not in ("00", "000")
-        )
-        yield announce(f"finale-{digit}", ending)
+        if ending := [pocket for pocket in numbers if pocket.endswith(digit)]:
+            yield _announce(f"finale-{digit}", map(straight_up, ending))
     inside = [spot for spot in felt.spots.values() if spot.kind in INSIDE_KINDS]
+    widest = min(_MAX_REACH, (len(wheel.pockets) - 1) // 2)  # Any wider would take a pocket twice.
     for pocket in wheel.pockets:
         covering = (spot for spot in inside if pocket in spot.pockets)
-        yield announce(f"complete-{pocket}", (spot.position for spot in covering for _ in spot.pockets))
-        for reach in range(1, _MAX_REACH + 1):
-            _, bet = announce(f"neighbours-{pocket}-{reach}", wheel.around(pocket, reach))
-            for word in ("neighbours", "neighbors"):
-                yield f"{word}-{pocket}-{reach}", bet
-                if reach == _DEFAULT_REACH:
-                    yield f"{word}-{pocket}", bet
+        yield _announce(f"complete-{pocket}", (spot for spot in covering for _ in spot.pockets))
+        for reach in range(1, widest + 1):
+            yield _announce(f"neighbours-{pocket}-{reach}", map(straight_up, wheel.around(pocket, reach)))
+
+
+def _announce(position: str, spots: Iterable[FeltSpot]) -> Announced:
+    chips = Counter(spots)
+    return Announced(position, chips, chips.total())

@@ -1,109 +1,67 @@
-"""The rectangles printed on a felt, and which of them a chip touches."""
+"""The rectangles printed on a felt, from a file's drawing of them."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from operator import xor
-from typing import Final, NamedTuple
+from collections.abc import Iterator
+from itertools import islice
 
-from croupier.game.felt.places import Coordinates
-from croupier.game.felt.plan import Box, Drawing, Rails, items_of
+from croupier.game.errors import member, quoted
+from croupier.game.felt.geometry import CHIP_REACH, X, Y, overlap
+from croupier.game.felt.plan import Box, Drawing, mistake
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import Cell
+from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_SPOTS
 
-CHIP_REACH: Final = 15
-X: Final = 0
-Y: Final = 1
-
-Span = tuple[int, int]
-Touch = int
-"""What a chip touches, with a bit for each cell and each rail."""
-
-
-class Rail(NamedTuple):
-    axis: int
-    at: int
-
-
-def span(cell: Cell, axis: int) -> Span:
-    return (cell.x, cell.x + cell.width) if axis == X else (cell.y, cell.y + cell.height)
-
-
-def overlap(first: Cell, second: Cell, axis: int) -> bool:
-    (first_low, first_high), (second_low, second_high) = span(first, axis), span(second, axis)
-    return first_low < second_high and second_low < first_high
+_FARTHEST = 1_000_000
+_MOST_IN_AN_INSIDE_SPOT = 6
 
 
 def lay_out(drawing: Drawing, wheel: Wheel) -> list[Cell]:
     """The pockets' cells in pocket order, and then the others as they were written."""
-    cells = [
-        Cell(name, box.label or name, box.x, box.y, box.width, box.height, wheel.colors.get(name, box.color))
-        for name, box in _boxes(drawing)
-    ]
+    keyed = [(key, _cell(key, name, box, drawing, wheel)) for key, name, box in _boxes(drawing, wheel)]
+    if len(keyed) > MAX_SPOTS:
+        raise mistake("felt.cells", f"A felt has at most {MAX_SPOTS:,} cells.")
+    for index, (key, cell) in enumerate(keyed):
+        for _, other in islice(keyed, index):
+            if other.x < cell.x + cell.width and overlap(cell, other, Y) and overlap(cell, other, X):
+                raise mistake(key, f"The cell of {cell.position} overlaps that of {other.position}.")
+    cells = [cell for _, cell in keyed]
+    if bare := wheel.in_order(set(wheel.pockets) - {cell.position for cell in cells}):
+        raise mistake(
+            "felt", f"{bare[0]} is on the wheel but has no cell. Add it to the grid or to the cells."
+        )
     return sorted(cells, key=lambda cell: wheel.ranks.get(cell.position, len(wheel.ranks)))
 
 
-def _boxes(drawing: Drawing) -> Iterator[tuple[str, Box]]:
+def _boxes(drawing: Drawing, wheel: Wheel) -> Iterator[tuple[str, str, Box]]:
+    """Each rectangle, with its key in the file and the name of its spot."""
     if grid := drawing.grid:
-        for index, pocket in enumerate(items_of(grid.pockets)):
+        if grid.columns < 1:
+            raise mistake("felt.grid.columns", "A grid has 1 or more columns.")
+        for index, pocket in enumerate(wheel.read(grid.pockets, "felt.grid.pockets")):
             row, column = divmod(index, grid.columns)
             x, y = grid.x + column * (grid.width + grid.gap), grid.y + row * (grid.height + grid.gap)
-            yield pocket, Box(x, y, grid.width, grid.height)
+            yield "felt.grid", pocket, Box(x, y, grid.width, grid.height)
     for name, boxes in drawing.cells.items():
         for box in (boxes,) if isinstance(boxes, Box) else boxes or ():
-            yield name, box
+            yield member("felt.cells", name), name, box
 
 
-class Geometry:
-    def __init__(self, cells: Sequence[Cell], rails: Rails) -> None:
-        self.cells = cells
-        self.rails = [Rail(axis, at) for axis, lines in ((X, rails.x), (Y, rails.y)) for at in lines]
-        self._x, self._y = self._axis(X), self._axis(Y)
-
-    def touch(self, x: float, y: float) -> Touch:
-        return self._x.touch(x) & self._y.touch(y)
-
-    def every_touch(self) -> dict[Touch, Coordinates]:
-        """Each different thing that a chip can do, with a point where it does so."""
-        across = self._x.samples().items()
-        return {
-            along_x & along_y: (x, y) for along_y, y in self._y.samples().items() for along_x, x in across
-        }
-
-    def touched(self, touch: Touch) -> tuple[list[Cell], list[Rail]]:
-        indexes = []
-        while touch:
-            indexes.append(touch.bit_length() - 1)
-            touch ^= 1 << indexes[-1]
-        count = len(self.cells)
-        return (
-            [self.cells[index] for index in reversed(indexes) if index < count],
-            [self.rails[index - count] for index in reversed(indexes) if index >= count],
-        )
-
-    def _axis(self, axis: int) -> "_Axis":
-        spans = [span(cell, axis) for cell in self.cells]
-        whole = min(low for low, _ in spans), max(high for _, high in spans)
-        return _Axis(spans + [(rail.at, rail.at) if rail.axis == axis else whole for rail in self.rails])
-
-
-class _Axis:
-    """Cuts an axis at each point where a chip starts or stops reaching a span."""
-
-    def __init__(self, spans: Sequence[Span]) -> None:
-        self._starts = sorted(low - CHIP_REACH for low, _ in spans)
-        self._ends = sorted(high + CHIP_REACH for _, high in spans)
-        cuts = sorted(
-            cut
-            for index, (low, high) in enumerate(spans)
-            for cut in ((low - CHIP_REACH, False, 1 << index), (high + CHIP_REACH, True, 1 << index))
-        )
-        self._touches = list(accumulate((bit for _, _, bit in cuts), xor, initial=0))
-
-    def touch(self, coordinate: float) -> Touch:
-        return self._touches[bisect_right(self._starts, coordinate) + bisect_left(self._ends, coordinate)]
-
-    def samples(self) -> dict[Touch, float]:
-        cuts = sorted({*self._starts, *self._ends})
-        between = [(low + high) / 2 for low, high in pairwise(cuts)]
-        return {self.touch(coordinate): coordinate for coordinate in (*cuts, *between)}
+def _cell(key: str, name: str, box: Box, drawing: Drawing, wheel: Wheel) -> Cell:
+    position = name
+    if name not in drawing.outside:
+        pockets = name.split("-")
+        if not set(pockets) <= wheel.ranks.keys():
+            cause = f"is not an outside spot, a pocket of {wheel}, or such pockets joined by '-'"
+            raise mistake(key, f"{quoted(name)} {cause}.")
+        if not len(set(pockets)) == len(pockets) <= _MOST_IN_AN_INSIDE_SPOT:
+            raise mistake(key, "An inside spot is at most six pockets, each named once.")
+        position = "-".join(wheel.in_order(pockets))
+    if min(box.width, box.height) <= 2 * CHIP_REACH:
+        raise mistake(key, f"A cell must be wider and higher than a chip, which is {2 * CHIP_REACH}.")
+    if max(abs(box.x), abs(box.y), box.width, box.height) > _FARTHEST:
+        raise mistake(key, f"A cell's place and size are at most {_FARTHEST:,}.")
+    label, color = position if box.label is None else box.label, wheel.colors.get(position, box.color)
+    if len(label) > MAX_NAME_LENGTH or not label.isprintable():
+        raise mistake(f"{key}.label", f"A label is one line of up to {MAX_NAME_LENGTH} characters.")
+    if box.color not in (None, color):
+        raise mistake(f"{key}.color", f"{position} is {color} on the wheel.")
+    return Cell(position, label, box.x, box.y, box.width, box.height, color)

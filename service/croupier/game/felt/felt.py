@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from croupier.game.felt.cells import Geometry, Rail, Touch, X, Y, lay_out, overlap, span
+from croupier.game.errors import member
+from croupier.game.felt.cells import lay_out
+from croupier.game.felt.geometry import Geometry, Rail, Touch, X, Y, overlap, span
 from croupier.game.felt.places import Coordinates, FeltSpot
-from croupier.game.felt.plan import FeltPlan, Rails, items_of
+from croupier.game.felt.plan import FeltPlan, Outside, Rails, mistake
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import Cell
+from croupier.game.messages.sizes import MAX_SPOTS
 from croupier.game.messages.vocabulary import KINDS, Kind
 
 _KIND_BY_SIZE: dict[int, Kind] = {1: "straight", 2: "split", 3: "street", 4: "corner", 5: "basket", 6: "line"}
 _DOUBLES: dict[Kind, Kind] = {"dozen": "double_dozen", "column": "double_column"}
+_MOST_RAILS = 128
 
 
 class Felt:
@@ -19,20 +23,28 @@ class Felt:
         self.plan = plan
         self.wheel = Wheel(plan.wheel)
         self.cells = lay_out(plan.felt, self.wheel)
-        self.geometry = Geometry(self.cells, plan.felt.rails or Rails())
-        self._found: dict[str, FeltSpot] = {}
-        self.outside = {
-            name: self._spot(name, outside.kind, items_of(outside.pockets))
-            for name, outside in plan.felt.outside.items()
-            if outside
-        }
+        rails = plan.felt.rails or Rails()
+        if len(rails.x + rails.y) > _MOST_RAILS:
+            raise mistake("felt.rails", f"A felt has at most {_MOST_RAILS} rails.")
+        self.geometry = Geometry(self.cells, rails)
+        self.by_pockets: dict[frozenset[str], FeltSpot] = {}
+        self.outside = {name: self._stated(name, each) for name, each in plan.felt.outside.items() if each}
         """The outside spots that the plan names, in its order."""
         self._by_touch = self._drop_a_chip_everywhere()
-        self.spots = {spot.position: spot for spot in sorted(self._found.values(), key=self._listing_order)}
-        self.covering = {
-            pocket: frozenset(spot for spot in self.spots.values() if pocket in spot.pockets)
-            for pocket in self.wheel.pockets
-        }
+        listed = sorted(self.by_pockets.values(), key=self._listing_order)
+        self.spots = {spot.position: spot for spot in listed}
+        self.covering: dict[str, set[FeltSpot]] = {pocket: set() for pocket in self.wheel.pockets}
+        for spot in listed:
+            if self.spots[spot.position] is not spot:
+                raise mistake(
+                    member("felt.outside", spot.position), "Another spot on the felt has this name."
+                )
+            for pocket in spot.pockets:
+                self.covering[pocket].add(spot)
+        if hidden := [pocket for pocket in self.wheel.pockets if pocket not in self.spots]:
+            raise mistake(
+                "felt.rails", f"Rails cover the cell of {hidden[0]}, so no chip can bet on it alone."
+            )
 
     def spot_at(self, x: float, y: float) -> FeltSpot | None:
         return self._by_touch.get(self.geometry.touch(x, y))
@@ -67,7 +79,7 @@ class Felt:
             ]
         names, centre = list(dict.fromkeys(cell.position for cell in cells)), _meeting_point(cells)
         if not all(name in colors for name in names):
-            spot = self._outside_spot(names)
+            spot = self._spot_of_other_cells(names)
         elif rail:
             rows = {pocket for number in numbers for pocket in self._row_of(number, rail.axis)}
             zeros = () if rows.issuperset(names) else self.wheel.zeros
@@ -99,20 +111,39 @@ class Felt:
             kind = "trio"
         return kind and self._spot("-".join(pockets), kind, pockets)
 
-    def _outside_spot(self, names: Sequence[str]) -> FeltSpot | None:
-        spots = [spot for name, spot in self.outside.items() if name in names]
-        match spots if len(spots) == len(names) else None:
-            case [spot]:
-                return spot
-            case [first, second] if first.kind == second.kind and first.kind in _DOUBLES:
+    def _spot_of_other_cells(self, names: Sequence[str]) -> FeltSpot | None:
+        spots = sorted(
+            (self.outside[name] for name in names if name in self.outside), key=self._listing_order
+        )
+        match names, spots:
+            case [_], [only]:
+                return only
+            case [position], []:
+                return self._inside_spot(position.split("-"))
+            case [_, _], [first, second] if first.kind == second.kind and first.kind in _DOUBLES:
                 position = f"{first.position}-{second.position.rpartition('-')[2]}"
                 return self._spot(position, _DOUBLES[first.kind], first.pockets + second.pockets)
         return None
 
+    def _stated(self, name: str, outside: Outside) -> FeltSpot:
+        key = f"{member('felt.outside', name)}.pockets"
+        if pockets := self.wheel.read(outside.pockets, key):
+            return self._spot(name, outside.kind, pockets)
+        raise mistake(key, "A spot covers at least one pocket.")
+
     def _spot(self, position: str, kind: Kind, names: Iterable[str]) -> FeltSpot:
         pockets = self.wheel.in_order(names)
-        combines_a_zero = len(pockets) > 1 and any(zero in pockets for zero in self.wheel.zeros)
-        return self._found.setdefault(position, FeltSpot(position, kind, pockets, combines_a_zero))
+        combines_a_zero = len(pockets) > 1 and not set(pockets).isdisjoint(self.wheel.zeros)
+        spot = self.by_pockets.setdefault(
+            frozenset(pockets), FeltSpot(position, kind, pockets, combines_a_zero)
+        )
+        if (spot.position, spot.kind) != (position, kind):
+            cause = f"The {spot.kind} {spot.position} and the {kind} {position} cover the same pockets."
+            key = position if position in self.plan.felt.outside else spot.position
+            raise mistake(member("felt.outside", key), cause)
+        if len(self.by_pockets) > MAX_SPOTS:
+            raise mistake("felt", f"A table has at most {MAX_SPOTS:,} spots.")
+        return spot
 
     def _listing_order(self, spot: FeltSpot) -> tuple[int, list[int]]:
         return KINDS.index(spot.kind), [self.wheel.ranks[pocket] for pocket in spot.pockets]

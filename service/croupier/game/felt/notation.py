@@ -3,56 +3,53 @@
 import re
 from functools import lru_cache
 
-from croupier.game.errors import quoted
-from croupier.game.felt.announced import announced_bets
+from croupier.game.errors import member, quoted
 from croupier.game.felt.felt import Felt
-from croupier.game.felt.places import Announced, FeltSpot, Nowhere, Place
-from croupier.game.felt.plan import FeltPlan
-from croupier.game.messages.vocabulary import INSIDE_KINDS
+from croupier.game.felt.names import Named, Names
+from croupier.game.felt.places import FeltSpot, Nowhere, Place
+from croupier.game.felt.plan import FeltPlan, mistake
+from croupier.game.felt.spellings import folded, hyphenated
+from croupier.game.messages.sizes import MAX_POSITION_LENGTH
+from croupier.game.messages.vocabulary import Kind
 
-_NAME_SEPARATOR = re.compile(r"\s*[-_]\s*|\s+")
-_POCKET_SEPARATOR = re.compile(r"\s*[-,/]\s*|\s+")
-_RANGES = {"1-18": "low", "19-36": "high", "1-12": "dozen-1", "13-24": "dozen-2", "25-36": "dozen-3"}
-_ORDINALS = {"1st": 1, "first": 1, "2nd": 2, "second": 2, "3rd": 3, "third": 3}
-_NOUNS = {"dozen": "dozen", "12": "dozen", "twelve": "dozen", "column": "column", "col": "column"}
-_ALIASES = {
-    "1-to-18": "low",
-    "19-to-36": "high",
-    "rouge": "red",
-    "noir": "black",
-    "pair": "even",
-    "impair": "odd",
-    "manque": "low",
-    "passe": "high",
-    "basket": "0-00-1-2-3",
-} | {
-    f"{ordinal}-{noun}": f"{kind}-{number}"
-    for ordinal, number in _ORDINALS.items()
-    for noun, kind in _NOUNS.items()
+_KIND_WORDS: dict[str, tuple[Kind, ...]] = {
+    **dict.fromkeys(("straight-up", "straight", "number"), ("straight",)),
+    "split": ("split", "zero_split"),
+    "street": ("street", "trio"),
+    "trio": ("trio",),
+    "corner": ("corner",),
+    **dict.fromkeys(("line", "six-line", "double-street"), ("line",)),
 }
+_GAP = r"(?:\s*[-_]\s*|\s+)"
+_KIND_THEN_POCKETS = re.compile(
+    rf"({'|'.join(_KIND_WORDS).replace('-', _GAP)})(?:{_GAP}|(?=[0-9]))(.+)", re.S
+)
+_KNOWN_BY_THEIR_ENDS = ("street", "corner", "line")
 _REMEMBERED_SPELLINGS = 8192
 
 
 class Notation:
     def __init__(self, felt: Felt) -> None:
-        self.felt = felt
-        spots = felt.spots
-        self._wheel_pockets = frozenset(felt.wheel.pockets)
-        self._by_pockets = {frozenset(spot.pockets): spot for spot in spots.values()}
-        self._by_name: dict[str, FeltSpot | Announced] = {
-            **{name: spot for name, spot in spots.items() if spot.kind not in INSIDE_KINDS},
-            **{alias: spots[name] for alias, name in _ALIASES.items() if name in spots},
-            **dict(announced_bets(felt)),
-        }
+        self.felt, self.names = felt, Names(felt)
+        self._by_ends: dict[frozenset[str], list[FeltSpot]] = {}
+        for spot in felt.spots.values():
+            if spot.kind in _KNOWN_BY_THEIR_ENDS:
+                self._by_ends.setdefault(frozenset((spot.pockets[0], spot.pockets[-1])), []).append(spot)
+        # Every target is read before any alias is added, so none depends on another.
+        self.aliases = {name: self._target(name, text or "") for name, text in felt.plan.aliases.items()}
+        for name, place in self.aliases.items():
+            self.names.add(member("aliases", name), name, place)
         self.known: dict[str | None, Place] = {}
         """A front end repeats its own few spellings, so each costs one lookup after its first use."""
 
     def read_position(self, text: str) -> Place:
         if place := self.known.get(text):
             return place
+        if len(text) > MAX_POSITION_LENGTH:
+            return Nowhere(text, "UNKNOWN_POSITION", f"{quoted(text)} is too long for a position.")
         if len(self.known) >= _REMEMBERED_SPELLINGS:
             self.known.clear()
-        place = self.known[text] = self._read_position(text)
+        place = self.known[text] = self._read(text)
         return place
 
     def read_point(self, x: float, y: float) -> FeltSpot | Nowhere:
@@ -62,39 +59,67 @@ class Notation:
         where = f"touches {touched}, which make no bet together" if touched else "lies off the felt"
         return Nowhere("", "NOT_ON_LAYOUT", f"A chip at ({x:.15g}, {y:.15g}) {where}.")
 
-    def _read_position(self, text: str) -> Place:
-        plain = text.strip().lower()
-        if plain in _RANGES:
-            return self.felt.spots[_RANGES[plain]]
-        if named := self._by_name.get(_NAME_SEPARATOR.sub("-", plain)):
+    def _target(self, alias: str, text: str) -> Named:
+        place = self._read(text)
+        if isinstance(place, Nowhere):
+            raise mistake(member("aliases", alias), place.message)
+        if not place.chip_count:
+            raise mistake(member("aliases", alias), f"{place.position} is a sector of another wheel.")
+        return place
+
+    def _read(self, text: str) -> Place:
+        plain = folded(text)
+        parts, pockets = self.names.pockets_in(plain)
+        if pockets:
+            return (
+                self.felt.by_pockets.get(pockets) or self.names.exact.get(plain) or self._apart(text, pockets)
+            )
+        if named := self.names.find(plain):
             return named
-        parts = _POCKET_SEPARATOR.split(plain)
-        pockets = frozenset(parts)
-        if len(pockets) < len(parts) or not pockets <= self._wheel_pockets:
-            return Nowhere(text, "UNKNOWN_POSITION", f"{quoted(text)} {self._why_unknown(parts)}")
-        if spot := self._by_pockets.get(pockets):
+        if match := _KIND_THEN_POCKETS.fullmatch(plain):
+            parts, pockets = self.names.pockets_in(match[2].replace("_", "-"))
+            if pockets:
+                return self._of_kind(text, _KIND_WORDS[hyphenated(match[1])], pockets)
+        return Nowhere(text, "UNKNOWN_POSITION", f"{quoted(text)} {self._why_unknown(parts)}")
+
+    def _of_kind(self, text: str, kinds: tuple[Kind, ...], pockets: frozenset[str]) -> Place:
+        spot = self.felt.by_pockets.get(pockets)
+        if spot and spot.kind in kinds:
             return spot
+        match [each for each in self._by_ends.get(pockets, ()) if each.kind == kinds[0]]:
+            case [only]:
+                return only
+            case []:
+                cause = f"names no {kinds[0]} on the felt."
+            case several:
+                cause = f"could be {' or '.join(each.position for each in several)}."
+        return Nowhere(text, "NOT_ON_LAYOUT", f"{quoted(text)} {cause}", pockets)
+
+    def _apart(self, text: str, pockets: frozenset[str]) -> Nowhere:
         cause = "do not touch" if len(pockets) == 2 else "do not form a spot"
         message = f"The numbers in {quoted(text)} {cause} on the felt."
-        if printed_range := _RANGES.get("-".join(sorted(parts, key=int))):
-            message += f" For the whole range, write {printed_range}."
+        if len(pockets) == 2:
+            if (printed := "-".join(self.felt.wheel.in_order(pockets))) in self.names.exact:
+                message += f" For the whole range, write {self.names.exact[printed].position}."
+            for spot in self._by_ends.get(pockets, ()):
+                message += f" For the {spot.kind}, write {spot.position}."
         return Nowhere(text, "NOT_ON_LAYOUT", message, pockets)
 
     def _why_unknown(self, parts: list[str]) -> str:
         if parts == ["basket"]:
             return "exists only on a double-zero felt."
-        if not all(part.isdigit() for part in parts):
+        if not all(part.isdigit() or part in self.names.labels for part in parts):
             return (
-                "is not a position. Write pockets joined by '-', such as 17-20, "
+                "is not a position on this felt. Write pockets joined by '-', such as 17-20, "
                 "or a name, such as red, dozen-1, column-3 or neighbours-17-2."
             )
-        if stranger := next((part for part in parts if part not in self._wheel_pockets), None):
+        if stranger := next((part for part in parts if part not in self.names.labels), None):
             subject = "is" if len(parts) == 1 else f"names {quoted(stranger)}, which is"
             return f"{subject} not a pocket of {self.felt.wheel}."
         return "names a pocket twice."
 
 
-@lru_cache(64)
+@lru_cache(256)
 def notation_for(plan: FeltPlan) -> Notation:
     """Rule sets with the same plan share its felt, which takes a while to derive."""
     return Notation(Felt(plan))

@@ -8,6 +8,7 @@ from typing import Final, Literal, Self, TypeVar, get_args
 
 from msgspec.structs import replace
 
+from croupier.game.errors import RefusedError, member, refusal
 from croupier.game.messages.shapes import Strict, read_as
 from croupier.game.messages.vocabulary import Color
 
@@ -20,6 +21,7 @@ Words = str | tuple[str, ...]
 WHEEL_NAMES: Final[tuple[WheelName, ...]] = get_args(WheelName)
 
 _WHEELS = Path(__file__).parents[1] / "presets/wheels"
+_LONGEST_LIST = 1000
 _RANGE = re.compile(r"(0|[1-9][0-9]{0,2})\.\.([1-9][0-9]{0,2})")
 
 
@@ -62,7 +64,7 @@ class Rails(Strict, frozen=True):
 
 class Outside(Strict, frozen=True):
     pockets: Words
-    kind: Literal["dozen", "column", "double_dozen", "double_column", "even_money"]
+    kind: Literal["dozen", "column", "double_dozen", "double_column", "even_money", "special"] = "special"
 
 
 class Drawing(Strict, frozen=True):
@@ -77,14 +79,16 @@ class Drawing(Strict, frozen=True):
         return Drawing(
             self.grid or base.grid,
             self.rails or base.rails,
-            merged(base.outside, self.outside),
-            merged(base.cells, self.cells),
+            merged(base.outside, self.outside, "felt.outside"),
+            merged(base.cells, self.cells, "felt.cells"),
         )
 
 
 class FeltPlan(Strict, frozen=True):
     wheel: WheelPlan
     felt: Drawing
+    named_bets: dict[str, Words | Literal[False]] = {}
+    aliases: dict[str, str | Literal[False]] = {}
 
     def __hash__(self) -> int:
         """Maps cannot be hashed, and plans that share a wheel are few."""
@@ -99,13 +103,24 @@ def built_in_plan(name: WheelName) -> FeltPlan:
     return replace(plan, felt=plan.felt.over(built_in_plan(base).felt)) if base else plan
 
 
-def merged(base: dict[str, ValueT], stated: dict[str, ValueT]) -> dict[str, ValueT]:
+def merged(base: dict[str, ValueT], stated: dict[str, ValueT], key: str) -> dict[str, ValueT]:
+    if absent := [name for name, value in stated.items() if value is False and name not in base]:
+        raise mistake(
+            member(key, absent[0]), "`false` takes away an inherited entry, and there is no such one."
+        )
     return {key: value for key, value in (base | stated).items() if value is not False}
 
 
-def items_of(words: Words) -> list[str]:
+def items_of(words: Words, key: str) -> list[str]:
     items: list[str] = []
     for word in words.replace(",", " ").split() if isinstance(words, str) else words:
         span = _RANGE.fullmatch(word)
-        items += (span and [*map(str, range(int(span[1]), int(span[2]) + 1))]) or [word]
+        is_range = span is not None and int(span[1]) < int(span[2])
+        items += map(str, range(int(span[1]), int(span[2]) + 1)) if span and is_range else [word]
+        if len(items) > _LONGEST_LIST:
+            raise mistake(key, f"A list has at most {_LONGEST_LIST:,} items.")
     return items
+
+
+def mistake(key: str, cause: str) -> RefusedError:
+    return refusal(f"rule_set.{key}", "INVALID_RULES", cause)

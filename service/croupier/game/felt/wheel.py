@@ -1,25 +1,53 @@
 """A wheel's pockets, their order and their colours."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from croupier.game.felt.plan import WheelPlan, items_of
+from croupier.game.errors import quoted
+from croupier.game.felt.plan import WheelPlan, Words, items_of, mistake
+from croupier.game.messages.sizes import MAX_POCKETS
 from croupier.game.messages.vocabulary import Color
+
+_LABEL = re.compile(r"[A-Za-z0-9]{1,8}")
 
 
 class Wheel:
     def __init__(self, plan: WheelPlan) -> None:
-        clockwise, red, green = map(items_of, (plan.clockwise, plan.red, plan.green))
-        self.clockwise = tuple(clockwise)
-        self.pockets = tuple(sorted(clockwise, key=lambda pocket: (int(pocket), len(pocket))))
-        """In pocket order."""
+        clockwise = items_of(plan.clockwise, "wheel.clockwise")
+        if not 2 <= len(clockwise) <= MAX_POCKETS:
+            raise mistake("wheel.clockwise", f"A wheel has 2 to {MAX_POCKETS} pockets, not {len(clockwise)}.")
+        if odd := [label for label in clockwise if not _LABEL.fullmatch(label)]:
+            raise mistake(
+                "wheel.clockwise", f"{quoted(odd[0])} will not do. A label is 1 to 8 letters or digits."
+            )
+        self.pockets = tuple(sorted(set(clockwise), key=_pocket_order))
         self.ranks = {pocket: rank for rank, pocket in enumerate(self.pockets)}
+        self._description = f"this wheel ({', '.join(_runs(self.pockets))})"
+        self.read(plan.clockwise, "wheel.clockwise")
+        red, self.zeros = (
+            self.read(plan.red, "wheel.red"),
+            self.in_order(self.read(plan.green, "wheel.green")),
+        )
+        if both := [pocket for pocket in red if pocket in self.zeros]:
+            raise mistake("wheel.green", f"{both[0]} is also red.")
         self.colors: dict[str, Color] = {
-            pocket: "green" if pocket in green else "red" if pocket in red else "black"
+            pocket: "green" if pocket in self.zeros else "red" if pocket in red else "black"
             for pocket in self.pockets
         }
-        self.zeros = self.in_order(green)
-        self._description = f"this wheel ({', '.join(_runs(self.pockets))})"
+        start = clockwise.index(self.zeros[0]) if self.zeros else 0
+        self.clockwise = (*clockwise[start:], *clockwise[:start])
+
+    def read(self, words: Words, key: str) -> list[str]:
+        """The pockets that a file lists under `key`."""
+        pockets: dict[str, None] = {}
+        for pocket in items_of(words, key):
+            if pocket not in self.ranks:
+                raise mistake(key, f"{quoted(pocket)} is not a pocket of {self}.")
+            if pocket in pockets:
+                raise mistake(key, f"{pocket} is listed twice.")
+            pockets[pocket] = None
+        return list(pockets)
 
     def in_order(self, pockets: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(set(pockets), key=self.ranks.__getitem__))
@@ -31,6 +59,11 @@ class Wheel:
 
     def __str__(self) -> str:
         return self._description
+
+
+def _pocket_order(label: str) -> tuple[bool, int, int, str]:
+    """By number and then by length, so 0, 00, 1, with lettered pockets last."""
+    return (False, int(label), len(label), "") if label.isdigit() else (True, 0, 0, label)
 
 
 def _runs(pockets: Iterable[str]) -> Iterable[str]:

@@ -1,6 +1,9 @@
 """What a caller gets back. A field with a default is left out when absent; the others are always printed."""
 
-from msgspec import Struct
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct, field
 
 from croupier.game.errors import Violation
 from croupier.game.messages.requests import CarriedBet, Limits, Point
@@ -10,6 +13,11 @@ from croupier.game.messages.vocabulary import Color, Kind, Outcome
 
 class _Answer(Struct, omit_defaults=True, gc=False):
     """Answers are trees, so the garbage collector need not track them."""
+
+
+def _always(empty: Callable[[], object]) -> Any:
+    """A field that is printed even when empty, though an older server's answer may lack it."""
+    return field(default_factory=lambda: empty())
 
 
 class Chip(_Answer):
@@ -34,6 +42,8 @@ class Result(_Answer):
     pays: str | None = None
     chips: list[Chip] | None = None
     violation: Violation | None = None
+    free: bool = False
+    capped: int = 0
 
 
 class Totals(_Answer):
@@ -43,6 +53,8 @@ class Totals(_Answer):
     carried_in: int
     payout: int
     held: int
+    free_stake: int = 0
+    capped: int = 0
 
 
 class PlayerTotals(_Answer):
@@ -53,6 +65,8 @@ class PlayerTotals(_Answer):
     carried_in: int
     payout: int
     held: int
+    free_stake: int = 0
+    capped: int = 0
 
 
 class SettleSpinResponse(_Answer, kw_only=True):
@@ -157,6 +171,41 @@ class Spot(_Answer):
     points: list[Point]
 
 
+class ChipCount(_Answer):
+    """A named bet's chips on one spot."""
+
+    position: str
+    count: int
+
+
+class NamedBet(_Answer):
+    """An announced bet that has a name of its own, such as `voisins`."""
+
+    position: str
+    chips: list[ChipCount]
+
+
+class WeightedCount(_Answer):
+    """How likely a spin is to have this many boosts."""
+
+    count: int
+    weight: int
+
+
+class WeightedOdds(_Answer):
+    """How likely a boost is to have these odds."""
+
+    odds: str
+    weight: int
+
+
+class BoostPlan(_Answer):
+    """How DrawSpin chooses boosts."""
+
+    counts: list[WeightedCount]
+    odds: list[WeightedOdds]
+
+
 class DescribeTableResponse(_Answer, kw_only=True):
     """A table with every name and override resolved. `wheel` runs clockwise from 0."""
 
@@ -172,6 +221,10 @@ class DescribeTableResponse(_Answer, kw_only=True):
     wheel: list[WheelPocket]
     cells: list[Cell]
     spots: list[Spot]
+    position_payouts: dict[str, str] = _always(dict)
+    max_total_stake: int = _always(int)
+    boost_plan: BoostPlan | None = None
+    named_bets: list[NamedBet] = _always(list)
 
 
 class RuleSetEntry(_Answer):
@@ -199,7 +252,11 @@ class ListCatalogResponse(_Answer):
 
 
 class DrawSpinResponse(_Answer):
-    """A drawn pocket."""
+    """A drawn pocket. Pass `boosts` on to SettleSpin with it."""
 
     spin: str
     color: Color
+    round_id: str = _always(str)
+    rules_digest: str = _always(str)
+    boosts: dict[str, str] = _always(dict)
+    commitment: str | None = None

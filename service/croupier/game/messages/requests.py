@@ -20,12 +20,16 @@ class Bounds(Strict, frozen=True):
 
 
 class Limits(Strict, frozen=True):
-    """Bounds on each player's total on each spot. `inside_min` bounds the sum of a player's inside bets."""
+    """Bounds on each player's bets: on each spot, on inside spots, in all, and on what they may win."""
 
     min: int | None = None
     max: int | None = None
     inside_min: int | None = None
     by_kind: dict[str, Bounds] | None = None
+    total_min: int | None = None
+    total_max: int | None = None
+    step: int | None = None
+    max_win: int | None = None
 
 
 class Table(Strict, frozen=True):
@@ -43,6 +47,7 @@ class Table(Strict, frozen=True):
     limits: Limits | None = None
     allow_player_edge: bool | None = False
     expect_digest: str | None = None
+    position_payouts: dict[str, str] | None = None
 
 
 class Point(Strict, frozen=True):
@@ -61,6 +66,7 @@ class Bet(Strict, frozen=True):
     stake: int = 0
     point: Point | None = None
     placed_at_ms: int | None = None
+    free: bool | None = False
 
 
 class CarriedBet(Strict, frozen=True):
@@ -93,6 +99,7 @@ class ValidateBetsRequest(Strict, frozen=True):
     bets: list[Bet] | None = None
     carried: list[CarriedBet] | None = None
     window: Window | None = None
+    open: bool | None = False
 
 
 class SettleSpinRequest(Strict, frozen=True):
@@ -134,7 +141,23 @@ class ListCatalogRequest(Strict, frozen=True):
     """Asks for the catalog."""
 
 
+class Seeds(Strict, frozen=True):
+    """What makes a draw one that a player can check. `server_seed` is secret until it is revealed."""
+
+    server_seed: str = ""
+    client_seed: str | None = None
+    nonce: int | None = None
+
+    def __repr__(self) -> str:
+        return f"Seeds(server_seed=..., client_seed={self.client_seed!r}, nonce={self.nonce!r})"
+
+    def __rich_repr__(self) -> list[tuple[str, object]]:
+        return [("client_seed", self.client_seed), ("nonce", self.nonce)]
+
+
 class DrawSpinRequest(Strict, frozen=True):
-    """The table whose wheel to spin."""
+    """The table whose wheel to spin. With `seeds`, the draw is a pure function."""
 
     table: Table = Table()
+    round_id: str | None = None
+    seeds: Seeds | None = None

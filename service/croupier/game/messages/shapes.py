@@ -1,8 +1,9 @@
 """Reads plain data as a struct, or says which field does not fit and why."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, Final, TypeVar
+from operator import index
+from typing import Any, Final, SupportsIndex, TypeVar
 
 import msgspec
 from msgspec import inspect
@@ -44,6 +45,23 @@ class Strict(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, fro
 class _Misfit(Exception):  # noqa: N818
     def __init__(self, message: str, *steps: str | int) -> None:
         self.message, self.steps = message, list(steps)
+
+
+def as_plain(message: object) -> Any:
+    """A caller's message as plain data. Bytes stay bytes, to be refused, and do not become base 64."""
+    return msgspec.to_builtins(message, builtin_types=(bytes, bytearray), enc_hook=_as_built_in)
+
+
+def _as_built_in(value: object) -> object:
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, SupportsIndex):
+        return index(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, Iterable):
+        return dict(value) if isinstance(value, Mapping) else list(value)
+    raise TypeError(f"A {type(value).__name__} cannot be sent.")
 
 
 def read_as(document: object, shape: type[ShapeT]) -> ShapeT:

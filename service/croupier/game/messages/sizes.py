@@ -1,4 +1,4 @@
-"""How large a request may be."""
+"""How large a request or a table may be."""
 
 from typing import Final
 
@@ -7,8 +7,15 @@ MAX_BETS: Final = 100_000
 MAX_ROUNDS: Final = 1_000
 MAX_NAME_LENGTH: Final = 128
 MAX_POSITION_LENGTH: Final = 256
-# At the longest odds, 5000:1, this keeps every amount below 2**53 and so exact in JavaScript.
-MAX_TOTAL_STAKE: Final = 10**12
 MAX_VIOLATIONS: Final = 100
-# Beyond its bets, a round with every override and limit holds fewer.
+# JavaScript holds every whole number up to this one exactly.
+MAX_EXACT_NUMBER: Final = 2**53 - 1
+
+MAX_POCKETS: Final = 128
+MAX_SPOTS: Final = 2_000
+MAX_OWN_NAMES: Final = 2_000
+MAX_RULE_FILE_BYTES: Final = 4 * 2**20
+
+# Beyond its bets and its maps' entries, a round with every override and limit holds fewer.
 MAX_VALUES_IN_A_ROUND: Final = 150
+MAX_ENTRIES_IN_A_ROUND: Final = MAX_SPOTS + MAX_POCKETS + MAX_VALUES_IN_A_ROUND

@@ -17,6 +17,7 @@ Kind = Literal[
     "double_column",
     "even_money",
     "announced",
+    "special",
 ]
 Outcome = Literal[
     "won",

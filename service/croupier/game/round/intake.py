@@ -26,27 +26,29 @@ class Intake(Struct):
     places: list[Place]
     stakes: dict[str, int]
     """Each player's total, in order of first appearance."""
+    free: list[int]
+    """The indexes of the free bets."""
 
 
 def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None) -> Intake:
     """Each rule makes its own pass, over no more than it must, which takes half the time of one loop."""
     known = notation.known
-    places = [known.get(bet.position) if bet.point is None else None for bet in bets]
-    unread = [] if all(places) else [index for index, place in enumerate(places) if place is None]
+    places = [known.get(bet.position) if bet.point is None and not bet.free else None for bet in bets]
+    unusual = [] if all(places) else [index for index, place in enumerate(places) if place is None]
     ids, stakes = {bet.id for bet in bets}, _stakes_by_player(bets)
-    found = _field_violations("bets", bets, ids, stakes, [bets[index].position for index in unread])
-    if unread:
-        found.append(_point_violations(bets, unread))
+    found = _field_violations("bets", bets, ids, stakes, [bets[index].position for index in unusual])
+    if unusual:
+        found.append(_point_violations(bets, unusual))
     if window is not None:
         found.append(_missing_times(bets))
     if len(ids) < len(bets) and any(ids):
         found.append(_repeated_ids(bets))
     if found:
         _refuse(found)
-    for index in unread:
+    for index in unusual:
         position, point = bets[index].position or "", bets[index].point
         places[index] = notation.read_point(point.x, point.y) if point else notation.read_position(position)
-    return Intake(cast("list[Place]", places), stakes)
+    return Intake(cast("list[Place]", places), stakes, [index for index in unusual if bets[index].free])
 
 
 def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake:
@@ -58,7 +60,7 @@ def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake
         if bet.newer_fields
     )
     _refuse([*_field_violations("carried", carried, ids, stakes, positions), newer])
-    return Intake(list(map(notation.read_position, positions)), stakes)
+    return Intake(list(map(notation.read_position, positions)), stakes, [])
 
 
 def _refuse(found: list[Found]) -> None:

@@ -1,15 +1,20 @@
 """Every named rule set and payout table: the built-in ones and an operator's own."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from croupier.game.errors import RefusedError, quoted
+from croupier.game.felt.notation import notation_for
+from croupier.game.felt.plan import mistake
 from croupier.game.messages.sizes import MAX_NAME_LENGTH
+from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rule_files import RuleFileError, read_rule_file
-from croupier.game.table.rules import PayoutTable, RuleSet
+from croupier.game.table.rules import RuleSet
+from croupier.game.table.terms import Terms
 
 EntryT = TypeVar("EntryT")
 
@@ -32,18 +37,44 @@ class _Section(Protocol[EntryT]):
     def over(self, base: EntryT | None) -> EntryT: ...
 
 
-def load_catalog(rules_dir: Path | None = None) -> Catalog:
+class _Mistakes(list[RuleFileError]):
+    """Collects the first mistake of each file, so that an operator can mend several at once."""
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except RuleFileError as error:
+            self.append(error)
+
+    def raise_any(self) -> None:
+        if self:
+            self[0].mistakes = list(dict.fromkeys(map(str, self)))
+            raise self[0]
+
+
+def load_catalog(rules_dir: Path | str | None = None) -> Catalog:
     """Load everything or nothing: any mistake raises RuleFileError."""
-    paths = [*_rule_files(_PRESETS), *(_rule_files(rules_dir) if rules_dir else ())]
-    files = {path: read_rule_file(path) for path in paths}
-    payout_tables = _resolve(
-        "payout_table", [(path, file.payout_table) for path, file in files.items() if file.payout_table]
-    )
-    rule_sets = _resolve("rule_set", [(path, file.rule_set) for path, file in files.items() if file.rule_set])
-    for path, file in files.items():
-        named = file.rule_set.payout_table if file.rule_set else None
-        if named is not None and named not in payout_tables:
-            raise RuleFileError(path, f"rule_set.payout_table: {unknown_name(named, payout_tables)}")
+    mistakes, files = _Mistakes(), {}
+    for path in [*_rule_files(_PRESETS), *(_rule_files(Path(rules_dir)) if rules_dir else ())]:
+        with mistakes.collecting():
+            files[path] = read_rule_file(path)
+    mistakes.raise_any()  # Another file may extend one that could not be read.
+
+    payouts = [(path, file.payout_table) for path, file in files.items() if file.payout_table]
+    payout_tables = _resolve("payout_table", payouts, mistakes, lambda _: None)
+
+    def check(rules: RuleSet) -> None:
+        """Compile the rule set's usual table, which derives its felt and reads every position."""
+        names = [section.name for _, section in payouts]
+        if rules.payout_table not in names:
+            raise mistake("payout_table", unknown_name(rules.payout_table, names))
+        prices = payout_tables.get(rules.payout_table, PayoutTable(""))
+        Terms(notation_for(rules.plan), rules, prices, "rule_set", "payout_table")
+
+    sections = [(path, file.rule_set) for path, file in files.items() if file.rule_set]
+    rule_sets = _resolve("rule_set", sections, mistakes, check)
+    mistakes.raise_any()
     return Catalog(rule_sets, payout_tables)
 
 
@@ -65,18 +96,29 @@ def _rule_files(directory: Path) -> Iterator[Path]:
             yield path
 
 
-def _resolve(key: str, found: Iterable[tuple[Path, _Section[EntryT]]]) -> dict[str, EntryT]:
+def _resolve(
+    key: str,
+    found: Iterable[tuple[Path, _Section[EntryT]]],
+    mistakes: _Mistakes,
+    check: Callable[[EntryT], None],
+) -> dict[str, EntryT]:
     sections: dict[str, tuple[Path, _Section[EntryT]]] = {}
     for path, section in found:
         name = section.name
         if path.parent != _PRESETS and not (len(name) <= MAX_NAME_LENGTH and _OPERATOR_NAME.fullmatch(name)):
             rule = f"up to {MAX_NAME_LENGTH} letters, digits, '-' and '_' with a dot inside, such as acme.vip"
-            raise RuleFileError(path, f"{key}.name: {quoted(name)} will not do. Write {rule}.")
-        if name in sections:
-            raise RuleFileError(path, f"{key}.name: {sections[name][0].name} already defines {name}.")
-        sections[name] = path, section
+            mistakes.append(RuleFileError(path, f"{key}.name: {quoted(name)} will not do. Write {rule}."))
+        elif name in sections:
+            mistakes.append(
+                RuleFileError(path, f"{key}.name: {sections[name][0].name} already defines {name}.")
+            )
+        else:
+            sections[name] = path, section
+    built: dict[str, EntryT] = {}
 
     def build(name: str, descendants: tuple[str, ...]) -> EntryT:
+        if name in built:
+            return built[name]
         path, section = sections[name]
         parent, lineage = section.extends, (*descendants, name)
         if parent in lineage:
@@ -84,8 +126,14 @@ def _resolve(key: str, found: Iterable[tuple[Path, _Section[EntryT]]]) -> dict[s
         if parent is not None and parent not in sections:
             raise RuleFileError(path, f"{key}.extends: {unknown_name(parent, sections)}")
         try:
-            return section.over(None if parent is None else build(parent, lineage))
+            entry = section.over(None if parent is None else build(parent, lineage))
+            if path.parent != _PRESETS:  # The tests check those, which spares each start their felts.
+                check(entry)
         except RefusedError as error:
-            raise RuleFileError(path, error.violations[0]) from None
+            raise RuleFileError(path, error) from None
+        return built.setdefault(name, entry)
 
-    return {name: build(name, ()) for name in sections}
+    for name in sections:
+        with mistakes.collecting():
+            build(name, ())
+    return {name: built[name] for name in sections if name in built}

@@ -1,7 +1,8 @@
 """What a spin does to a stake. Settlement, exposure and the house edge all read these rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Final, Literal
 
 from croupier.game.messages.rules import Play
@@ -22,10 +23,15 @@ class Fate:
     pays: str | None = None
     held: bool = False
     prison_depth: int = 0
+    is_free: bool = False
 
     def payout(self, stake: int) -> int:
         """Rounds down: rounding up would pay a stake of 1 at evens on 24 numbers."""
         return stake * self.numerator // self.denominator
+
+    def winnings(self, stake: int) -> int:
+        """A stake that comes back is not winnings."""
+        return self.payout(stake) - (0 if self.is_free else stake) if self.outcome == "won" else 0
 
 
 LOST: Final = Fate("lost")
@@ -35,6 +41,8 @@ REJECTED: Final = Fate("rejected", 1)
 RELEASED: Final = Fate("released", 1)
 HALVED: Final = Fate("halved", 1, 2)
 STANDS: Final = Fate("stands", held=True)
+
+_FREE_OUTCOMES: dict[Outcome, Outcome] = {"halved": "lost", "imprisoned": "lost", "stands": "returned"}
 
 
 def won_at(odds: Fraction) -> Fate:
@@ -72,6 +80,14 @@ def _prisoners_fate(play: Play, won: Fate, landing: Landing, depth: int) -> Fate
         case "no-spin" | "void":
             return Fate("stands", held=True, prison_depth=depth)
     return LOST
+
+
+@lru_cache(256)
+def if_free(fate: Fate) -> Fate:
+    """A free chip is paid its winnings and nothing else. No zero spares it, and it never stays."""
+    if fate.outcome == "won":
+        return replace(fate, numerator=fate.numerator - fate.denominator, is_free=True)
+    return Fate(_FREE_OUTCOMES.get(fate.outcome, fate.outcome), is_free=True)
 
 
 def surrendered(depth: int) -> Fate:

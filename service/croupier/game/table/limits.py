@@ -1,9 +1,18 @@
 """A table's limits, checked and resolved to a bound for each kind."""
 
+from typing import TypeVar
+
+from msgspec.structs import asdict, replace
+
 from croupier.game.errors import refusal
 from croupier.game.messages.requests import Bounds, Limits
 from croupier.game.messages.vocabulary import SPOT_KINDS, Kind
-from croupier.game.table.rules import by_kind
+from croupier.game.table.kinds import by_kind
+
+StatedT = TypeVar("StatedT", Limits, Bounds)
+
+WHOLE_SLIP = tuple(name for name in Limits.__struct_fields__ if name not in ("min", "max", "by_kind"))
+"""The limits that are not on single spots."""
 
 _FALLBACKS: dict[Kind, Kind] = {"zero_split": "split", "trio": "street"}
 _LARGEST_BOUND = 2**63 - 1
@@ -12,13 +21,21 @@ _UNSTATED = Bounds()
 
 class TableLimits:
     def __init__(self, limits: Limits, path: str) -> None:
-        _check_range(limits.inside_min, path, "inside_min")
+        for name in WHOLE_SLIP:
+            _check_range(getattr(limits, name), path, name)
         _check_bounds(limits.min, limits.max, path)
         self.stated = limits
         self.minima: dict[Kind, int | None] = dict.fromkeys(SPOT_KINDS, limits.min)
         self.maxima: dict[Kind, int | None] = dict.fromkeys(SPOT_KINDS, limits.max)
         if limits.by_kind:
             self._apply_kinds(limits, path)
+        if most := limits.total_max:
+            least = max(
+                filter(None, (limits.min, limits.inside_min, limits.total_min, *self.minima.values())),
+                default=0,
+            )
+            if least > most:
+                raise refusal(path, "INVALID_RULES", f"A minimum, {least}, is above total_max, {most}.")
 
     def _apply_kinds(self, limits: Limits, path: str) -> None:
         stated: dict[Kind | None, Bounds] = {}
@@ -31,6 +48,20 @@ class TableLimits:
                 self.minima[kind] = own.min or fallback.min or limits.min
                 self.maxima[kind] = own.max or fallback.max or limits.max
                 _check_bounds(self.minima[kind], self.maxima[kind], f"{path}.by_kind.{kind}")
+
+
+def limits_over(base: Limits | None, stated: Limits | None) -> Limits | None:
+    """Each stated bound replaces that one bound, and the others stay."""
+    if base is None or stated is None:
+        return base or stated
+    kinds = dict(base.by_kind or {})
+    for kind, bounds in (stated.by_kind or {}).items():
+        kinds[kind] = _over(kinds.get(kind, _UNSTATED), bounds)
+    return replace(_over(base, stated), by_kind=kinds)
+
+
+def _over(base: StatedT, stated: StatedT) -> StatedT:
+    return replace(base, **{name: value for name, value in asdict(stated).items() if value is not None})
 
 
 def _check_range(bound: int | None, path: str, name: str) -> None:

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from croupier.game.errors import quoted, refusal
 
-_MAX_TERM = 5000
-_ODDS = re.compile(r" {0,8}([1-9][0-9]{0,3}) {0,8}: {0,8}([1-9][0-9]{0,3}) {0,8}")
+_MAX_TERM = 100_000
+_ODDS = re.compile(r" {0,8}([1-9][0-9]{0,5}) {0,8}: {0,8}([1-9][0-9]{0,5}) {0,8}")
 
 
 def parse_odds(text: str, field: str) -> Fraction:
@@ -16,7 +16,7 @@ def parse_odds(text: str, field: str) -> Fraction:
             return Fraction(winnings, stake)
     message = (
         f"{quoted(text)} is not odds. Write winnings:stake, such as 35:1 or 1:2, "
-        f"with whole numbers from 1 to {_MAX_TERM}."
+        f"with whole numbers from 1 to {_MAX_TERM:,}."
     )
     raise refusal(field, "INVALID_RULES", message)
 

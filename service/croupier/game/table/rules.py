@@ -1,24 +1,20 @@
-"""A table as a value: a rule set, a payout table and limits, with every override laid over them."""
+"""A rule set, and the overrides that a file or a request lays over it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
-from typing import Final, Self, TypeVar
+from collections.abc import Mapping
+from typing import Final, Literal, Self
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from croupier.game.errors import member, quoted, refusal
-from croupier.game.felt.notation import notation_for
-from croupier.game.felt.plan import FeltPlan
+from croupier.game.felt.notation import Notation, notation_for
+from croupier.game.felt.places import FeltSpot
+from croupier.game.felt.plan import FeltPlan, mistake
 from croupier.game.messages.requests import Limits
 from croupier.game.messages.rules import Play, Rules
-from croupier.game.messages.vocabulary import KINDS, SPOT_KINDS, Kind
-from croupier.game.table.odds import odds_text, parse_odds
+from croupier.game.messages.vocabulary import KINDS, Kind
+from croupier.game.table.kinds import by_kind
 
-ValueT = TypeVar("ValueT")
-
-DEEPEST_PRISON: Final = 3
+DEEPEST_PRISON: Final = 10
 COMMON_KINDS: Final = frozenset(KINDS) - {"double_dozen", "double_column", "announced"}
 
 
@@ -27,19 +23,16 @@ class RuleSet(Play, frozen=True, kw_only=True):
     description: str = ""
     payout_table: str = "standard"
     wheel: str
+    """The name of a built-in wheel, or `own`."""
     plan: FeltPlan
     zero_combinations: bool = True
-    spares: Mapping[str, frozenset[str]] = {}
+    spares: Mapping[str, frozenset[str] | Literal["all"]] = {}
     offers: frozenset[Kind] = COMMON_KINDS
+    limits: Limits | None = None
 
     @property
     def play(self) -> Play:
         return Play(*(getattr(self, name) for name in Play.__struct_fields__))
-
-    def spared_by(self, zero: str) -> list[str]:
-        outside = notation_for(self.plan).felt.outside
-        usual = [name for name, spot in outside.items() if spot.kind == "even_money"]
-        return [position for position in usual if position in self.spares.get(zero, usual)]
 
     def overridden(self, rules: Rules, path: str) -> Self:
         if rules.max_prison_depth is not None and not 1 <= rules.max_prison_depth <= DEEPEST_PRISON:
@@ -47,63 +40,26 @@ class RuleSet(Play, frozen=True, kw_only=True):
             raise refusal(f"{path}.max_prison_depth", "INVALID_RULES", message)
         switches = {kind: on for kind, on, _ in by_kind(rules.offers, f"{path}.offers", KINDS)}
         offers = frozenset(kind for kind in KINDS if switches.get(kind, kind in self.offers))
-        stated = {
-            name: value for name in Play.__struct_fields__ if (value := getattr(rules, name)) is not None
-        }
-        return replace(self, offers=offers, **stated)
+        stated = {name: getattr(rules, name) for name in Play.__struct_fields__}
+        return replace(
+            self, offers=offers, **{name: value for name, value in stated.items() if value is not None}
+        )
 
+    def spared_by(self, zero: str) -> list[str]:
+        return [spot.position for spot in self.spots_spared_by(zero, notation_for(self.plan))]
 
-class PayoutTable(Struct, frozen=True):
-    name: str
-    description: str = ""
-    prices: Mapping[Kind, Fraction] = {}
-    max_boost: Fraction | None = None
-
-    def overridden(self, payouts: Mapping[str, str] | None, max_boost: str | None, path: str) -> Self:
-        prices = dict(self.prices)
-        for kind, text, kind_path in by_kind(payouts, f"{path}.payouts", SPOT_KINDS):
-            prices[kind] = parse_odds(text, kind_path)
-        boost = self.max_boost if max_boost is None else parse_odds(max_boost, f"{path}.max_boost")
-        if boost is not None and boost < prices.get("straight", 0):
-            message = f"The straight-up odds are above max_boost, {odds_text(boost)}."
-            stated = "payouts.straight" if max_boost is None else "max_boost"
-            raise refusal(f"{path}.{stated}", "INVALID_RULES", message)
-        return replace(self, prices=prices, max_boost=boost)
-
-    def price_list(self) -> dict[str, str]:
-        return {kind: odds_text(self.prices[kind]) for kind in SPOT_KINDS if kind in self.prices}
-
-    @property
-    def max_boost_text(self) -> str | None:
-        return None if self.max_boost is None else odds_text(self.max_boost)
-
-
-class ResolvedTable(Struct, frozen=True):
-    """All that decides an answer. The digest and the compiled table are functions of it."""
-
-    rules: RuleSet
-    payouts: PayoutTable
-    limits: Limits | None = None
-
-    def to_json(self) -> bytes:
-        return msgspec.json.encode(self, enc_hook=odds_text)
-
-    @classmethod
-    def from_json(cls, text: bytes) -> Self:
-        return msgspec.json.decode(text, type=cls, dec_hook=lambda _, odds: parse_odds(odds, ""))
-
-
-def by_kind(
-    values: Mapping[str, ValueT] | None, path: str, kinds: Sequence[Kind]
-) -> Iterator[tuple[Kind, ValueT, str]]:
-    """Each entry of a map whose keys must be among `kinds`, with its path."""
-    values = values or {}
-    # The least, not the first: a protobuf map has no order, and both doors must answer alike.
-    stranger = min((key for key in values if key not in kinds), default=None)
-    if stranger == "announced":
-        message = "An announced bet has no price or limit of its own: its chips take their spots'."
-        raise refusal(member(path, stranger), "INVALID_RULES", message)
-    if stranger is not None:
-        message = f"{quoted(stranger)} is not a kind of bet. The kinds are: {', '.join(kinds)}."
-        raise refusal(member(path, stranger), "INVALID_RULES", message)
-    return ((kind, values[kind], f"{path}.{kind}") for kind in kinds if kind in values)
+    def spots_spared_by(self, zero: str, notation: Notation) -> list[FeltSpot]:
+        """The outside spots come last, in the order of their file."""
+        felt, stated = notation.felt, self.spares.get(zero)
+        if stated is None:
+            return [s for s in felt.outside.values() if s.kind == "even_money" and zero not in s.pockets]
+        spared = set(felt.spots.values()) - felt.covering[zero]
+        if stated != "all":
+            places = {text: notation.read_position(text) for text in sorted(stated)}
+            for text, place in places.items():
+                if place not in spared:
+                    cause = f"covers {zero}" if isinstance(place, FeltSpot) else "is not a spot on this felt"
+                    raise mistake(member("spares", zero), f"{quoted(text)} {cause}.")
+            spared.intersection_update(places.values())
+        derived = (spot for name, spot in felt.spots.items() if name not in felt.outside)
+        return [spot for spot in (*derived, *felt.outside.values()) if spot in spared]

@@ -3,40 +3,76 @@
 It holds a price for each kind, not for each spot, so that it is quick to make and small to keep.
 """
 
-from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import gcd, lcm
 
-from croupier.game.errors import member, quoted, refusal
+from croupier.game.errors import refusal
 from croupier.game.felt.notation import Notation
 from croupier.game.felt.places import Announced, FeltSpot, Place
+from croupier.game.messages.sizes import MAX_EXACT_NUMBER
+from croupier.game.messages.vocabulary import INSIDE_KINDS
+from croupier.game.table.boosts import Boosts
 from croupier.game.table.edge import house_edge
 from croupier.game.table.fates import LOST, Fate, Landing, fate_of, won_at
-from croupier.game.table.odds import odds_text, parse_odds
-from croupier.game.table.rules import PayoutTable, RuleSet
+from croupier.game.table.payouts import PayoutTable
+from croupier.game.table.rules import RuleSet
 
 
 class Terms:
-    def __init__(self, notation: Notation, rules: RuleSet, payouts: PayoutTable) -> None:
+    def __init__(
+        self,
+        notation: Notation,
+        rules: RuleSet,
+        payouts: PayoutTable,
+        rules_path: str = "table.rules",
+        prices_path: str = "table",
+    ) -> None:
         self.notation, self.felt, self.wheel = notation, notation.felt, notation.felt.wheel
         self.rules, self.play, self.payouts = rules, rules.play, payouts
+        self.own_prices = payouts.own_prices(notation, prices_path)
+        self._own_wins = {spot: won_at(odds) for spot, odds in self.own_prices.items()}
         self._wins = {kind: won_at(odds) for kind, odds in payouts.prices.items()}
-        spots = self.felt.spots
-        self.spared = {zero: [spots[name] for name in rules.spared_by(zero)] for zero in self.wheel.zeros}
+        self.top_boost = won_at(payouts.max_boost) if payouts.max_boost else None
+
+        self.spared = {zero: rules.spots_spared_by(zero, notation) for zero in self.wheel.zeros}
         self.sparing: dict[FeltSpot, list[str]] = {}
         """The zeros that do something other than take a bet on the spot."""
-        for zero, spared in self.spared.items() if rules.zero_rule != "lose" else ():
+        for zero, spared in self.spared.items():
             for spot in spared:
-                self.sparing.setdefault(spot, []).append(zero)
-        self.offered = _shared(frozenset(spot for spot in spots.values() if not self._why_not_spot(spot)))
-        self.kinds = {spot.kind for spot in self.offered}
-        self.take_any_stake = self.offered
+                self._check_spared(zero, spot, rules_path)
+                if rules.zero_rule != "lose":
+                    self.sparing.setdefault(spot, []).append(zero)
+
+        spots = [spot for spot in self.felt.spots.values() if not self._why_not_spot(spot)]
+        self.offered = self.take_any_stake = _shared(frozenset(spots))
+        self.kinds = {spot.kind for spot in spots}
         if rules.rounding == "refuse":
-            self.take_any_stake = _shared(frozenset(s for s in self.offered if self.stake_step(s) == 1))
+            self.take_any_stake = _shared(frozenset(spot for spot in spots if self.stake_step(spot) == 1))
+        plan = payouts.boost_plan
+        self._mean_odds = self.boosts.mean_odds(plan, f"{prices_path}.boost_plan") if plan else {}
+
+        unlike: dict[object, FeltSpot] = {}
+        for spot in spots:
+            is_unusual = spot in self.sparing or spot in self.own_prices
+            unlike.setdefault(spot if is_unusual else (spot.kind, len(spot.pockets)), spot)
+        self.player_edge = next((spot for spot in unlike.values() if self.edge(spot).numerator < 0), None)
+        """The first spot that favours the player, if there is one."""
+        wins = [*map(self.won, unlike.values()), self.top_boost or LOST]
+        highest_return = max(-(-won.numerator // won.denominator) for won in wins)
+        self.max_total_stake = MAX_EXACT_NUMBER // max(2, highest_return)
+
+    @cached_property
+    def boosts(self) -> Boosts:
+        straight = (self.felt.spots[pocket] for pocket in self.wheel.pockets)
+        prices = self.own_prices, self.payouts.prices
+        least = {s.position: prices[0].get(s) or prices[1][s.kind] for s in straight if s in self.offered}
+        return Boosts(self.wheel, least, self.payouts.max_boost)
 
     def won(self, spot: FeltSpot, boost: Fate | None = None) -> Fate:
-        return boost if boost and spot.kind == "straight" else self._wins[spot.kind]
+        if boost and spot.kind == "straight":
+            return boost
+        return self._own_wins.get(spot) or self._wins[spot.kind]
 
     def fate(self, spot: FeltSpot, pocket: str, depth: int = 0, boost: Fate | None = None) -> Fate:
         landing: Landing = "covered"
@@ -44,7 +80,7 @@ class Terms:
             landing = "spared" if pocket in self.sparing.get(spot, ()) else "missed"
         return fate_of(self.play, self.won(spot, boost), landing, depth)
 
-    def survivors(self, pocket: str) -> frozenset[FeltSpot]:
+    def survivors(self, pocket: str) -> set[FeltSpot]:
         """The spots on which a new bet may be anything but lost."""
         covering = self.felt.covering[pocket]
         return covering.union(self.sparing) if pocket in self.spared else covering
@@ -64,16 +100,9 @@ class Terms:
         return lcm(self.won(place).denominator, spared.denominator)
 
     def edge(self, spot: FeltSpot) -> Fraction:
-        zeros = len(self.sparing.get(spot, ()))
-        return house_edge(self.play, self.won(spot), len(spot.pockets), zeros, len(self.wheel.pockets))
-
-    @cached_property
-    def player_edge(self) -> FeltSpot | None:
-        """The first spot that favours the player, if there is one."""
-        unlike: dict[object, FeltSpot] = {}
-        for spot in self.spots():
-            unlike.setdefault(spot if spot in self.sparing else (spot.kind, len(spot.pockets)), spot)
-        return next((spot for spot in unlike.values() if self.edge(spot).numerator < 0), None)
+        mean = self._mean_odds.get(spot.position)
+        won, zeros = won_at(mean) if mean else self.won(spot), len(self.sparing.get(spot, ()))
+        return house_edge(self.play, won, len(spot.pockets), zeros, len(self.wheel.pockets))
 
     def spots(self) -> list[FeltSpot]:
         """Those on offer, in the order in which they are listed."""
@@ -90,28 +119,20 @@ class Terms:
             return f"it puts a chip on {missing.position}, and {self._why_not_spot(missing)}"
         return None
 
-    def read_boosts(self, boosts: Mapping[str, str]) -> dict[str, Fraction]:
-        least, most = self.payouts.prices.get("straight"), self.payouts.max_boost
-        if most is None or least is None or "straight" not in self.rules.offers:
-            message = "Boosts need a table with straight-up bets and a max_boost."
-            raise refusal("boosts", "INVALID_RULES", message)
-        odds = {}
-        for pocket in sorted(boosts):
-            path = member("boosts", pocket)
-            if pocket not in self.wheel.ranks:
-                raise refusal(path, "INVALID_RULES", f"{quoted(pocket)} is not a pocket of {self.wheel}.")
-            odds[pocket] = parse_odds(boosts[pocket], path)
-            if not least <= odds[pocket] <= most:
-                message = f"A boost at this table lies between {odds_text(least)} and {odds_text(most)}."
-                raise refusal(path, "INVALID_RULES", message)
-        return odds
+    def _check_spared(self, zero: str, spot: FeltSpot, path: str) -> None:
+        if self.rules.zero_rule == "prison" and spot.kind != "even_money":
+            message = f"Only even-money bets can be imprisoned, and {zero} spares {spot.position}."
+            raise refusal(f"{path}.zero_rule", "INVALID_RULES", message)
+        if spot.kind in INSIDE_KINDS and "announced" in self.rules.offers:
+            message = f"Announced bets cannot be offered, as {zero} spares the inside spot {spot.position}."
+            raise refusal(f"{path}.offers.announced", "INVALID_RULES", message)
 
     def _why_not_spot(self, spot: FeltSpot) -> str | None:
         if spot.combines_a_zero and not self.rules.zero_combinations:
             return "the rule set does not let a zero share a chip with another pocket"
         if spot.kind not in self.rules.offers:
             return f"the rules do not offer {spot.kind} bets"
-        if spot.kind not in self._wins:
+        if spot.kind not in self._wins and spot not in self._own_wins:
             return f"the payout table has no price for {spot.kind} bets"
         return None
 

@@ -25,13 +25,15 @@ _FORMATS = {
     FieldDescriptor.TYPE_DOUBLE: "double",
 }
 # These have defaults in Python only so that the game can report them missing.
-_REQUIRED = {"table", "rule_set", "spin", "stake", "x", "y", "rounds", "prison_depth"}
+_REQUIRED = {"table", "rule_set", "spin", "stake", "x", "y", "rounds", "prison_depth", "server_seed", "nonce"}
 _NAME = {"maxLength": sizes.MAX_NAME_LENGTH}
 _BOUNDS: dict[str, Json] = {
-    **dict.fromkeys(("id", "player", "round_id", "rule_set", "payout_table"), _NAME),
+    **dict.fromkeys(("id", "player", "round_id", "rule_set", "payout_table", "client_seed"), _NAME),
     **{name: {"minimum": 1} for name in requests.Limits.__struct_fields__ if name != "by_kind"},
     "position": {"maxLength": sizes.MAX_POSITION_LENGTH},
-    "stake": {"minimum": 1, "maximum": sizes.MAX_TOTAL_STAKE},
+    "stake": {"minimum": 1, "maximum": sizes.MAX_EXACT_NUMBER // 2},
+    "nonce": {"minimum": 0, "maximum": sizes.MAX_EXACT_NUMBER},
+    "server_seed": {"pattern": "^[!-~]{32,64}$"},
     "max_prison_depth": {"minimum": 1, "maximum": DEEPEST_PRISON},
     "bets": {"maxItems": sizes.MAX_BETS},
     "carried": {"maxItems": sizes.MAX_BETS},
@@ -50,6 +52,11 @@ def schemas() -> Json:
         schema["description"] = comments().get(name) or inspect.cleandoc(schema["description"])
         if is_request := hasattr(requests, name):
             schema["required"] = [field for field in schema["properties"] if field in _REQUIRED]
+        else:  # A field that has no constant default is always printed.
+            printed = name == "ResolvedRules"
+            schema["required"] = [
+                f for f, details in schema["properties"].items() if printed or "default" not in details
+            ]
         for field, details in schema["properties"].items():
             details.pop("default", None)
             # An answer leaves out what is absent.
@@ -61,7 +68,6 @@ def schemas() -> Json:
             if twin:
                 _explain(details, twin.fields_by_name[field])
     found["CarriedBet"]["required"].append("position")
-    found["ResolvedRules"]["required"] = list(found["ResolvedRules"]["properties"])
     found["Violation"]["properties"]["reason"]["examples"] = list(REASONS)
     return dict(found)
 

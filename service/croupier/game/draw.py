@@ -1,0 +1,66 @@
+"""Chooses a pocket and boosts from a stream of random words. Players verify this, so it never changes."""
+
+import hmac
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from itertools import accumulate, count
+from struct import unpack
+
+from croupier.game.errors import refusal
+from croupier.game.messages.requests import Seeds
+from croupier.game.messages.sizes import MAX_EXACT_NUMBER, MAX_NAME_LENGTH
+from croupier.game.table.terms import Terms
+
+Words = Iterator[int]
+"""An endless stream of uniform 32-bit numbers."""
+
+_WORD = 2**32
+# Never allow more: HMAC replaces a longer key with its SHA-256, which is the published commitment.
+_SERVER_SEED = re.compile(r"[!-~]{32,64}")
+
+
+def draw(terms: Terms, words: Words) -> tuple[str, dict[str, str]]:
+    """The pocket, and the odds of each boosted one."""
+    pockets, plan = terms.wheel.pockets, terms.payouts.boost_plan
+    spin, boosts = pockets[below(len(pockets), words)], {}
+    if plan:
+        unboosted, odds_weights = list(pockets), [each.weight for each in plan.odds]
+        for _ in range(plan.counts[_by_weight([each.weight for each in plan.counts], words)].count):
+            pocket = unboosted.pop(below(len(unboosted), words))
+            boosts[pocket] = plan.odds[_by_weight(odds_weights, words)].odds
+    return spin, boosts
+
+
+def below(bound: int, words: Words) -> int:
+    while True:
+        choice, remainder = divmod(next(words) * bound, _WORD)
+        if remainder >= _WORD % bound:  # The few other words would favour some choices.
+            return choice
+
+
+def _by_weight(weights: Sequence[int], words: Words) -> int:
+    return bisect_right(list(accumulate(weights)), below(sum(weights), words))
+
+
+def seeded_words(seeds: Seeds) -> Words:
+    key, prefix = seeds.server_seed.encode(), f"{seeds.client_seed or ''}:{seeds.nonce}"
+    for block in count():
+        yield from unpack(">8I", hmac.digest(key, f"{prefix}:{block}".encode(), "sha256"))
+
+
+def commitment_to(seeds: Seeds) -> str:
+    return sha256(seeds.server_seed.encode()).hexdigest()
+
+
+def check_seeds(seeds: Seeds) -> None:
+    """No message may echo the server seed."""
+    if not _SERVER_SEED.fullmatch(seeds.server_seed):
+        raise refusal("seeds.server_seed", "MALFORMED", "A server seed is 32 to 64 visible ASCII characters.")
+    if len(seeds.client_seed or "") > MAX_NAME_LENGTH:
+        raise refusal(
+            "seeds.client_seed", "MALFORMED", f"A client seed is at most {MAX_NAME_LENGTH} characters."
+        )
+    if seeds.nonce is None or not 0 <= seeds.nonce <= MAX_EXACT_NUMBER:
+        raise refusal("seeds.nonce", "MALFORMED", "A nonce is required, from 0 to 2^53 - 1.")

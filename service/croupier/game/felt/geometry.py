@@ -1,0 +1,88 @@
+"""Which cells and rails a chip touches."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from operator import xor
+from typing import Final, NamedTuple
+
+from croupier.game.felt.places import Coordinates
+from croupier.game.felt.plan import Rails
+from croupier.game.messages.answers import Cell
+
+CHIP_REACH: Final = 15
+X: Final = 0
+Y: Final = 1
+
+Span = tuple[int, int]
+Touch = int
+"""What a chip touches, with a bit for each cell and each rail."""
+
+
+class Rail(NamedTuple):
+    axis: int
+    at: int
+
+
+def span(cell: Cell, axis: int) -> Span:
+    return (cell.x, cell.x + cell.width) if axis == X else (cell.y, cell.y + cell.height)
+
+
+def overlap(first: Cell, second: Cell, axis: int) -> bool:
+    (first_low, first_high), (second_low, second_high) = span(first, axis), span(second, axis)
+    return first_low < second_high and second_low < first_high
+
+
+class Geometry:
+    def __init__(self, cells: Sequence[Cell], rails: Rails) -> None:
+        self.cells = cells
+        self.rails = [Rail(axis, at) for axis, lines in ((X, rails.x), (Y, rails.y)) for at in lines]
+        self._x, self._y = self._axis(X), self._axis(Y)
+
+    def touch(self, x: float, y: float) -> Touch:
+        return self._x.touch(x) & self._y.touch(y)
+
+    def every_touch(self) -> dict[Touch, Coordinates]:
+        """Each different thing that a chip can do, with a point where it does so."""
+        across = self._x.samples().items()
+        return {
+            along_x & along_y: (x, y) for along_y, y in self._y.samples().items() for along_x, x in across
+        }
+
+    def touched(self, touch: Touch) -> tuple[list[Cell], list[Rail]]:
+        indexes = []
+        while touch:
+            indexes.append(touch.bit_length() - 1)
+            touch ^= 1 << indexes[-1]
+        count = len(self.cells)
+        return (
+            [self.cells[index] for index in reversed(indexes) if index < count],
+            [self.rails[index - count] for index in reversed(indexes) if index >= count],
+        )
+
+    def _axis(self, axis: int) -> "_Axis":
+        spans = [span(cell, axis) for cell in self.cells]
+        whole = min(low for low, _ in spans), max(high for _, high in spans)
+        return _Axis(spans + [(rail.at, rail.at) if rail.axis == axis else whole for rail in self.rails])
+
+
+class _Axis:
+    """Cuts an axis at each point where a chip starts or stops reaching a span."""
+
+    def __init__(self, spans: Sequence[Span]) -> None:
+        self._starts = sorted(low - CHIP_REACH for low, _ in spans)
+        self._ends = sorted(high + CHIP_REACH for _, high in spans)
+        cuts = sorted(
+            cut
+            for index, (low, high) in enumerate(spans)
+            for cut in ((low - CHIP_REACH, False, 1 << index), (high + CHIP_REACH, True, 1 << index))
+        )
+        self._touches = list(accumulate((bit for _, _, bit in cuts), xor, initial=0))
+
+    def touch(self, coordinate: float) -> Touch:
+        return self._touches[bisect_right(self._starts, coordinate) + bisect_left(self._ends, coordinate)]
+
+    def samples(self) -> dict[Touch, float]:
+        cuts = sorted({*self._starts, *self._ends})
+        between = [(low + high) / 2 for low, high in pairwise(cuts)]
+        return {self.touch(coordinate): coordinate for coordinate in (*cuts, *between)}

@@ -1,0 +1,80 @@
+"""A payout table, and the overrides that a file or a request lays over it."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from croupier.game.errors import member, quoted, refusal
+from croupier.game.felt.notation import Notation
+from croupier.game.felt.places import FeltSpot
+from croupier.game.messages.answers import BoostPlan
+from croupier.game.messages.sizes import MAX_SPOTS
+from croupier.game.messages.vocabulary import SPOT_KINDS, Kind
+from croupier.game.table.kinds import by_kind
+from croupier.game.table.odds import odds_text, parse_odds
+
+
+class PayoutTable(Struct, frozen=True):
+    name: str
+    description: str = ""
+    prices: Mapping[Kind, Fraction] = {}
+    max_boost: Fraction | None = None
+    position_prices: tuple[Mapping[str, Fraction], ...] = ()
+    """Each map wins over those before it. Only a felt can tell which of their keys name one spot."""
+    boost_plan: BoostPlan | None = None
+
+    def overridden(
+        self,
+        payouts: Mapping[str, str] | None,
+        max_boost: str | None,
+        path: str,
+        position_payouts: Mapping[str, str] | None = None,
+    ) -> Self:
+        prices = dict(self.prices)
+        for kind, text, kind_path in by_kind(payouts, f"{path}.payouts", SPOT_KINDS):
+            prices[kind] = parse_odds(text, kind_path)
+        boost = self.max_boost if max_boost is None else parse_odds(max_boost, f"{path}.max_boost")
+        if boost is not None and boost < prices.get("straight", 0):
+            message = f"The straight-up odds are above max_boost, {odds_text(boost)}."
+            stated = "payouts.straight" if max_boost is None else "max_boost"
+            raise refusal(f"{path}.{stated}", "INVALID_RULES", message)
+        layers, path = self.position_prices, f"{path}.position_payouts"
+        if position_payouts:
+            if len(position_payouts) > MAX_SPOTS:
+                raise refusal(path, "INVALID_RULES", f"No felt has more than {MAX_SPOTS:,} spots.")
+            # Sorted, because a protobuf map has no order, and both doors must answer alike.
+            layers += (
+                {key: parse_odds(text, member(path, key)) for key, text in sorted(position_payouts.items())},
+            )
+        return replace(self, prices=prices, max_boost=boost, position_prices=layers)
+
+    def own_prices(self, notation: Notation, path: str) -> dict[FeltSpot, Fraction]:
+        """The spots of one felt that have their own price."""
+        prices: dict[FeltSpot, Fraction] = {}
+        for layer in self.position_prices:
+            keys: dict[FeltSpot, str] = {}
+            for key, odds in layer.items():
+                spot, cause = notation.read_position(key), None
+                if not isinstance(spot, FeltSpot):
+                    cause = f"{quoted(key)} is not a spot on this felt."
+                elif keys.setdefault(spot, key) != key:
+                    cause = f"{quoted(key)} and {quoted(keys[spot])} are both {spot.position}."
+                else:
+                    prices[spot] = odds
+                if cause:
+                    raise refusal(member(f"{path}.position_payouts", key), "INVALID_RULES", cause)
+        for spot, odds in prices.items():
+            if spot.kind == "straight" and self.max_boost and odds > self.max_boost:
+                message = f"The straight-up odds are above max_boost, {self.max_boost_text}."
+                raise refusal(f"{path}.position_payouts.{spot.position}", "INVALID_RULES", message)
+        return prices
+
+    def price_list(self) -> dict[str, str]:
+        return {kind: odds_text(self.prices[kind]) for kind in SPOT_KINDS if kind in self.prices}
+
+    @property
+    def max_boost_text(self) -> str | None:
+        return None if self.max_boost is None else odds_text(self.max_boost)

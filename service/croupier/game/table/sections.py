@@ -1,0 +1,144 @@
+"""The sections of a rule file, and how each is laid over the entry that it extends."""
+
+import re
+from fractions import Fraction
+from typing import Literal
+
+from msgspec.structs import replace
+
+from croupier.game.errors import member, refusal
+from croupier.game.felt.plan import (
+    Drawing,
+    FeltPlan,
+    WheelName,
+    WheelPlan,
+    Words,
+    built_in_plan,
+    items_of,
+    merged,
+    mistake,
+)
+from croupier.game.felt.wheel import Wheel
+from croupier.game.messages.answers import BoostPlan, WeightedCount, WeightedOdds
+from croupier.game.messages.requests import Limits
+from croupier.game.messages.rules import Rules
+from croupier.game.messages.shapes import Strict
+from croupier.game.table.limits import TableLimits, limits_over
+from croupier.game.table.odds import odds_text, parse_odds
+from croupier.game.table.payouts import PayoutTable
+from croupier.game.table.rules import RuleSet
+
+_MOST_WEIGHT = 10**9
+_PLAN = "payout_table.boost_plan"
+
+
+class RuleSetSection(Rules, frozen=True, kw_only=True):
+    name: str
+    extends: str | None = None
+    description: str = ""
+    payout_table: str | None = None
+    wheel: WheelName | WheelPlan | None = None
+    felt: Drawing = Drawing()
+    zero_combinations: bool | None = None
+    spares: dict[str, Words] = {}
+    named_bets: dict[str, Words | Literal[False]] = {}
+    aliases: dict[str, str | Literal[False]] = {}
+    limits: Limits | None = None
+
+    def over(self, base: RuleSet | None) -> RuleSet:
+        plan = self._plan_over(base.plan if base else None)
+        base = base or RuleSet(name=self.name, wheel="own", plan=plan)
+        limits = limits_over(base.limits, self.limits)
+        if limits:
+            TableLimits(limits, "rule_set.limits")
+        stated = {name: getattr(self, name) for name in ("payout_table", "zero_combinations")}
+        stated["wheel"] = "own" if isinstance(self.wheel, WheelPlan) else self.wheel
+        return replace(
+            base.overridden(self, "rule_set"),
+            name=self.name,
+            description=self.description,
+            plan=plan,
+            spares={**base.spares, **self._spares(Wheel(plan.wheel))},
+            limits=limits,
+            **{name: value for name, value in stated.items() if value is not None},
+        )
+
+    def _plan_over(self, base: FeltPlan | None) -> FeltPlan:
+        """A built-in wheel comes with its felt. A file's own wheel leaves the felt as it was."""
+        if isinstance(self.wheel, str):
+            wheel, felt = built_in_plan(self.wheel).wheel, built_in_plan(self.wheel).felt
+        elif base:
+            wheel, felt = self.wheel or base.wheel, base.felt
+        elif self.wheel:
+            wheel, felt = self.wheel, Drawing()
+        else:
+            cause = "Name a wheel (single, double or triple), state your own, or extend a rule set."
+            raise mistake("wheel", cause)
+        return FeltPlan(
+            wheel,
+            self.felt.over(felt),
+            merged(base.named_bets if base else {}, self.named_bets, "named_bets"),
+            merged(base.aliases if base else {}, self.aliases, "aliases"),
+        )
+
+    def _spares(self, wheel: Wheel) -> dict[str, frozenset[str] | Literal["all"]]:
+        if strangers := [zero for zero in self.spares if zero not in wheel.zeros]:
+            raise mistake(member("spares", strangers[0]), f"No such zero on {wheel}.")
+        return {
+            zero: "all" if spots == "all" else frozenset(items_of(spots, f"spares.{zero}"))
+            for zero, spots in self.spares.items()
+        }
+
+
+class BoostPlanSection(Strict, frozen=True):
+    """Each number of boosts, and each of the odds, with its weight."""
+
+    counts: dict[str, int]
+    odds: dict[str, int]
+
+    def read(self) -> BoostPlan:
+        for name, weights in (("counts", self.counts.values()), ("odds", self.odds.values())):
+            if not weights or min(weights) < 1 or sum(weights) > _MOST_WEIGHT:
+                message = f"Give weights of 1 or more that sum to at most {_MOST_WEIGHT:,}."
+                raise refusal(f"{_PLAN}.{name}", "INVALID_RULES", message)
+        if odd := [text for text in self.counts if not re.fullmatch("0|[1-9][0-9]{0,2}", text)]:
+            message = "A count is a whole number from 0 to the number of pockets."
+            raise refusal(member(f"{_PLAN}.counts", odd[0]), "INVALID_RULES", message)
+        by_odds: dict[Fraction, int] = {}
+        for text, weight in self.odds.items():
+            path = member(f"{_PLAN}.odds", text)
+            if (odds := parse_odds(text, path)) in by_odds:
+                raise refusal(path, "INVALID_RULES", f"{odds_text(odds)} is listed twice.")
+            by_odds[odds] = weight
+        return BoostPlan(
+            [WeightedCount(int(text), self.counts[text]) for text in sorted(self.counts, key=int)],
+            [WeightedOdds(odds_text(odds), weight) for odds, weight in sorted(by_odds.items())],
+        )
+
+
+class PayoutTableSection(Strict, frozen=True):
+    name: str
+    extends: str | None = None
+    description: str = ""
+    max_boost: str | None = None
+    payouts: dict[str, str] = {}
+    position_payouts: dict[str, str] = {}
+    boost_plan: BoostPlanSection | Literal[False] | None = None
+
+    def over(self, base: PayoutTable | None) -> PayoutTable:
+        base = base or PayoutTable(self.name)
+        table = base.overridden(self.payouts, self.max_boost, "payout_table", self.position_payouts)
+        if not table.prices and not table.position_prices:
+            message = "Price at least one kind of bet, or name a payout table that this one extends."
+            raise refusal("payout_table.payouts", "INVALID_RULES", message)
+        plan = (
+            base.boost_plan
+            if self.boost_plan is None
+            else self.boost_plan.read()
+            if self.boost_plan
+            else None
+        )
+        if plan and parse_odds(plan.odds[-1].odds, _PLAN) > (table.max_boost or 0):
+            message = f"The boost plan needs a max_boost of {plan.odds[-1].odds} or more."
+            raise refusal("payout_table.max_boost", "INVALID_RULES", message)
+        return replace(table, name=self.name, description=self.description, boost_plan=plan)

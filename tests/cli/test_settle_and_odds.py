@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.server import croupier
 
 ROUND = {
@@ -31,6 +33,20 @@ def test_settle_prints_a_table_in_which_names_stay_text():
     assert ["p1", "red", "10", "imprisoned", "0", "10"] in printed
     assert ["\\x1b[2J\\np2", "0", "2", "won", "35:1", "72", "0"] in printed
     assert ["Total", "12", "0", "72", "10"] in printed
+
+
+def test_settle_prints_free_chips_and_what_a_cap_withheld():
+    bets = [
+        {"player": "p1", "position": "17", "stake": 100},
+        {"player": "p2", "position": "odd", "stake": 10, "free": True},
+    ]
+    round_ = {"table": {"rule_set": "european", "limits": {"max_win": 1000}}, "spin": "17", "bets": bets}
+    printed = rows(croupier("settle", stdin=json.dumps(round_)).stdout)
+
+    assert ["p1", "17", "100", "won", "35:1", "1100", "0", "2500"] in printed
+    assert ["p2", "odd", "(free)", "10", "won", "1:1", "10", "0", "0"] in printed
+    assert ["Player", "Stake", "Free", "chips", "Carried", "in", "Payout", "Held", "Capped"] in printed
+    assert ["Total", "100", "10", "0", "1110", "0", "2500"] in printed
 
 
 def test_settle_escapes_what_the_terminal_cannot_show():
@@ -68,3 +84,28 @@ def test_the_odds_of_an_operators_table_as_json(tmp_path):
 def test_odds_lists_the_names_for_an_unknown_one():
     run = croupier("odds", "klingon")
     assert (run.returncode, "american, atlantic-city" in run.stderr) == (1, True)
+
+
+def test_odds_has_the_digest_of_a_live_table(tmp_path, http):
+    table = {"rule_set": "french", "rules": {"rounding": "refuse"}, "limits": {"max": 500}}
+    path = tmp_path / "table.json"
+    path.write_text(json.dumps(table), encoding="utf-8-sig")
+    live = http.post("/v1/describe", json={"table": table}).json()["rules_digest"]
+
+    assert json.loads(croupier("odds", "--table", path, "--json").stdout)["rules_digest"] == live
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text", "cause"),
+    [
+        (["--table=-"], "rule_set = 1", "must be JSON"),
+        (["--table=-"], '{"rule_set": "french", "limit": {}}', "limit: "),
+        (["--table=-"], json.dumps(ROUND), "Give only its table"),
+        (["--table=-"], '{"rule_set": "french", "payouts": {"line": "5"}}', "table.payouts.line: "),
+        (["--table=-", "french"], "{}", "either a rule set's name or --table"),
+    ],
+)
+def test_a_faulty_table_is_explained(arguments, text, cause):
+    run = croupier("odds", *arguments, stdin=text)
+    assert (run.returncode > 0, run.stdout, run.stderr.count("\n")) == (True, "", 1)
+    assert cause in run.stderr

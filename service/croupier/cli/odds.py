@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 from msgspec import Struct
+from msgspec.structs import replace
 
 from croupier.api import json_codec
 from croupier.cli import options
@@ -11,7 +12,7 @@ from croupier.cli.printing import print_table
 from croupier.engine import Engine
 from croupier.game.errors import RefusedError
 from croupier.game.messages.answers import DescribeTableResponse, Spot
-from croupier.game.messages.requests import DescribeTableRequest, Table
+from croupier.game.messages.requests import Table
 from croupier.game.table.catalog import load_catalog
 from croupier.game.table.odds import fraction_text
 
@@ -29,24 +30,27 @@ class Row(Struct):
 
 
 @click.command()
-@click.argument("rule_set")
-@click.option("--payout-table", metavar="NAME", help="In place of the rule set's own.")
+@click.argument("rule_set", required=False)
+@options.table
+@options.payout_table
 @options.rules_dir
 @options.as_json
-def odds(rule_set: str, payout_table: str | None, rules_dir: Path | None, as_json: bool) -> None:
+def odds(
+    rule_set: str | None, table: Table | None, payout_table: str | None, rules_dir: Path | None, as_json: bool
+) -> None:
     """Print the chances, payout, exact house edge and return to player of each kind of bet."""
     # The sheet is where a mistyped price should show, so it prints such a table, with a warning.
-    request = DescribeTableRequest(Table(rule_set, payout_table, allow_player_edge=True))
+    request = replace(options.chosen_table(rule_set, payout_table, table), allow_player_edge=True)
     try:
-        table = Engine(load_catalog(rules_dir)).describe_table(request)
+        described = Engine(load_catalog(rules_dir)).describe_table(request)
     except RefusedError as error:
-        raise click.ClickException(error.violations[0].message) from None
-    rows = _rows(table)
+        raise click.ClickException(str(error.violations[0])) from None
+    rows = _rows(described)
     if as_json:
         heading = ("rule_set", "payout_table", "rules_digest", "rules")
-        click.echo(json_codec.encode({name: getattr(table, name) for name in heading} | {"kinds": rows}))
+        click.echo(json_codec.encode({name: getattr(described, name) for name in heading} | {"kinds": rows}))
     else:
-        _print(table, rows)
+        _print(described, rows)
     if losing := [row.kind for row in rows if Fraction(row.house_edge) < 0]:
         warning = (
             f"{', '.join(losing)} bets favour the player. A request needs allow_player_edge for this table."

@@ -4,11 +4,18 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import IO, Any, Final, TypeVar
 
 import click
+from msgspec.structs import replace
+
+from croupier.api import json_codec
+from croupier.game.errors import RefusedError, request_too_large
+from croupier.game.messages.requests import SettleSpinRequest, Table
+from croupier.game.messages.sizes import MAX_REQUEST_BYTES
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+RequestT = TypeVar("RequestT")
 
 FILE: Final = click.Path(exists=True, dir_okay=False, path_type=Path)
 PORT: Final = click.IntRange(0, 65535)
@@ -43,6 +50,38 @@ class Duration(click.ParamType[float]):
         return float(match[1]) * _SECONDS_IN[match[2] or self._unit]
 
 
+class TableFile(click.ParamType[Table]):
+    """A file, or `-` for standard input, that holds a request's `table`."""
+
+    name = "file"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Table:
+        try:
+            return read_request(click.File("rb").convert(value, param, ctx), Table)
+        except RefusedError as error:
+            cause = str(error.violations[0])
+            if error.violations[0].field in SettleSpinRequest.__struct_fields__:
+                cause = 'This is a whole request. Give only its table, such as {"rule_set": "european"}.'
+            self.fail(f"{click.format_filename(value)}: {cause}", param, ctx)
+
+
+def read_request(file: IO[bytes], shape: type[RequestT]) -> RequestT:
+    """Read JSON as the REST door does, and refuse what it would."""
+    body = file.read(MAX_REQUEST_BYTES + 1)
+    if len(body) > MAX_REQUEST_BYTES:
+        raise request_too_large()
+    return json_codec.decode(body, shape)
+
+
+def chosen_table(rule_set: str | None, payout_table: str | None, table: Table | None) -> Table:
+    """The table of a command that takes either RULE_SET or --table."""
+    if table is None and rule_set is not None:
+        return Table(rule_set, payout_table)
+    if table is None or rule_set is not None:
+        raise click.UsageError("Give either a rule set's name or --table FILE.")
+    return table if payout_table is None else replace(table, payout_table=payout_table)
+
+
 def setting(flag: str, meaning: str, **details: Any) -> Callable[[CommandT], CommandT]:
     """A flag that is also an environment variable: --http-port is CROUPIER_HTTP_PORT."""
     variable = f"CROUPIER_{flag.removeprefix('--').replace('-', '_').upper()}"
@@ -59,3 +98,5 @@ rules_dir = setting(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+payout_table = click.option("--payout-table", metavar="NAME", help="In place of the table's own.")
+table = click.option("--table", type=TableFile(), help="A request's `table` as JSON, overrides included.")

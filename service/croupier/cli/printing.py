@@ -1,26 +1,34 @@
 """Plain-text tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import click
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with `>` aligns its column right. No cell is cut or wrapped: it may be money."""
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], unless_empty: Container[str] = ()
+) -> None:
+    """A heading that starts with `>` aligns its column right. No cell is cut or wrapped: it may be money.
+
+    A column named in `unless_empty` is left out when all of its cells are 0 or empty.
+    """
+    columns = [
+        _padded(heading, cells)
+        for heading, *cells in zip(headings, *rows, strict=True)
+        if any(cells) or heading.removeprefix(">") not in unless_empty
+    ]
+    for line in zip(*columns, strict=True):
+        click.echo("  ".join(line).rstrip())
+
+
+def _padded(heading: str, cells: Iterable[object]) -> list[str]:
     from rich.cells import cell_len
 
-    lines = [
-        [heading.removeprefix(">") for heading in headings],
-        *([as_text(cell) for cell in row] for row in rows),
-    ]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        cells = []
-        for heading, cell, width in zip(headings, line, widths, strict=True):
-            padding = " " * (width - cell_len(cell))
-            cells.append(padding + cell if heading.startswith(">") else cell + padding)
-        click.echo("  ".join(cells).rstrip())
+    texts = [heading.removeprefix(">"), *map(as_text, cells)]
+    width = max(map(cell_len, texts))
+    texts.insert(1, "-" * width)
+    gaps = ((text, " " * (width - cell_len(text))) for text in texts)
+    return [gap + text if heading.startswith(">") else text + gap for text, gap in gaps]
 
 
 def as_text(value: object) -> str:

@@ -4,16 +4,14 @@ from typing import BinaryIO
 
 import click
 from msgspec import to_builtins
-from msgspec.structs import astuple
 
 from croupier.api import json_codec
 from croupier.cli import options
 from croupier.cli.printing import as_text, print_table
 from croupier.engine import Engine
-from croupier.game.errors import RefusedError, request_too_large
-from croupier.game.messages.answers import Result, RoundError, SettleSpinResponse
+from croupier.game.errors import RefusedError
+from croupier.game.messages.answers import PlayerTotals, Result, RoundError, SettleSpinResponse, Totals
 from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.sizes import MAX_REQUEST_BYTES
 from croupier.game.table.catalog import load_catalog
 
 
@@ -24,11 +22,8 @@ from croupier.game.table.catalog import load_catalog
 def settle(file: BinaryIO, rules_dir: Path | None, as_json: bool) -> int:
     """Settle the JSON round in FILE, or on standard input, with no server."""
     engine = Engine(load_catalog(rules_dir))
-    body = file.read(MAX_REQUEST_BYTES + 1)
     try:
-        if len(body) > MAX_REQUEST_BYTES:
-            raise request_too_large()
-        answer = engine.settle_spin(json_codec.decode(body, SettleSpinRequest))
+        answer = engine.settle_spin(options.read_request(file, SettleSpinRequest))
     except RefusedError as error:
         if as_json:
             click.echo(json_codec.encode(RoundError(error.violations)))
@@ -45,17 +40,18 @@ def settle(file: BinaryIO, rules_dir: Path | None, as_json: bool) -> int:
 def _print(answer: SettleSpinResponse) -> None:
     spin = f"{answer.spin} {answer.color}" if answer.color else answer.spin
     click.echo(f"Spin: {spin}. Rule set: {answer.rule_set}. Payout table: {answer.payout_table}.\n")
+    rows = [
+        *(_row(result, "free" if result.free else None) for result in answer.results),
+        *(_row(result, "carried") for result in answer.carried_results),
+    ]
+    if rows:
+        headings = ["Player", "Bet", "Position", ">Stake", "Outcome", ">Pays", ">Payout", ">Held", ">Capped"]
+        print_table(headings, rows, unless_empty={"Capped"})
+        click.echo()
     print_table(
-        ["Player", "Bet", "Position", ">Stake", "Outcome", ">Pays", ">Payout", ">Held"],
-        [
-            *(_row(result, result.position) for result in answer.results),
-            *(_row(result, f"{result.position} (carried)") for result in answer.carried_results),
-        ],
-    )
-    click.echo()
-    print_table(
-        ["Player", ">Stake", ">Carried in", ">Payout", ">Held"],
-        [*map(astuple, answer.players), ("Total", *astuple(answer.totals))],
+        ["Player", ">Stake", ">Free chips", ">Carried in", ">Payout", ">Held", ">Capped"],
+        [*(_sums(each.player, each) for each in answer.players), _sums("Total", answer.totals)],
+        unless_empty={"Free chips", "Capped"},
     )
     for result in answer.results:
         if result.violation:
@@ -64,14 +60,11 @@ def _print(answer: SettleSpinResponse) -> None:
         click.echo(f'\nSend with the next round: "carried": {json.dumps(to_builtins(answer.carried))}')
 
 
-def _row(result: Result, position: str) -> tuple[object, ...]:
-    return (
-        result.player,
-        result.id,
-        position,
-        result.stake,
-        result.outcome,
-        result.pays,
-        result.payout,
-        result.held,
-    )
+def _row(result: Result, note: str | None) -> tuple[object, ...]:
+    position = f"{result.position} ({note})" if note else result.position
+    amounts = result.payout, result.held, result.capped
+    return result.player, result.id, position, result.stake, result.outcome, result.pays, *amounts
+
+
+def _sums(name: str, totals: Totals | PlayerTotals) -> tuple[object, ...]:
+    return name, totals.stake, totals.free_stake, totals.carried_in, totals.payout, totals.held, totals.capped

@@ -1,7 +1,6 @@
 """What may differ between the release's answer and the checkout's. Everything else must be equal."""
 
 import json
-import re
 
 # Wording is for people, and may change.
 WORDING = {"message", "detail"}
@@ -9,13 +8,19 @@ WORDING = {"message", "detail"}
 CLOSED_MESSAGES = {"Rules", "Limits", "Bounds", "CarriedBet", "Point"}
 # The catalog may gain entries. The released ones keep their order.
 GROWING_LISTS = {"rule_sets", "payout_tables"}
-# Input that the release refuses and the checkout accepts, as narrow patterns over the request's JSON, such as
-# r'"max_prison_depth": 4\b'. A request that has some is not compared, provided that the release found fault.
-NEWLY_ACCEPTED = []
-
-
-def is_newly_accepted(request):
-    return any(re.search(pattern, json.dumps(request, ensure_ascii=False)) for pattern in NEWLY_ACCEPTED)
+# Input that the release refuses and the checkout accepts, as fields to lay over a round. The generators send
+# none of it, so no random request is ever excused from comparison.
+NEWLY_ACCEPTED = [
+    {"spin": " 17"},
+    {"bets": [{"position": "dozen1", "stake": 1}]},
+    {"bets": [{"position": "split 17-20", "stake": 1}]},
+    {"bets": [{"position": "Voisins du Zéro", "stake": 9}]},
+    {"bets": [{"position": "17", "stake": 10**12 + 1}]},
+    {"table": {"rule_set": "en-prison", "rules": {"max_prison_depth": 4}}},
+    {"table": {"rule_set": "french", "payouts": {"straight": "5001:1000"}}},
+    {"table": {"rule_set": "french", "rules": {"offers": {"special": True}}}},
+    {"table": {"rule_set": "mini"}, "spin": "1"},
+]
 
 
 def differences(old, new, shape, path=""):

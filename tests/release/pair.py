@@ -12,7 +12,7 @@ from google.protobuf import descriptor_pool, json_format, message_factory
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
-from tests.release.allowed import differences, is_newly_accepted
+from tests.release.allowed import differences
 from tests.support.doors import PATHS, to_json, to_message
 
 SERVICE = "croupier.v1.SettlementService"
@@ -67,8 +67,7 @@ class Pair(ExitStack):
         return [answer for _, answer in olds]
 
     def _check(self, where, request, old, new, shape):
-        found = list(differences(old, new, shape))
-        if found and not (is_newly_accepted(request) and '"reason"' in json.dumps(old)):
+        if found := list(differences(old, new, shape)):
             raise AssertionError("\n".join([where, *found[:10], f"Request: {json.dumps(request)[:6000]}"]))
 
     def _call(self, channel, call, data):

@@ -110,7 +110,7 @@ def spoil(dice, round_):
 def _round_mistake(dice):
     return dice.choice(
         [
-            {"spin": dice.choice(["", "37", "07", "00", "000", "red", "VOID", "no_spin", " 17", "1" * 300])},
+            {"spin": dice.choice(["", "37", "07", "00", "000", "red", "VOID", "no_spin", "1 7", "1" * 300])},
             {"round_id": "r" * 129},
             {"window": {"opened_at_ms": CLOSED, "closed_at_ms": dice.choice([OPENED, CLOSED])}},
             {"window": dice.some(0.5, closed_at_ms=CLOSED)},
@@ -125,7 +125,7 @@ def _bet_mistake(dice):
     bet = {"position": "red", "stake": 10, **timed}
     return dice.choice(
         [
-            [bet | {"stake": dice.choice([0, -1, 10**12, 10**12 + 1, 2**53, 2**63 - 1])}],
+            [bet | {"stake": dice.choice([0, -1, 3 * 10**11, 2**52, 2**53, 2**63 - 1])}],
             [{"position": "red", **timed}],
             [{"stake": 10, **timed}],
             [bet | {"point": {"x": 250, "y": 150}}],
@@ -146,7 +146,7 @@ def _carried_mistake(dice):
             bet | {"position": dice.choice(positions)},
             bet | {"position": dice.choice(["voisins", "neighbours-17-2"]), "prison_depth": 0},
             bet | {"prison_depth": dice.choice([-1, 1, 2, 3, 4])},
-            bet | {"stake": dice.choice([0, -1, 10**12 + 1, 2**63 - 1])},
+            bet | {"stake": dice.choice([0, -1, 2**52, 2**63 - 1])},
             bet | {"surrender": True},
             bet | {dice.choice(["id", "player"]): "x" * 129},
             {"position": "red", "stake": 10},

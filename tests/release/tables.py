@@ -29,7 +29,20 @@ PRICES = {
     "double_column": 0.5,
     "even_money": 1,
 }
-BAD_ODDS = ["35", "35-1", "0:1", "1:0", "-1:1", "1.5:1", "5001:1", "1:100001", "", "3:2:1", " 2 : 1 ", "02:1"]
+BAD_ODDS = [
+    "35",
+    "35-1",
+    "0:1",
+    "1:0",
+    "-1:1",
+    "1.5:1",
+    "100001:1",
+    "1:100001",
+    "",
+    "3:2:1",
+    " 2 : 1 ",
+    "02:1",
+]
 
 
 class Dice(Random):
@@ -94,7 +107,7 @@ def mistake(dice):
         [
             {"rule_set": dice.choice(["", "europe", "French", "x" * 128, "x" * 129])},
             {"payout_table": dice.choice(["", "usual", "french", "x" * 129])},
-            {"rules": {"max_prison_depth": dice.choice([-1, 0, 4, 11])}},
+            {"rules": {"max_prison_depth": dice.choice([-1, 0, 11, 100])}},
             {"rules": {"offers": {stranger: True, "zz": False} if dice.chance(0.3) else {stranger: True}}},
             {"rules": {"offers": dict.fromkeys(PRICES, False)}},
             {"payouts": {stranger: "2:1"}},

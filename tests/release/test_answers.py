@@ -7,6 +7,8 @@ from itertools import product
 import pytest
 
 from tests.release import rounds, tables
+from tests.release.allowed import NEWLY_ACCEPTED
+from tests.release.pair import fetch
 from tests.release.tables import PAYOUT_TABLES, RULE_SETS, Dice
 
 pytestmark = pytest.mark.release
@@ -82,6 +84,22 @@ def test_refusals(pair):
 
     assert reached("reason", settled) == {*SLIP_REASONS, *BET_REASONS, "INVALID_SPIN"}
     assert reached("reason", validated) == {*SLIP_REASONS, *BET_REASONS, "BETTING_CLOSED"}
+
+
+@pytest.mark.parametrize("fields", NEWLY_ACCEPTED, ids=json.dumps)
+def test_a_refusal_that_became_an_acceptance(pair, fields):
+    body = json.dumps({"table": {"rule_set": "french"}, "spin": "17"} | fields).encode()
+
+    assert [fetch(server, "/v1/settle", body)[0] for server in pair.servers] == [422, 200]
+
+
+def test_the_releases_largest_stake_at_its_longest_odds(pair):
+    table = {"rule_set": "french", "max_boost": "5000:1"}
+    bets = [{"position": "17", "stake": 10**12}]
+
+    answer = pair.compare("ValidateBets", {"table": table, "bets": bets})
+
+    assert answer["checks"][0]["max_payout"] == 5001 * 10**12
 
 
 def test_batches_and_streams(pair):

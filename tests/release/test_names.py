@@ -10,7 +10,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from croupier.v1 import settlement_pb2
 from tests.release import install, rounds
-from tests.release.allowed import is_newly_accepted
 from tests.release.pair import fetch
 from tests.release.tables import Dice
 from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER
@@ -90,7 +89,7 @@ def samples(server):
 
 
 def test_metrics_keep_their_names_labels_and_counts(pair):
-    mixed = [each for each in rounds.mixed(pair, Dice("metrics"), 100, 0.2) if not is_newly_accepted(each)]
+    mixed = list(rounds.mixed(pair, Dice("metrics"), 100, 0.2))
     before = [samples(server) for server in pair.servers]
 
     for round_ in mixed:

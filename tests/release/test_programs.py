@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.release import rounds
-from tests.release.allowed import differences, is_newly_accepted
+from tests.release.allowed import differences
 from tests.release.install import run_program
 from tests.release.pair import fetch
 from tests.release.tables import Dice
@@ -26,7 +26,7 @@ def test_the_released_client_plays_on_every_table(pair, url):
 
 
 def test_the_engine_answers_in_process_as_it_did(pair, rules_dir):
-    mixed = [each for each in rounds.mixed(pair, Dice("in process"), 100, 0) if not is_newly_accepted(each)]
+    mixed = list(rounds.mixed(pair, Dice("in process"), 100, 0))
     accepted = [
         each
         for each in mixed

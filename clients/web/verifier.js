@@ -1,0 +1,93 @@
+// Generated from clients/typescript/src/verifier.ts by `npm run generate`.
+
+/**
+ * Repeats a seeded draw with no server, so that a player can check it once the server seed is revealed.
+ * It needs only Web Crypto, which a browser gives to pages on HTTPS or localhost.
+ */
+const WORD = 2n ** 32n;
+/** The lower-case hex SHA-256 of a server seed, which the house publishes before play. */
+export async function commitmentTo(serverSeed) {
+  checkServerSeed(serverSeed);
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", utf8(serverSeed)));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+/** What `drawSpin` answers for these seeds. Seeds that it would refuse are a `TypeError`. */
+export async function drawFromSeeds({ wheel, boost_plan }, seeds) {
+  checkSeeds(seeds);
+  const words = seededWords(seeds);
+  const pockets = wheel.map(({ pocket }) => pocket).sort(inPocketOrder);
+  const spin = await take([...pockets], words);
+  const boosts = {};
+  if (boost_plan) {
+    for (let { count } = await byWeight(boost_plan.counts, words); count > 0; count--) {
+      const pocket = await take(pockets, words);
+      boosts[pocket] = (await byWeight(boost_plan.odds, words)).odds;
+    }
+  }
+  return { spin, boosts, commitment: await commitmentTo(seeds.server_seed) };
+}
+/** Compares a claim with the seeds. A claim with no commitment is never valid. */
+export async function verifyDraw(table, seeds, claim) {
+  const drawn = await drawFromSeeds(table, seeds);
+  const listed = (boosts) => JSON.stringify(Object.entries(boosts).sort());
+  const differences = [];
+  if (claim.commitment?.toLowerCase() !== drawn.commitment) differences.push("commitment");
+  if (claim.spin !== drawn.spin) differences.push("spin");
+  if (listed(claim.boosts ?? {}) !== listed(drawn.boosts)) differences.push("boosts");
+  return { valid: differences.length === 0, differences, drawn };
+}
+async function* seededWords({ server_seed, client_seed, nonce }) {
+  const hmac = { name: "HMAC", hash: "SHA-256" };
+  const key = await crypto.subtle.importKey("raw", utf8(server_seed), hmac, false, ["sign"]);
+  for (let block = 0; ; block++) {
+    const text = [client_seed ?? "", nonce, block].join(":");
+    const bytes = new DataView(await crypto.subtle.sign("HMAC", key, utf8(text)));
+    for (let at = 0; at < bytes.byteLength; at += 4) yield BigInt(bytes.getUint32(at));
+  }
+}
+async function below(bound, words) {
+  for (;;) {
+    // A word times a sum of weights can pass 2^53.
+    const product = (await words.next()).value * BigInt(bound);
+    if (product % WORD >= WORD % BigInt(bound)) return Number(product / WORD);
+  }
+}
+/** Chooses one of `pockets`, and removes it. */
+async function take(pockets, words) {
+  const [pocket] = pockets.length > 0 ? pockets.splice(await below(pockets.length, words), 1) : [];
+  if (pocket === undefined) throw new TypeError("The table's wheel has too few pockets.");
+  return pocket;
+}
+async function byWeight(entries, words) {
+  const total = entries.reduce((sum, { weight }) => sum + weight, 0);
+  let rest = total > 0 ? await below(total, words) : 0;
+  for (const entry of entries) {
+    rest -= entry.weight;
+    if (rest < 0) return entry;
+  }
+  throw new TypeError("The table's boost plan has no weights.");
+}
+/** By number and then by length, so 0, 00, 1, with lettered pockets last, in byte order. */
+function inPocketOrder(one, other) {
+  const [oneIsNumber, otherIsNumber] = [one, other].map((label) => /^\d+$/.test(label));
+  if (oneIsNumber && otherIsNumber) return Number(one) - Number(other) || one.length - other.length;
+  if (oneIsNumber || otherIsNumber) return oneIsNumber ? -1 : 1;
+  return one < other ? -1 : 1;
+}
+function checkSeeds({ server_seed, client_seed, nonce }) {
+  checkServerSeed(server_seed);
+  if (!/^\P{Surrogate}{0,128}$/u.test(client_seed ?? "")) {
+    throw new TypeError("A client seed is at most 128 Unicode characters.");
+  }
+  if (!Number.isSafeInteger(nonce) || nonce < 0) {
+    throw new TypeError("A nonce is a whole number from 0 to 2^53 - 1.");
+  }
+}
+function checkServerSeed(serverSeed) {
+  if (!/^[!-~]{32,64}$/.test(serverSeed)) {
+    throw new TypeError("A server seed is 32 to 64 visible ASCII characters.");
+  }
+}
+function utf8(text) {
+  return new TextEncoder().encode(text);
+}

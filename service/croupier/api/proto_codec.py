@@ -46,7 +46,8 @@ def decode(data: bytes, shape: type[RequestT]) -> RequestT:
     elif shape is SettleBatchRequest:
         request = SettleBatchRequest(_rounds(data))
     else:
-        request = _read(*_parse(data, shape), shape)
+        message, is_known = _parse(data, shape)
+        request = _read(message, is_known, shape, data if is_known else None)
     return request  # type: ignore[no-any-return]
 
 
@@ -73,7 +74,7 @@ def _check_envelope(envelope: Any, is_known: bool, contents: str) -> None:
 
 
 def _parse(data: bytes, shape: type) -> tuple[Any, bool]:
-    """The message, and whether it is already certain that it has no unknown field."""
+    """The message, and whether the library writes it as `data`, which then has no unknown field."""
     twin = getattr(pb, shape.__name__)
     try:
         check_value_count(data, twin.DESCRIPTOR)
@@ -86,7 +87,7 @@ def _parse(data: bytes, shape: type) -> tuple[Any, bool]:
     return (message, True) if message.SerializeToString() == data else (twin.FromString(data), False)
 
 
-def _read(message: Any, is_known: bool, shape: type) -> Any:
+def _read(message: Any, is_known: bool, shape: type, serialized: bytes | None = None) -> Any:
     if not is_known:
         check_fields_are_known(message)
-    return reader(message.DESCRIPTOR, shape)(message)
+    return reader(message.DESCRIPTOR, shape)(message, serialized)

@@ -18,7 +18,7 @@ from croupier.v1 import settlement_pb2 as pb
 
 RequestT = TypeVar("RequestT", bound=msgspec.Struct)
 
-_FEWEST_FOR_ROWS = 8
+_FEWEST_FOR_ROWS = 24
 _LIST_OF_BETS: dict[type, Any] = {
     SettleSpinResponse: pb.SettleSpinResponse.DESCRIPTOR.fields_by_name["results"],
     ValidateBetsResponse: pb.ValidateBetsResponse.DESCRIPTOR.fields_by_name["checks"],

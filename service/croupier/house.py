@@ -14,7 +14,7 @@ from croupier.game.errors import (
 )
 from croupier.game.messages import answers, requests
 from croupier.game.messages.sizes import MAX_BETS, MAX_NAME_LENGTH, MAX_ROUNDS
-from croupier.game.round.placement import count_bets
+from croupier.game.round.checking import count_bets
 from croupier.game.round.settlement import Round, Settlement, read_round, settle
 from croupier.game.round.validation import validate
 from croupier.game.table.catalog import Catalog

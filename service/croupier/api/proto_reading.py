@@ -2,10 +2,11 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from itertools import compress, count, islice, repeat
 from operator import attrgetter
-from typing import Any, Final, NamedTuple, get_args
+from typing import Any, Final, get_args
 
 from google.protobuf.message import DecodeError
 from msgspec import NODEFAULT, Struct, structs
@@ -105,7 +106,8 @@ class Reader:
 reader = cache(Reader)
 
 
-class _ListReader(NamedTuple):
+@dataclass
+class _ListReader:
     item: Reader
 
     def __call__(self, rows: Any) -> list[Any]:
@@ -132,8 +134,8 @@ def _converter(field: Any, annotation: Any, owner: type[Struct], path: str) -> C
         read = item and Reader(field.message_type.fields_by_name["value"].message_type, item, path)
         return lambda map_: {key: read(map_[key]) if read else map_[key] for key in sorted(map_)}
     if item:
-        read = Reader(field.message_type, item, path)
-        return _ListReader(read) if field.is_repeated else read
+        one = Reader(field.message_type, item, path)
+        return _ListReader(one) if field.is_repeated else one.__call__
     if field.is_repeated:
         return list
     return _Words(field.enum_type, path, owner).__getitem__ if field.enum_type else None

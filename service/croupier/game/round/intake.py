@@ -35,8 +35,10 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
     known = notation.known
     places = [known.get(bet.position) if bet.point is None and not bet.free else None for bet in bets]
     unusual = [] if all(places) else [index for index, place in enumerate(places) if place is None]
-    ids, stakes = {bet.id for bet in bets}, _stakes_by_player(bets)
-    found = _field_violations("bets", bets, ids, stakes, [bets[index].position for index in unusual])
+    ids, stakes = {bet.id or "" for bet in bets}, _stakes_by_player(bets)
+    # A known position was checked when it was first read.
+    positions = [bets[index].position or "" for index in unusual] if unusual else []
+    found = _field_violations("bets", bets, ids, stakes, positions)
     if unusual:
         found.append(_point_violations(bets, unusual))
     if window is not None:
@@ -45,15 +47,18 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
         found.append(_repeated_ids(bets))
     if found:
         _refuse(found)
-    for index in unusual:
-        position, point = bets[index].position or "", bets[index].point
+    free = []
+    for index, position in zip(unusual, positions, strict=True):
+        point = bets[index].point
         places[index] = notation.read_point(point.x, point.y) if point else notation.read_position(position)
-    return Intake(cast("list[Place]", places), stakes, [index for index in unusual if bets[index].free])
+        if bets[index].free:
+            free.append(index)
+    return Intake(cast("list[Place]", places), stakes, free)
 
 
 def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake:
     stakes = _stakes_by_player(carried)
-    ids, positions = [bet.id for bet in carried], [bet.position for bet in carried]
+    ids, positions = [bet.id or "" for bet in carried], [bet.position for bet in carried]
     newer = (
         (index, violation(member(f"carried[{index}]", min(bet.newer_fields)), "MALFORMED", _NEWER))
         for index, bet in enumerate(carried)
@@ -84,9 +89,9 @@ def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:
 def _field_violations(
     name: str,
     bets: Sequence[Bet | CarriedBet],
-    ids: Collection[str | None],
+    ids: Collection[str],
     players: Collection[str],
-    positions: Collection[str | None],
+    positions: Collection[str],
 ) -> list[Found]:
     found: list[Found] = []
     for field, texts, most in (
@@ -94,19 +99,20 @@ def _field_violations(
         ("player", players, MAX_NAME_LENGTH),
         ("position", positions, MAX_POSITION_LENGTH),
     ):
-        if texts and (long := {text for text in texts if text and len(text) > most}):
-            found.append(_bets_with(long, name, bets, field, most))
+        if texts and max(map(len, texts)) > most:
+            found.append(_long_texts(name, bets, field, most))
     if low := {bet.stake for bet in bets if bet.stake < 1}:
-        indexes = (index for index, bet in enumerate(bets) if bet.stake in low)
         found.append(
-            (index, violation(f"{name}[{index}].stake", "INVALID_STAKE", _NO_STAKE)) for index in indexes
+            (index, violation(f"{name}[{index}].stake", "INVALID_STAKE", _NO_STAKE))
+            for index, bet in enumerate(bets)
+            if bet.stake in low
         )
     return found
 
 
-def _bets_with(long: set[str], name: str, bets: Sequence[Bet | CarriedBet], field: str, most: int) -> Found:
+def _long_texts(name: str, bets: Sequence[Bet | CarriedBet], field: str, most: int) -> Found:
     for index, bet in enumerate(bets):
-        if (text := getattr(bet, field)) in long:
+        if len(text := getattr(bet, field) or "") > most:
             yield index, too_long(f"{name}[{index}].{field}", text, most)
 
 

@@ -1,97 +1,112 @@
 """Holds each player's bets to the table's limits: maxima in list order, and then minima."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from math import inf
 
-from croupier.game.errors import Violation, violation
+from croupier.game.errors import violation
 from croupier.game.felt.places import FeltSpot, Place
 from croupier.game.messages.requests import Bet, CarriedBet
-from croupier.game.messages.vocabulary import INSIDE_KINDS
+from croupier.game.messages.vocabulary import INSIDE_KINDS, Reason
+from croupier.game.round.placement import Placement
 from croupier.game.table.limits import TableLimits
 
-Found = Iterator[tuple[int, Violation]]
+
+def apply_limits(placement: Placement, limits: TableLimits, *, is_open: bool) -> None:
+    """Adds to the placement's violations. While betting is open, no minimum applies."""
+    bets, stated = placement.bets, limits.stated
+    doubtful = []
+    if not is_open:
+        # A bet of at least this much on one spot meets the minima of spots and of inside bets by itself.
+        enough = max([stated.inside_min or 0, *filter(None, limits.minima.values())])
+        doubtful = [index for index, bet in enumerate(bets) if bet.stake < enough] + placement.announced
+    slips = _Slips(placement, limits, {bets[index].player or "" for index in doubtful})
+    slips.apply_maxima()
+    if doubtful:
+        slips.apply_minima(doubtful)
+    if stated.total_min and not is_open:
+        slips.apply_total_min(stated.total_min)
 
 
-class Slips:
-    """What each player has on each spot, of the bets that count."""
+class _Slips:
+    """What each player has, in all and on each spot, of the bets that count."""
 
-    def __init__(
-        self,
-        limits: TableLimits,
-        bets: Sequence[Bet],
-        places: Sequence[Place],
-        carried: Iterable[tuple[CarriedBet, Place]],
-    ) -> None:
-        self._limits, self._bets, self._places = limits, bets, places
-        self._slips: defaultdict[str, dict[FeltSpot, int]] = defaultdict(dict)
-        for bet, place in carried:
-            self._add(bet, place, bet.stake)
+    def __init__(self, placement: Placement, limits: TableLimits, watched: set[str]) -> None:
+        self._placement, self._limits = placement, limits
+        self._uncounted = placement.late.union(placement.violations)
+        self._totals = dict(placement.stakes)
+        for player, stake in placement.carried_stakes.items():
+            self._totals[player] = self._totals.get(player, 0) + stake
+        for index in self._uncounted:
+            self._totals[placement.bets[index].player or ""] -= placement.bets[index].stake
+        # Most players' whole slips are below every maximum, and need no adding up spot by spot.
+        tightest = min(filter(None, (limits.stated.total_max, *limits.maxima.values())), default=inf)
+        watched = watched.union(player for player, total in self._totals.items() if total > tightest)
+        self._spots: dict[str, dict[FeltSpot, int]] = {player: {} for player in watched}
+        for bet, place in zip(placement.carried, placement.carried_places, strict=True):
+            self._spread(bet, place, bet.stake)
 
-    def above_maxima(self, uncounted: Collection[int], stakes: dict[str, int]) -> Found:
-        """Counts the other bets. `stakes` has what each player would add if all of them counted."""
-        slips, maxima, total_max = self._slips, self._limits.maxima, self._limits.stated.total_max
-        # Few players come near total_max, and only theirs are added up bet by bet.
-        totals = {player: self._total(player) for player in stakes} if total_max else {}
-        totals = {
-            player: total for player, total in totals.items() if total + stakes[player] > (total_max or 0)
-        }
-        for index, (bet, place) in enumerate(zip(self._bets, self._places, strict=True)):
-            if uncounted and index in uncounted:
+    def apply_maxima(self) -> None:
+        placement, slips, uncounted = self._placement, self._spots, self._uncounted
+        maxima, total_max = self._limits.maxima, self._limits.stated.total_max or inf
+        if not slips:
+            return
+        heavy = (player for player in slips if self._totals[player] > total_max)
+        so_far = {player: placement.carried_stakes.get(player, 0) for player in heavy}
+        for index, (bet, place) in enumerate(zip(placement.bets, placement.places, strict=True)):
+            if (slip := slips.get(bet.player or "")) is None or (uncounted and index in uncounted):
                 continue
-            player, message = bet.player or "", None
-            slip = slips[player]
-            for spot, share in place.shares(bet.stake):
-                slip[spot] = total = slip.get(spot, 0) + share
+            message = None
+            for spot, share in ((place, bet.stake),) if type(place) is FeltSpot else place.shares(bet.stake):
+                slip[spot] = total = slip[spot] + share if spot in slip else share
                 if total > (maxima[spot.kind] or total) and not message:
-                    most = maxima[spot.kind]
-                    message = (
-                        f"The player's total on {spot.position} would be {total}; the maximum is {most}."
-                    )
-            if totals and player in totals and not message:
-                if (total := totals[player] + bet.stake) > (total_max or 0):
+                    message = f"The player's total on {spot.position} would be {total}; "
+                    message += f"the maximum is {maxima[spot.kind]}."
+            if so_far and (player := bet.player or "") in so_far and not message:
+                if (total := so_far[player] + bet.stake) > total_max:
                     message = f"The player's bets would total {total}; the maximum is {total_max}."
                 else:
-                    totals[player] = total
+                    so_far[player] = total
             if message:
-                self._add(bet, place, -bet.stake)
-                yield index, violation(f"bets[{index}].stake", "ABOVE_MAXIMUM", message)
+                self._refuse(index, "ABOVE_MAXIMUM", message)
 
-    def below_minima(self, uncounted: Collection[int], announced: Iterable[int]) -> Found:
-        bets, stated = self._bets, self._limits.stated
-        # A bet of at least this much on one spot meets the minima of spots and of inside bets by itself.
-        enough = max([stated.inside_min or 0, *filter(None, self._limits.minima.values())])
-        small = {index for index, bet in enumerate(bets) if bet.stake < enough}.union(announced)
-        small.difference_update(uncounted)
-        inside = {
-            player: sum(total for spot, total in self._slips[player].items() if spot.kind in INSIDE_KINDS)
-            for player in {bets[index].player or "" for index in small}
-        }
-        short = {index: message for index in small if (message := self._shortfall(index, inside))}
-        if stated.total_min:
-            for index in short:
-                self._add(bets[index], self._places[index], -bets[index].stake)
-            low = {p: total for p in self._slips if (total := self._total(p)) < stated.total_min}
-            for index, bet in enumerate(bets if low else ()):
-                if (total := low.get(bet.player or "", -1)) >= 0 and index not in uncounted:
-                    short.setdefault(
-                        index, f"The player's bets total {total}; the minimum is {stated.total_min}."
-                    )
-        for index, message in short.items():
-            yield index, violation(f"bets[{index}].stake", "BELOW_MINIMUM", message)
+    def apply_minima(self, indexes: list[int]) -> None:
+        """In one pass: a bet that is refused here does not make another short."""
+        bets, places = self._placement.bets, self._placement.places
+        by_player: defaultdict[str, set[int]] = defaultdict(set)
+        for index in indexes:
+            if index not in self._uncounted:
+                by_player[bets[index].player or ""].add(index)
+        for player, own in by_player.items():
+            slip = self._spots[player]
+            inside = sum([total for spot, total in slip.items() if spot.kind in INSIDE_KINDS])
+            for index, message in [(index, self._shortfall(slip, inside, places[index])) for index in own]:
+                if message:
+                    self._refuse(index, "BELOW_MINIMUM", message)
 
-    def _shortfall(self, index: int, inside: dict[str, int]) -> str | None:
-        player, place = self._bets[index].player or "", self._places[index]
+    def apply_total_min(self, least: int) -> None:
+        short = {player: total for player, total in self._totals.items() if total < least}
+        for index, bet in enumerate(self._placement.bets if short else ()):
+            if (player := bet.player or "") in short and index not in self._uncounted:
+                message = f"The player's bets total {short[player]}; the minimum is {least}."
+                self._refuse(index, "BELOW_MINIMUM", message)
+
+    def _shortfall(self, slip: dict[FeltSpot, int], inside: int, place: Place) -> str | None:
         for spot, _ in place.shares(0):
-            if (total := self._slips[player][spot]) < (least := self._limits.minima[spot.kind] or 0):
-                return f"The player's total on {spot.position} is {total}; the minimum is {least}."
-        if place.kind in INSIDE_KINDS and inside[player] < (least := self._limits.stated.inside_min or 0):
-            return f"The player's inside bets total {inside[player]}; the minimum is {least}."
+            if slip[spot] < (least := self._limits.minima[spot.kind] or 0):
+                return f"The player's total on {spot.position} is {slip[spot]}; the minimum is {least}."
+        if place.kind in INSIDE_KINDS and inside < (least := self._limits.stated.inside_min or 0):
+            return f"The player's inside bets total {inside}; the minimum is {least}."
         return None
 
-    def _add(self, bet: Bet | CarriedBet, place: Place, stake: int) -> None:
-        slip = self._slips[bet.player or ""]
-        for spot, share in place.shares(stake):
-            slip[spot] = slip.get(spot, 0) + share
+    def _refuse(self, index: int, reason: Reason, message: str) -> None:
+        """The bet no longer counts."""
+        bet = self._placement.bets[index]
+        self._placement.violations[index] = violation(f"bets[{index}].stake", reason, message)
+        self._uncounted.add(index)
+        self._totals[bet.player or ""] -= bet.stake
+        self._spread(bet, self._placement.places[index], -bet.stake)
 
-    def _total(self, player: str) -> int:
-        return sum(self._slips[player].values())
+    def _spread(self, bet: Bet | CarriedBet, place: Place, stake: int) -> None:
+        if (slip := self._spots.get(bet.player or "")) is not None:
+            for spot, share in place.shares(stake):
+                slip[spot] = slip.get(spot, 0) + share

@@ -28,7 +28,7 @@ class Payer:
     def pay(self, bet: Bet | CarriedBet, place: Place, fate: Fate | None, free: bool = False) -> Result:
         id_, player, stake = bet.id or "", bet.player or "", bet.stake
         if fate is None:
-            result = Result(id_, player, place.position, stake, "lost", 0, 0, place.kind, chips=[], free=free)
+            result = Result(id_, player, place.position, stake, "lost", 0, 0, place.kind, free=free)
             return self._pay_chip_by_chip(result, place)
         if free:
             fate = if_free(fate)
@@ -37,8 +37,7 @@ class Payer:
         if fate.held:
             result.held = stake
             self.held.append(CarriedBet(id_, player, place.position, stake, fate.prison_depth))
-        if free:
-            result.free = True
+        result.free = free
         if self._max_win:
             result.capped = self._withhold(player, fate.winnings(stake))
             result.payout -= result.capped

@@ -10,8 +10,9 @@ from croupier.game.messages.answers import PlayerTotals, Result, SettleSpinRespo
 from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.messages.sizes import MAX_NAME_LENGTH
 from croupier.game.messages.vocabulary import VOID, WITHOUT_A_POCKET
+from croupier.game.round.checking import place_bets
 from croupier.game.round.payer import Payer
-from croupier.game.round.placement import Placement, place_bets
+from croupier.game.round.placement import Placement
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.fates import REJECTED, Fate, late_fate, surrendered, won_at
 
@@ -48,11 +49,7 @@ def read_round(table: CompiledTable, request: SettleSpinRequest) -> Round:
 def settle(round_: Round) -> Settlement:
     request, placement = round_.request, round_.placement
     terms, payer = placement.table.terms, Payer(placement.table, round_.spin, round_.boost)
-    carried_results = []
-    for bet, place in zip(placement.carried, placement.carried_places, strict=True):
-        depth = bet.prison_depth or 0
-        fate = surrendered(depth) if bet.surrender else payer.fate(place, depth)
-        carried_results.append(payer.pay(bet, place, fate))
+    carried_results = _pay_carried(placement, payer) if placement.carried else []
     decided = _pay_new_bets(round_, payer)
     notable = [*decided.values(), *carried_results]
     players, totals = _add_up(placement, notable)
@@ -70,6 +67,16 @@ def settle(round_: Round) -> Settlement:
         carried=payer.held,
     )
     return Settlement(answer, notable, len(placement.bets) - len(decided))
+
+
+def _pay_carried(placement: Placement, payer: Payer) -> list[Result]:
+    results = []
+    for bet, place in zip(placement.carried, placement.carried_places, strict=True):
+        depth = bet.prison_depth or 0
+        results.append(
+            payer.pay(bet, place, surrendered(depth) if bet.surrender else payer.fate(place, depth))
+        )
+    return results
 
 
 def _pay_new_bets(round_: Round, payer: Payer) -> dict[int, Result]:

@@ -1,0 +1,1 @@
+"""The round log: its format, its writer, and replay."""

@@ -9,6 +9,7 @@ from croupier_client import (
     Bet,
     CarriedBet,
     Client,
+    Seeds,
     SettleSpinRequest,
     Table,
     UnexpectedAnswerError,
@@ -51,6 +52,37 @@ def test_a_stale_answer_is_refused_by_every_call(server, open_client, scheme):
         refuses("number of rounds", client.settle_batch, [ROUND, ROUND], [ROUND])
         refuses("number of checks", client.validate_bets, SLIP, replace(SLIP, bets=None))
         refuses("rule set", client.describe_table, TABLE, Table("french"))
+
+
+def test_a_stale_draw_is_refused(server, open_client, scheme):
+    first = {"table": TABLE, "round_id": "first", "seeds": Seeds("s" * 32, nonce=0)}
+    with meddling_proxy(server, faulty_cache(), scheme) as url, open_client(url) as client:
+        client.draw_spin(**first)
+        for words, change in [
+            ("round id", {"round_id": "second"}),
+            ("round id", {"round_id": None}),
+            ("commitment", {"seeds": Seeds("t" * 32, nonce=0)}),
+            ("commitment", {"seeds": None}),
+        ]:
+            with pytest.raises(UnexpectedAnswerError, match=f"its {words}"):
+                client.draw_spin(**first | change)
+
+
+def test_a_draw_under_other_rules_is_refused(server):
+    with meddling_proxy(server, faulty_cache()) as url, Client(url) as client:
+        client.draw_spin(TABLE)
+        with pytest.raises(UnexpectedAnswerError, match="its digest"):
+            client.draw_spin(replace(TABLE, expect_digest="sha256:0"))
+
+
+def test_an_older_servers_draw_is_taken_but_never_for_a_seeded_one(server):
+    with (
+        meddling_proxy(server, lambda *_: (200, b'{"spin":"1","color":"red"}')) as url,
+        Client(url) as client,
+    ):
+        assert client.draw_spin(replace(TABLE, expect_digest="sha256:0")).spin == "1"
+        with pytest.raises(UnexpectedAnswerError, match="its commitment"):
+            client.draw_spin(TABLE, seeds=Seeds("s" * 32, nonce=0))
 
 
 @pytest.mark.parametrize(("method", "asked"), [("settle_spin", ROUND), ("validate_bets", SLIP)])

@@ -4,6 +4,7 @@ import math
 import socket
 import subprocess
 import sys
+import traceback
 
 import msgspec
 import pytest
@@ -21,6 +22,7 @@ from croupier_client import (
     Point,
     RefusedError,
     Rules,
+    Seeds,
     SettleSpinRequest,
     Table,
     TimedOutError,
@@ -62,6 +64,57 @@ def test_carried_bets_go_back_as_they_came(client):
         "released",
         10,
     )
+
+
+def test_free_chips_limits_a_spots_own_price_open_slips_and_named_bets(client):
+    limits = Limits(inside_min=5, total_max=1500, max_win=1000)
+    table = Table("european", limits=limits, position_payouts={"first four": "6:1"})
+    bets = [Bet("", "a", "0-1-2-3", 10), Bet("", "b", "voisins", 9, free=True), Bet("", "c", "0", 100)]
+    first_chip = [Bet(position="17", stake=1)]
+
+    answer, described = client.settle_spin(SettleSpinRequest(table, "0", bets)), client.describe_table(table)
+
+    paid = [(result.payout, result.free, result.capped) for result in answer.results]
+    assert paid == [(70, False, 0), (22, True, 0), (1100, False, 2500)]
+    assert (answer.totals.stake, answer.totals.free_stake, answer.totals.capped) == (110, 9, 2500)
+    assert not client.validate_bets(ValidateBetsRequest(table, first_chip)).valid
+    assert client.validate_bets(ValidateBetsRequest(table, first_chip, open=True)).valid
+    assert (described.position_payouts, described.limits) == ({"0-1-2-3": "6:1"}, limits)
+    named = {bet.position: bet.chips for bet in described.named_bets}
+    assert croupier_client.ChipCount("0-2-3", 2) in named["voisins"]
+
+
+def test_a_seeded_draw_is_ready_to_settle(client):
+    table = Table("european", "multiplier-drawn")
+    seeds = Seeds("18e93f4a7b5b58d2569765766d1b6c3296bbd8430d6f20249044d72f14720159", "bb62964774", 1)
+
+    drawn = client.draw_spin(table, round_id="r1", seeds=seeds)
+
+    assert (drawn.spin, drawn.round_id, drawn.boosts["11"]) == ("28", "r1", "99:1")
+    round_ = SettleSpinRequest(table, "11", [Bet(position="11", stake=1)], boosts=drawn.boosts)
+    assert client.settle_spin(round_).totals.payout == 100
+
+
+@pytest.mark.parametrize("seed", ["secret" * 11, "secret" * 6 + "\ud800"], ids=["long", "not Unicode"])
+def test_an_error_never_shows_the_server_seed(client, seed):
+    with pytest.raises(RefusedError, match="MALFORMED") as raised:
+        client.draw_spin(TABLE, seeds=Seeds(seed, nonce=0))
+    assert "secret" not in "".join(traceback.format_exception(raised.value))
+
+
+def test_a_request_id_is_sent_and_is_shown_on_an_error(server, open_client, scheme):
+    seen = []
+    with (
+        meddling_proxy(server, lambda *_: (500, b""), scheme, seen.append) as url,
+        open_client(url) as client,
+    ):
+        with pytest.raises(UnexpectedAnswerError, match="Request id: 'r-17'"):
+            client.settle_spin(ROUND, request_id="r-17")
+        with pytest.raises(UnexpectedAnswerError, match="Request id: 'r-18'"):
+            list(client.settle_stream([ROUND], request_id="r-18"))
+        with pytest.raises(ValueError, match="visible ASCII"):
+            client.settle_spin(ROUND, request_id="two words")
+    assert [headers["x-request-id"] for headers in seen] == ["r-17", "r-18"]
 
 
 def test_an_answer_past_grpcs_usual_limit(client):
@@ -236,3 +289,10 @@ def test_the_public_names():
         ValidateBetsResponse Violation Window
     """
     assert set(released.split()) <= set(croupier_client.__all__) <= set(vars(croupier_client))
+
+
+def test_every_type_inside_a_public_message_is_public():
+    public = {getattr(croupier_client, name) for name in croupier_client.__all__}
+    messages = [each for each in public if issubclass(each, msgspec.Struct)]
+    _, reached = msgspec.json.schema_components(messages)
+    assert set(reached) - set(croupier_client.__all__) == set()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier_client import Bet, Client, NoAnswerError, OverloadedError, SettleSpinRequest, Table
+from croupier_client import Bet, Client, NoAnswerError, OverloadedError, Seeds, SettleSpinRequest, Table
 from tests.support.proxy import Relay, meddling_proxy
 from tests.support.server import running_server
 
@@ -41,15 +41,16 @@ def test_after_a_fork_each_process_gets_its_own_answers(server, door, style, bef
     assert sorted(lines) == [f"child:{in_a_child}"] * 3 + ["parent:right"] * 2
 
 
-def test_a_settlement_is_retried_and_a_draw_never_is(server, open_client, scheme):
-    statuses = [503, 503, 200, 503, 200]
+def test_only_a_draw_without_seeds_is_never_retried(server, open_client, scheme):
+    statuses = [503, 503, 200, 503, 200, 503, 200]
     with (
         meddling_proxy(server, lambda _, body: (statuses.pop(0), body), scheme) as url,
         open_client(url) as client,
     ):
         assert client.settle_spin(ROUND).totals.payout == 36
+        assert client.draw_spin(TABLE, seeds=Seeds("s" * 32, nonce=0)).commitment
         with pytest.raises(OverloadedError):
-            client.draw_spin(TABLE)
+            client.draw_spin(TABLE, round_id="r")
     assert statuses == [200]
 
 

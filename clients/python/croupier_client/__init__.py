@@ -12,15 +12,20 @@ from croupier.game.messages.answers import (
     Exposure,
     ListCatalogResponse,
     NamedBet,
+    PayoutTableEntry,
     PlayerTotals,
     Result,
+    RoundError,
     RoundResult,
+    RuleSetEntry,
     SettleSpinResponse,
+    Spare,
     Spot,
     Totals,
     ValidateBetsResponse,
     WeightedCount,
     WeightedOdds,
+    WheelPocket,
 )
 from croupier.game.messages.requests import (
     Bet,
@@ -35,6 +40,7 @@ from croupier.game.messages.requests import (
     ValidateBetsRequest,
     Window,
 )
+from croupier.game.messages.rules import ResolvedRules
 from croupier_client.client import AsyncClient, Client
 from croupier_client.errors import (
     AuthenticationError,
@@ -71,15 +77,20 @@ __all__ = [
     "NamedBet",
     "NoAnswerError",
     "OverloadedError",
+    "PayoutTableEntry",
     "PlayerTotals",
     "Point",
     "RefusedError",
+    "ResolvedRules",
     "Result",
+    "RoundError",
     "RoundResult",
+    "RuleSetEntry",
     "Rules",
     "Seeds",
     "SettleSpinRequest",
     "SettleSpinResponse",
+    "Spare",
     "Spot",
     "Table",
     "TimedOutError",
@@ -91,5 +102,6 @@ __all__ = [
     "Violation",
     "WeightedCount",
     "WeightedOdds",
+    "WheelPocket",
     "Window",
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sized
 from functools import partial
+from hashlib import sha256
 from typing import Any
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from croupier.game.messages.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
     ListCatalogRequest,
+    Seeds,
     SettleBatchRequest,
     SettleSpinRequest,
     SettleStreamRequest,
@@ -45,7 +47,7 @@ def check_for(request: Struct) -> Check:
         case DescribeTableRequest():
             return partial(_description, request.table)
         case DrawSpinRequest():
-            return _draw
+            return partial(_draw, request)
         case ListCatalogRequest():
             return _catalog
     raise TypeError(f"A {type(request).__name__} is not a request.")
@@ -85,9 +87,14 @@ def _description(table: Table, answer: DescribeTableResponse | SettleSpinRespons
     _expect("digest", answer.rules_digest, _stated(table, "expect_digest"))
 
 
-def _draw(answer: DrawSpinResponse) -> None:
+def _draw(request: DrawSpinRequest, answer: DrawSpinResponse) -> None:
     if not answer.spin:
         raise UnexpectedAnswerError("The answer names no pocket.")
+    _expect("round id", answer.round_id, str(request.round_id or ""))
+    commitment = sha256(_stated(request.seeds, "server_seed").encode()).hexdigest() if request.seeds else ""
+    _expect("commitment", answer.commitment or "", commitment)
+    if answer.rules_digest:  # An older server's draw has none.
+        _expect("digest", answer.rules_digest, _stated(request.table, "expect_digest"))
 
 
 def _catalog(answer: ListCatalogResponse) -> None:
@@ -100,8 +107,8 @@ def _count(bets: object) -> int | None:
     return len(bets) if isinstance(bets, Sized) else None if bets else 0
 
 
-def _stated(table: Table | dict[str, object], name: str) -> object:
-    return table.get(name) if isinstance(table, dict) else getattr(table, name)
+def _stated(message: Table | Seeds | dict[str, object], name: str) -> Any:
+    return message.get(name) if isinstance(message, dict) else getattr(message, name)
 
 
 def _expect(what: str, found: object, asked: object) -> None:

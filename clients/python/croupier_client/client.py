@@ -22,13 +22,14 @@ from croupier.game.messages.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
     ListCatalogRequest,
+    Seeds,
     SettleBatchRequest,
     SettleSpinRequest,
     SettleStreamRequest,
     Table,
     ValidateBetsRequest,
 )
-from croupier_client.errors import CroupierError, NoAnswerError, RefusedError
+from croupier_client.errors import CroupierError, NoAnswerError, RefusedError, identifying
 from croupier_client.exchange import Exchange
 from croupier_client.target import CallOptions, Target, Tls
 from croupier_client.transports import async_transport, blocking_transport, codec_for
@@ -58,8 +59,9 @@ class _BaseClient(ABC):
     def _choose_transport(self) -> None: ...
 
     def _exchange(self, call: Call[RequestT, AnswerT], request: RequestT) -> Exchange[AnswerT]:
-        # A second draw would be another spin. Every other call is a pure function of its request.
-        return Exchange(self._codec, request, call.answer, 0 if call is calls.DRAW_SPIN else self._retries)
+        # Without seeds, a second draw would be another spin. All else is a pure function of its request.
+        is_pure = not isinstance(request, DrawSpinRequest) or request.seeds is not None
+        return Exchange(self._codec, request, call.answer, self._retries if is_pure else 0)
 
     def _streamed(self, round_: SettleSpinRequest) -> Exchange[Any]:
         if self._target.is_grpc:
@@ -96,10 +98,12 @@ class Client(_BaseClient):
         self, rounds: Iterable[SettleSpinRequest], **options: Unpack[CallOptions]
     ) -> Iterator[RoundResult]:
         """Answer each round before taking the next: on one stream over gRPC, and a request each over REST."""
-        with self._transport.stream(self._target.terms(**options)) as send:
+        terms = self._target.terms(**options)
+        with self._transport.stream(terms) as send:
             for round_ in rounds:
                 try:
-                    outcome = self._complete(self._streamed(round_), send)
+                    with identifying(terms.headers):
+                        outcome = self._complete(self._streamed(round_), send)
                 except RefusedError as refusal:
                     outcome = refusal
                 yield _as_result(outcome)
@@ -110,9 +114,16 @@ class Client(_BaseClient):
     def list_catalog(self, **options: Unpack[CallOptions]) -> ListCatalogResponse:
         return self._call(calls.LIST_CATALOG, ListCatalogRequest(), options)
 
-    def draw_spin(self, table: Table, **options: Unpack[CallOptions]) -> DrawSpinResponse:
-        """Never retried: each call is a new draw."""
-        return self._call(calls.DRAW_SPIN, DrawSpinRequest(table), options)
+    def draw_spin(
+        self,
+        table: Table,
+        *,
+        round_id: str | None = None,
+        seeds: Seeds | None = None,
+        **options: Unpack[CallOptions],
+    ) -> DrawSpinResponse:
+        """Retried only with `seeds`: without them, each call is a new draw."""
+        return self._call(calls.DRAW_SPIN, DrawSpinRequest(table, round_id, seeds), options)
 
     def close(self) -> None:
         self._is_closed = True
@@ -125,8 +136,9 @@ class Client(_BaseClient):
         self.close()
 
     def _call(self, call: Call[RequestT, AnswerT], request: RequestT, options: CallOptions) -> AnswerT:
-        send = partial(self._transport.send, call, self._target.terms(**options))
-        return self._complete(self._exchange(call, request), send)
+        terms = self._target.terms(**options)
+        with identifying(terms.headers):
+            return self._complete(self._exchange(call, request), partial(self._transport.send, call, terms))
 
     def _complete(self, exchange: Exchange[AnswerT], send: Callable[[bytes], bytes]) -> AnswerT:
         while True:
@@ -163,10 +175,12 @@ class AsyncClient(_BaseClient):
         rounds: Iterable[SettleSpinRequest] | AsyncIterable[SettleSpinRequest],
         **options: Unpack[CallOptions],
     ) -> AsyncIterator[RoundResult]:
-        async with self._transport.stream(self._target.terms(**options)) as send:
+        terms = self._target.terms(**options)
+        async with self._transport.stream(terms) as send:
             async for round_ in _each(rounds):
                 try:
-                    outcome = await self._complete(self._streamed(round_), send)
+                    with identifying(terms.headers):
+                        outcome = await self._complete(self._streamed(round_), send)
                 except RefusedError as refusal:
                     outcome = refusal
                 yield _as_result(outcome)
@@ -177,8 +191,15 @@ class AsyncClient(_BaseClient):
     async def list_catalog(self, **options: Unpack[CallOptions]) -> ListCatalogResponse:
         return await self._call(calls.LIST_CATALOG, ListCatalogRequest(), options)
 
-    async def draw_spin(self, table: Table, **options: Unpack[CallOptions]) -> DrawSpinResponse:
-        return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table), options)
+    async def draw_spin(
+        self,
+        table: Table,
+        *,
+        round_id: str | None = None,
+        seeds: Seeds | None = None,
+        **options: Unpack[CallOptions],
+    ) -> DrawSpinResponse:
+        return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table, round_id, seeds), options)
 
     async def close(self) -> None:
         self._is_closed = True
@@ -191,8 +212,10 @@ class AsyncClient(_BaseClient):
         await self.close()
 
     async def _call(self, call: Call[RequestT, AnswerT], request: RequestT, options: CallOptions) -> AnswerT:
-        send = partial(self._transport.send, call, self._target.terms(**options))
-        return await self._complete(self._exchange(call, request), send)
+        terms = self._target.terms(**options)
+        send = partial(self._transport.send, call, terms)
+        with identifying(terms.headers):
+            return await self._complete(self._exchange(call, request), send)
 
     async def _complete(
         self, exchange: Exchange[AnswerT], send: Callable[[bytes], Awaitable[bytes]]

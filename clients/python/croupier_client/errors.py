@@ -1,7 +1,12 @@
 """Everything that a call can raise."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
 from croupier.game.errors import CroupierError as CroupierError
 from croupier.game.errors import RefusedError as RefusedError
+
+REQUEST_ID = "x-request-id"
 
 
 class AuthenticationError(CroupierError):
@@ -9,7 +14,7 @@ class AuthenticationError(CroupierError):
 
 
 class NoAnswerError(CroupierError):
-    """The server is out of reach, or the connection broke. Every call but draw_spin is safe to repeat."""
+    """The server is out of reach, or the connection broke. All but an unseeded draw is safe to repeat."""
 
     retry_after: float | None = None
     """The seconds that the server asked the caller to wait, if it did."""
@@ -29,3 +34,20 @@ class UnexpectedAnswerError(CroupierError):
 
 class ForkedError(CroupierError):
     """This process was forked while gRPC's threads were running, so it cannot use gRPC. Nothing was sent."""
+
+
+def identify(error: CroupierError, headers: Mapping[str, str]) -> CroupierError:
+    """Notes the call's request id on its error, so that the call can be found in the server's logs."""
+    if (request_id := headers.get(REQUEST_ID)) and not hasattr(error, "__notes__"):
+        error.add_note(f"Request id: {request_id!r:.200}")
+    return error
+
+
+@contextmanager
+def identifying(sent_headers: Mapping[str, str]) -> Iterator[None]:
+    """For the errors to which no answer gave an id."""
+    try:
+        yield
+    except CroupierError as error:
+        identify(error, sent_headers)
+        raise

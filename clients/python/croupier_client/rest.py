@@ -21,6 +21,7 @@ from croupier_client.errors import (
     RefusedError,
     TimedOutError,
     UnexpectedAnswerError,
+    identify,
 )
 from croupier_client.processes import PerProcess
 from croupier_client.target import Target, Terms, Tls
@@ -141,9 +142,9 @@ def _answer_in(status: int, headers: Mapping[str, str], body: bytes) -> bytes:
     except msgspec.DecodeError:
         problem = Problem("", "", status, "The body is not Croupier's.", [])
     if problem.violations:
-        raise RefusedError(problem.violations)
+        raise identify(RefusedError(problem.violations), headers)
     error = _ERRORS.get(status, UnexpectedAnswerError)(f"HTTP {status}: {problem.detail}")
     if isinstance(error, NoAnswerError):
         with suppress(KeyError, ValueError, urllib3.exceptions.InvalidHeader):
             error.retry_after = urllib3.Retry().parse_retry_after(headers["retry-after"])
-    raise error
+    raise identify(error, headers)

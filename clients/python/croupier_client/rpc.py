@@ -22,6 +22,7 @@ from croupier_client.errors import (
     RefusedError,
     TimedOutError,
     UnexpectedAnswerError,
+    identify,
 )
 from croupier_client.processes import PerProcess
 from croupier_client.target import Target, Terms, Tls
@@ -226,7 +227,8 @@ def _translated(error: Any) -> CroupierError:
         return TimedOutError("No answer on the stream within the timeout.")
     if isinstance(error, StopIteration):
         return NoAnswerError(_STREAM_ENDED)
-    for key, value in error.trailing_metadata() or ():
-        if key == "grpc-status-details-bin" and (violations := violations_in(value)):
-            return RefusedError(violations)
-    return _ERRORS.get(error.code(), UnexpectedAnswerError)(f"gRPC {error.code().name}: {error.details()}")
+    trailers = dict(tuple(error.trailing_metadata() or ()))
+    if (details := trailers.get("grpc-status-details-bin")) and (violations := violations_in(details)):
+        return identify(RefusedError(violations), trailers)
+    failure = _ERRORS.get(error.code(), UnexpectedAnswerError)
+    return identify(failure(f"gRPC {error.code().name}: {error.details()}"), trailers)

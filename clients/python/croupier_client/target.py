@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 from urllib.parse import urlsplit
 
+from croupier_client.errors import REQUEST_ID
+
 _SCHEMES = ("http", "https", "grpc", "grpcs")
 _LONGEST_TIMEOUT = 86_400
 # What both doors can carry, less the names that frame a message.
 _HEADER_NAME = re.compile(r"[a-z0-9_.-]+")
 _RESERVED_HEADER = re.compile(r"content-.*|grpc-.*|.*-bin|connection|host|te|transfer-encoding|upgrade")
 _HEADER_VALUE = re.compile(r"[ -~]*")
+_REQUEST_ID = re.compile(r"[!-~]{1,128}")
 
 
 class CallOptions(TypedDict, total=False):
@@ -26,6 +29,8 @@ class CallOptions(TypedDict, total=False):
     """Seconds for each attempt, in place of the client's."""
     headers: Mapping[str, str] | None
     """Extra HTTP headers, or gRPC metadata."""
+    request_id: str | None
+    """Names the call in the server's logs and traces, and on its error. 1 to 128 visible ASCII characters."""
 
 
 class Terms(NamedTuple):
@@ -93,13 +98,23 @@ class Target:
     def is_secure(self) -> bool:
         return urlsplit(self.url).scheme.endswith("s")
 
-    def terms(self, *, timeout: float | None = None, headers: Mapping[str, str] | None = None) -> Terms:
+    def terms(
+        self,
+        *,
+        timeout: float | None = None,
+        headers: Mapping[str, str] | None = None,
+        request_id: str | None = None,
+    ) -> Terms:
         """The client's own settings, under those of one call."""
         if timeout is not None:
             _check_timeout(timeout)
         sent = {"authorization": f"Bearer {self.api_key.strip()}"} if self.api_key else {}
         if headers:
             sent.update(_header(name, value) for name, value in headers.items())
+        if request_id is not None:
+            if not isinstance(request_id, str) or not _REQUEST_ID.fullmatch(request_id):
+                raise ValueError("A request id is a string of 1 to 128 visible ASCII characters.")
+            sent[REQUEST_ID] = request_id
         return Terms(timeout or self.timeout, sent)
 
 

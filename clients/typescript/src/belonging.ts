@@ -7,6 +7,7 @@ import { UnexpectedAnswerError } from "./errors.js";
 import type {
   DescribeTableRequest,
   DescribeTableResponse,
+  DrawSpinRequest,
   DrawSpinResponse,
   ListCatalogResponse,
   SettleBatchRequest,
@@ -18,6 +19,7 @@ import type {
   ValidateBetsResponse,
 } from "./schema.js";
 import { type Shape, amount, expectShape, flag, listOf, objectOf, text } from "./shapes.js";
+import { commitmentTo } from "./verifier.js";
 
 const SUMS = { stake: amount, carried_in: amount, payout: amount, held: amount };
 const NAMES = { rule_set: text, payout_table: text, rules_digest: text };
@@ -77,8 +79,13 @@ export function checkDescription(answer: DescribeTableResponse, { table }: Descr
   expectTable(answer, table);
 }
 
-export function checkDraw(answer: DrawSpinResponse): void {
+/** An older server's draw has only the pocket and its colour. */
+export async function checkDraw(answer: Partial<DrawSpinResponse>, request: DrawSpinRequest): Promise<void> {
   expectShape(answer, objectOf({ spin: text, color: text }));
+  expect("round id", answer.round_id ?? "", request.round_id ?? "");
+  const commitment = request.seeds ? await commitmentTo(request.seeds.server_seed) : "";
+  expect("commitment", answer.commitment ?? "", commitment);
+  if (answer.rules_digest) expect("digest", answer.rules_digest, request.table.expect_digest);
 }
 
 export function checkCatalog(answer: ListCatalogResponse): void {

@@ -1,4 +1,4 @@
-import { readJson, readSvg } from "./answers.js";
+import { readJson, readSvg, type Reply } from "./answers.js";
 import {
   checkBatch,
   checkCatalog,
@@ -55,9 +55,10 @@ export class Client {
     return this.#json({ path: "/v1/describe", request }, checkDescription, options);
   }
 
-  /** Draws a pocket. Never retried: each call is a new draw. */
-  drawSpin(request: DrawSpinRequest, options?: CallOptions): Promise<DrawSpinResponse> {
-    return this.#json({ path: "/v1/spin", request, mayRepeat: false }, checkDraw, options);
+  /** Draws a pocket and any boosts. Retried only with `seeds`: without them, each call is a new draw. */
+  async drawSpin(request: DrawSpinRequest, options?: CallOptions): Promise<DrawSpinResponse> {
+    const call = { path: "/v1/spin", request, mayRepeat: Boolean(request.seeds) } as const;
+    return this.#json<DrawSpinRequest, DrawSpinResponse>(call, checkDraw, options);
   }
 
   /** The named rule sets and payout tables. */
@@ -71,9 +72,12 @@ export class Client {
       rule_set: names.rule_set,
       payout_table: names.payout_table === "" ? null : names.payout_table,
     };
-    const answer = await this.#transport.send({ path: tablePath(table, ""), read: readJson }, options);
-    checkDescription(answer as DescribeTableResponse, { table });
-    return answer as DescribeTableResponse;
+    const read = (reply: Reply) => {
+      const answer = readJson(reply) as DescribeTableResponse;
+      checkDescription(answer, { table });
+      return answer;
+    };
+    return this.#transport.send({ path: tablePath(table, ""), read }, options);
   }
 
   /** A table's felt as an SVG document. */
@@ -83,14 +87,17 @@ export class Client {
 
   async #json<Request extends object, Answer>(
     { request, ...call }: { path: keyof paths; request?: Request; mayRepeat?: boolean },
-    check: (answer: Answer, request: Request) => void,
+    check: (answer: Answer, request: Request) => void | Promise<void>,
     options?: CallOptions,
   ): Promise<Answer> {
     // Written once, so that retries and the check see the same round even if the caller changes the object.
     const body = request && JSON.stringify(request, refuseNonFinite);
-    const answer = (await this.#transport.send({ ...call, body, read: readJson }, options)) as Answer;
-    check(answer, JSON.parse(body ?? "{}") as Request);
-    return answer;
+    const read = async (reply: Reply) => {
+      const answer = readJson(reply) as Answer;
+      await check(answer, JSON.parse(body ?? "{}") as Request);
+      return answer;
+    };
+    return this.#transport.send({ ...call, body, read }, options);
   }
 }
 

@@ -3,6 +3,8 @@ import type { Violation } from "./schema.js";
 /** The root of everything that a call rejects with. */
 export class CroupierError extends Error {
   override name = "CroupierError";
+  /** The call's `X-Request-Id`, as the server gave it or else as it was sent. */
+  declare requestId?: string;
 }
 
 /** The request is faulty, and nothing was settled. Sending it again will not help. */
@@ -22,7 +24,7 @@ export class AuthenticationError extends CroupierError {
   override name = "AuthenticationError";
 }
 
-/** The server could not be reached, or the connection broke. Every call but `drawSpin` is safe to repeat. */
+/** The server could not be reached, or the connection broke. All but an unseeded draw is safe to repeat. */
 export class NoAnswerError extends CroupierError {
   override name = "NoAnswerError";
   /** How long the server asked the caller to wait, if it did. */

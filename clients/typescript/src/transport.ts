@@ -3,7 +3,7 @@
 import pRetry from "p-retry";
 
 import type { Reply } from "./answers.js";
-import { CancelledError, NoAnswerError, TimedOutError } from "./errors.js";
+import { CancelledError, CroupierError, NoAnswerError, TimedOutError } from "./errors.js";
 
 export interface ClientOptions {
   /** Sent as a bearer token. */
@@ -23,16 +23,19 @@ export interface CallOptions {
   timeoutMs?: number;
   /** Extra headers for this call. */
   headers?: Record<string, string>;
+  /** Names the call in the server's logs and traces, and on its error. 1 to 128 visible ASCII characters. */
+  requestId?: string;
 }
 
 export interface Call<Answer> {
   path: string;
   /** A call with a body is a POST. */
   body?: string;
-  read: (reply: Reply) => Answer;
+  read: (reply: Reply) => Answer | Promise<Answer>;
   mayRepeat?: boolean;
 }
 
+const REQUEST_ID = "x-request-id";
 const BACKOFF = { minTimeout: 100, maxTimeout: 2000, randomize: true };
 const LONGEST_RETRY_AFTER_MS = 30_000;
 const RESERVED_HEADER = /^(content-.*|connection|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
@@ -63,23 +66,39 @@ export class Transport {
 
   async send<Answer>(call: Call<Answer>, options: CallOptions = {}): Promise<Answer> {
     const { path, body, read, mayRepeat = true } = call;
-    const { signal, timeoutMs = this.#timeoutMs } = options;
+    const { signal, timeoutMs = this.#timeoutMs, requestId } = options;
     checkTimeout(timeoutMs);
-    const headers = {
+    if (requestId !== undefined && !/^[!-~]{1,128}$/.test(requestId)) {
+      throw new TypeError("requestId must be 1 to 128 visible ASCII characters.");
+    }
+    const headers: Record<string, string> = {
       ...this.#headers,
       ...(body && { "content-type": "application/json" }),
       ...checkedHeaders(options.headers ?? {}),
+      ...(requestId && { [REQUEST_ID]: requestId }),
     };
     const request = { method: body ? "POST" : "GET", headers, body, signal };
+    let knownId: string | undefined;
+    const attempt = async () => {
+      knownId = undefined;
+      const reply = await this.#attempt(this.#base + path, request, timeoutMs);
+      knownId = reply.headers.get(REQUEST_ID) ?? undefined;
+      return read(reply);
+    };
     try {
-      return await pRetry(async () => read(await this.#attempt(this.#base + path, request, timeoutMs)), {
+      return await pRetry(attempt, {
         ...BACKOFF,
         retries: mayRepeat ? this.#retries : 0,
         shouldRetry: ({ error }) => error instanceof NoAnswerError && waitAsAsked(error, signal),
         signal,
       });
-    } catch (error) {
-      throw signal?.aborted ? new CancelledError("The call was cancelled.", { cause: signal.reason }) : error;
+    } catch (thrown) {
+      const error = signal?.aborted
+        ? new CancelledError("The call was cancelled.", { cause: signal.reason })
+        : thrown;
+      knownId ??= headers[REQUEST_ID];
+      if (knownId && error instanceof CroupierError) error.requestId = knownId;
+      throw error;
     }
   }
 

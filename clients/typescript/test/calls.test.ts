@@ -6,6 +6,7 @@ import { after, test } from "node:test";
 import {
   AuthenticationError,
   Client,
+  type NamedBet,
   RefusedError,
   type SettleSpinRequest,
   UnexpectedAnswerError,
@@ -90,6 +91,38 @@ test("listCatalog names the 1939 game", async () => {
 test("drawSpin gives a pocket of the wheel", async () => {
   const { spin } = await client.drawSpin({ table });
   assert.match(spin, /^(00?|[1-9]|[12]\d|3[0-6])$/);
+});
+
+test("free chips, limits, a spot's own price, open slips and named bets", async () => {
+  const own = {
+    rule_set: "european",
+    position_payouts: { "first four": "6:1" },
+    limits: { inside_min: 5, total_max: 1500, max_win: 1000 },
+  };
+  const bets = [
+    { player: "a", position: "0-1-2-3", stake: 10 },
+    { player: "b", position: "voisins", stake: 9, free: true },
+    { player: "c", position: "0", stake: 100 },
+  ];
+  const { results, totals } = await client.settleSpin({ table: own, spin: "0", bets });
+  assert.deepEqual(
+    results.map(({ payout, free, capped }) => [payout, free, capped]),
+    [
+      [70, undefined, undefined],
+      [22, true, undefined],
+      [1100, undefined, 2500],
+    ],
+  );
+  assert.deepEqual(totals, { stake: 110, carried_in: 0, payout: 1192, held: 0, free_stake: 9, capped: 2500 });
+
+  const slip = { table: own, bets: [{ position: "17", stake: 1 }] };
+  assert.equal((await client.validateBets(slip)).valid, false);
+  assert.equal((await client.validateBets({ ...slip, open: true })).valid, true);
+
+  const { position_payouts, limits, named_bets } = await client.describeTable({ table: own });
+  assert.deepEqual([position_payouts, limits], [{ "0-1-2-3": "6:1" }, own.limits]);
+  const voisins: NamedBet | undefined = named_bets.find(({ position }) => position === "voisins");
+  assert.equal(voisins?.chips.find(({ position }) => position === "0-2-3")?.count, 2);
 });
 
 test("a refusal carries its violations", async () => {

@@ -1,6 +1,7 @@
 /** What the client does when the network, or something in front of the server, misbehaves. */
 
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -80,12 +81,55 @@ test("retries run out with the last error", async (context) => {
   assert.equal(requests.length, 2);
 });
 
-test("drawSpin is never sent twice", async (context) => {
+test("a draw without seeds is never sent twice", async (context) => {
   for (const behaviour of [hangUp, breakOff, reply(503)]) {
     const { url, requests } = await scripted(context, behaviour);
-    await assert.rejects(new Client(url).drawSpin({ table }), NoAnswerError);
+    await assert.rejects(new Client(url).drawSpin({ table, round_id: "r", seeds: null }), NoAnswerError);
     assert.equal(requests.length, 1);
   }
+});
+
+test("a seeded draw is retried, and its answer must be to its own request", async (context) => {
+  const seeds = { server_seed: "s".repeat(32), nonce: 0 };
+  const commitment = createHash("sha256").update(seeds.server_seed).digest("hex");
+  const drawn = { spin: "1", color: "red", round_id: "r", rules_digest: "sha256:1", boosts: {}, commitment };
+  const request = { table, round_id: "r", seeds };
+  const { url, requests } = await scripted(context, hangUp, reply(503), answer(drawn));
+  const client = new Client(url);
+
+  assert.deepEqual(await client.drawSpin(request), drawn);
+  assert.equal(requests.length, 3);
+  for (const [change, words] of [
+    [{ round_id: "other" }, /its round id/],
+    [{ round_id: undefined }, /its round id/],
+    [{ seeds: { ...seeds, server_seed: "t".repeat(32) } }, /its commitment/],
+    [{ seeds: undefined }, /its commitment/],
+    [{ table: { ...table, expect_digest: "sha256:2" } }, /its digest/],
+  ] as const) {
+    await assert.rejects(client.drawSpin({ ...request, ...change }), words);
+  }
+});
+
+test("an older server's draw is taken, but never for a seeded one", async (context) => {
+  const client = new Client((await scripted(context, answer({ spin: "1", color: "red" }))).url);
+  assert.equal((await client.drawSpin({ table: { ...table, expect_digest: "sha256:1" } })).spin, "1");
+  const seeds = { server_seed: "s".repeat(32), nonce: 0 };
+  await assert.rejects(client.drawSpin({ table, seeds }), /its commitment/);
+});
+
+test("an error has the server's request id, or else the one sent", async (context) => {
+  const seen: unknown[] = [];
+  const named: Behaviour = (response) => {
+    seen.push(response.req.headers["x-request-id"]);
+    response.writeHead(200, { "x-request-id": "theirs" }).end("{}");
+  };
+  const client = new Client((await scripted(context, named, named, hangUp)).url, { retries: 0 });
+
+  await assert.rejects(client.settleSpin(round), { requestId: "theirs" });
+  await assert.rejects(client.getTable(table, { requestId: "ours" }), { requestId: "theirs" });
+  await assert.rejects(client.settleSpin(round, { requestId: "ours" }), { requestId: "ours" });
+  await assert.rejects(client.settleSpin(round, { requestId: "two words" }), TypeError);
+  assert.deepEqual(seen, [undefined, "ours"]);
 });
 
 test("a refusal is not retried", async (context) => {

@@ -1,9 +1,14 @@
-/** The verifier, with no server. The vectors are from the tests of two public verifiers. */
+/** The verifier, against the vectors in the tests of two public verifiers, and against the server. */
 
 import assert from "node:assert/strict";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { commitmentTo, type DrawnTable, drawFromSeeds, verifyDraw } from "croupier-client";
+import { Client, commitmentTo, type DrawnTable, drawFromSeeds, verifyDraw } from "croupier-client";
+
+import { startServer } from "../scripts/server.js";
 
 const SEEDS = {
   server_seed: "18e93f4a7b5b58d2569765766d1b6c3296bbd8430d6f20249044d72f14720159",
@@ -28,6 +33,24 @@ const MULTIPLIER: DrawnTable = {
     })),
   },
 };
+
+// Labels that sort badly, and weights for which one word in seven is discarded and a product passes 2^53.
+const AWKWARD = `
+[rule_set]
+name = "test.awkward"
+payout_table = "test.awkward"
+wheel = { clockwise = "b 10 00 toString 9 Z 0 1a 100", red = "9 10", green = "00" }
+felt = { grid = { pockets = "b 10 00 toString 9 Z 0 1a 100", columns = 3, x = 0, y = 0, gap = 40 } }
+
+[payout_table]
+name = "test.awkward"
+payouts = { straight = "2:1" }
+max_boost = "9:1"
+
+[payout_table.boost_plan]
+counts = { 0 = 300_000_001, 2 = 300_000_001, 9 = 323_456_789 }
+odds = { "5:2" = 500_000_003, "9:1" = 423_456_789 }
+`;
 
 test("the published vectors", async () => {
   assert.deepEqual(await drawFromSeeds(EUROPEAN, SEEDS), { ...DRAWN, boosts: {} });
@@ -73,5 +96,34 @@ test("seeds that the server refuses are a TypeError", async () => {
     { nonce: 2 ** 53 },
   ]) {
     await assert.rejects(drawFromSeeds(EUROPEAN, { ...SEEDS, ...change }), TypeError);
+  }
+});
+
+test("the verifier and the server agree, on every built-in wheel and on an awkward one", async (context) => {
+  const rules = await mkdtemp(join(tmpdir(), "croupier-rules-"));
+  await writeFile(join(rules, "awkward.toml"), AWKWARD);
+  const server = await startServer(`--rules-dir=${rules}`);
+  context.after(() => server.stop().then(() => rm(rules, { recursive: true })));
+  const client = new Client(server.url);
+  const clientSeeds = [undefined, "", "a:1:0", "玩家 é\u0000", "🎰".repeat(128)];
+
+  const tables = (await client.listCatalog()).rule_sets.flatMap(({ name }) => {
+    const table = { rule_set: name, allow_player_edge: true };
+    return name === "test.awkward"
+      ? [table, table, table]
+      : [table, { ...table, payout_table: "multiplier-drawn" }];
+  });
+  let count = 0;
+  for (const table of tables) {
+    const description = await client.describeTable({ table });
+    for (const last = count + 25; count < last; count++) {
+      const seeds = {
+        server_seed: `~${count}`.padEnd(32 + (count % 33), "!"),
+        client_seed: clientSeeds[count % clientSeeds.length],
+        nonce: count % 2 ? count : Number.MAX_SAFE_INTEGER - count,
+      };
+      const { spin, boosts, commitment } = await client.drawSpin({ table, seeds });
+      assert.deepEqual(await drawFromSeeds(description, seeds), { spin, boosts, commitment });
+    }
   }
 });

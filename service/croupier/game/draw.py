@@ -24,13 +24,19 @@ _SERVER_SEED = re.compile(r"[!-~]{32,64}")
 def draw(terms: Terms, words: Words) -> tuple[str, dict[str, str]]:
     """The pocket, and the odds of each boosted one."""
     pockets, plan = terms.wheel.pockets, terms.payouts.boost_plan
-    spin, boosts = pockets[below(len(pockets), words)], {}
+    spin, boosts = draw_pocket(terms, words), {}
     if plan:
         unboosted, odds_weights = list(pockets), [each.weight for each in plan.odds]
         for _ in range(plan.counts[_by_weight([each.weight for each in plan.counts], words)].count):
             pocket = unboosted.pop(below(len(unboosted), words))
             boosts[pocket] = plan.odds[_by_weight(odds_weights, words)].odds
     return spin, boosts
+
+
+def draw_pocket(terms: Terms, words: Words) -> str:
+    """The first step of a draw, so boosts never change it."""
+    pockets = terms.wheel.pockets
+    return pockets[below(len(pockets), words)]
 
 
 def below(bound: int, words: Words) -> int:

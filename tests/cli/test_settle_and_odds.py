@@ -109,3 +109,38 @@ def test_a_faulty_table_is_explained(arguments, text, cause):
     run = croupier("odds", *arguments, stdin=text)
     assert (run.returncode > 0, run.stdout, run.stderr.count("\n")) == (True, "", 1)
     assert cause in run.stderr
+
+
+def test_odds_gives_a_row_to_each_spot_with_its_own_price_and_lists_limits():
+    table = {
+        "rule_set": "european",
+        "position_payouts": {"first four": "6:1"},
+        "limits": {"max_win": 900, "by_kind": {"line": {"min": 5}}},
+    }
+    printed = rows(croupier("odds", "--table=-", stdin=json.dumps(table)).stdout)
+
+    corners = [row[1:-4] for row in printed if row[:1] == ["corner"]]
+    assert corners == [
+        ["(0-1-2-3)", "1", "4/37", "33:4", "6:1"],
+        ["(the", "others)", "22", "4/37", "33:4", "8:1"],
+    ]
+    assert ["Limits:", "max_win", "900,", "line", "min", "5"] in printed
+
+
+def test_odds_tells_apart_spots_of_one_kind_and_one_edge_that_differ_in_size(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        '[rule_set]\nname = "acme.a"\nextends = "mini"\npayout_table = "acme.a"\n'
+        'felt.outside = { few = { pockets = "0 12" }, many = { pockets = "0 4 8 12" } }\n'
+        '[payout_table]\nname = "acme.a"\npayouts.special = "5:1"\nposition_payouts.many = "2:1"'
+    )
+    sheet = json.loads(croupier("odds", "acme.a", "--rules-dir", tmp_path, "--json").stdout)
+    found = {(row["probability"], row["pays"], row["house_edge"]) for row in sheet["kinds"]}
+    assert found == {("2/13", "5:1", "1/13"), ("4/13", "2:1", "1/13")}
+
+
+def test_odds_gives_a_boost_plans_true_return_beside_the_return_without_it():
+    run = croupier("odds", "european", "--payout-table=multiplier-drawn")
+    straight = next(row for row in rows(run.stdout) if row[:1] == ["straight"])
+
+    assert straight[4:] == ["29:1", "1/37", "2.7027%", "36/37", "97.2973%", "81.0811%"]
+    assert "49:1 (60%), 99:1 (22%)" in run.stdout

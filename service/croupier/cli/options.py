@@ -13,6 +13,9 @@ from croupier.api import json_codec
 from croupier.game.errors import RefusedError, request_too_large
 from croupier.game.messages.requests import SettleSpinRequest, Table
 from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier.game.table.catalog import Catalog
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.tables import Tables
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 RequestT = TypeVar("RequestT")
@@ -80,6 +83,14 @@ def chosen_table(rule_set: str | None, payout_table: str | None, table: Table | 
     if table is None or rule_set is not None:
         raise click.UsageError("Give either a rule set's name or --table FILE.")
     return table if payout_table is None else replace(table, payout_table=payout_table)
+
+
+def compiled_table(catalog: Catalog, choice: Table) -> CompiledTable:
+    """A table to look at. It may favour the player, since this is where a mistyped price should show."""
+    try:
+        return Tables(catalog).find(replace(choice, allow_player_edge=True))
+    except RefusedError as error:
+        raise click.ClickException(str(error.violations[0])) from None
 
 
 def setting(flag: str, meaning: str, **details: Any) -> Callable[[CommandT], CommandT]:

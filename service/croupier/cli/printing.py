@@ -35,3 +35,13 @@ def as_text(value: object) -> str:
     """Escapes control characters, so that a player's name cannot move the cursor or forge a row."""
     text = "" if value is None else str(value)
     return text if text.isprintable() else repr(text)[1:-1]
+
+
+def listing(names: Sequence[str], most: int = 4) -> str:
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def remark(message: object) -> None:
+    """A line on standard error."""
+    click.echo(f"croupier: {as_text(message)}", err=True)

@@ -1,0 +1,65 @@
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+import click
+
+from croupier.cli import options
+from croupier.cli.printing import remark
+from croupier.cli.rule_file_text import rule_file_text
+from croupier.cli.slips import player_edges
+from croupier.game.messages.requests import Table
+from croupier.game.table.catalog import load_catalog
+from croupier.game.table.rule_files import RuleFileError
+
+
+@click.command()
+@click.argument("rule_set", required=False)
+@options.table
+@options.payout_table
+@click.option("--name", help="The name to serve it under. If left out, frozen.RULE_SET-DIGEST.")
+@click.option("--output", type=click.File("wb"), default="-", help="The file to write.")
+@options.rules_dir
+def export(
+    rule_set: str | None,
+    table: Table | None,
+    payout_table: str | None,
+    name: str | None,
+    output: BinaryIO,
+    rules_dir: Path | None,
+) -> None:
+    """Print a table as one rule file, with the same digest. Overrides and limits are included."""
+    choice = options.chosen_table(rule_set, payout_table, table)
+    if rules_dir and any(map(_is_standard_output, rules_dir.glob("*.toml"))):
+        raise click.UsageError(
+            "The shell has left an empty file among the rules. Remove it, and use --output."
+        )
+    catalog = load_catalog(rules_dir)
+    compiled = options.compiled_table(catalog, choice)
+    if name is None:
+        name = f"frozen.{choice.rule_set[:100].rstrip('.')}-{compiled.digest.removeprefix('sha256:')[:8]}"
+    content = rule_file_text(compiled, name, catalog).encode(errors="replace")
+    _prove(content, name, compiled.digest)
+    output.write(content)
+    for warning in player_edges(compiled.terms):
+        remark(warning)
+
+
+def _is_standard_output(path: Path) -> bool:
+    return path.exists() and os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+
+
+def _prove(content: bytes, name: str, digest: str) -> None:
+    """Bets will be paid by this file, so load it alone, as a server would, before handing it over."""
+    with TemporaryDirectory() as directory:
+        path = Path(directory, "export.toml")
+        path.write_bytes(content)
+        try:
+            catalog = load_catalog(directory)
+        except RuleFileError as error:
+            cause = error.mistakes[-1].removeprefix(f"{path}: ")
+            raise click.ClickException(f"The file would not load. {cause}") from None
+    if options.compiled_table(catalog, Table(name)).digest != digest:
+        raise click.ClickException("The file would have another digest. This is a fault in Croupier.")

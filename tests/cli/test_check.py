@@ -1,0 +1,80 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from croupier.cli.check import check
+from tests.support.server import ROOT, croupier
+
+EUROPEAN = '[rule_set]\nname = "acme.a"\nextends = "european"\n'
+PRICES = 'payout_table = "acme.a"\n[payout_table]\nname = "acme.a"\n'
+SNAKE = 'felt.outside.snake = { pockets = "1 5 9 12" }\n'
+
+
+def test_the_examples_are_clean():
+    run = croupier("check", ROOT / "docs/examples", "--strict")
+    printed = [line.split() for line in run.stdout.splitlines()]
+
+    assert (run.returncode, run.stderr) == (0, "")
+    assert ["straight", "9", "1/9", "8:1", "7:1", "1/9", "11.1111%", "8/9", "88.8889%"] in printed
+    assert ["Spots:", "15"] in printed
+    assert ["Limits:", "max", "1000,", "total_max", "1500"] in printed
+
+
+def test_a_table_has_the_digest_that_a_server_gives_it(tmp_path, doors):
+    (tmp_path / "a.toml").write_text(EUROPEAN + "limits.max = 50")
+    (tmp_path / "b.toml").write_text('[payout_table]\nname = "acme.b"\nextends = "standard"')
+
+    report = json.loads(croupier("check", tmp_path, "--json").stdout)
+
+    live = doors.describe({"rule_set": "european", "limits": {"max": 50}})["rules_digest"]
+    assert [(t["rule_set"], t["spots"], t["rules_digest"]) for t in report["tables"]] == [
+        ("acme.a", 157, live)
+    ]
+    assert (report["unpaired_payout_tables"], report["mistakes"], report["warnings"]) == (["acme.b"], [], [])
+
+
+def test_the_mistakes_of_every_file_are_listed(tmp_path):
+    (tmp_path / "a.toml").write_text(EUROPEAN + 'named_bets.far = "3-4"')
+    (tmp_path / "b\x1b.toml").write_text('[rule_set]\nname = "acme.b"\nextends = "acme.b"')
+
+    run = croupier("check", tmp_path, "--json")
+
+    first, second = json.loads(run.stdout)["mistakes"]
+    assert "a.toml: rule_set.named_bets.far: '3-4' is not an inside spot" in first
+    assert "rule_set.extends: acme.b extends acme.b again" in second
+    assert (run.returncode, run.stderr.count("\n"), "\x1b" in run.stderr) == (1, 2, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (
+            PRICES + 'extends = "standard"\nposition_payouts.17 = "350:1"',
+            "straight bets favour the player: 17.",
+        ),
+        (PRICES + 'payouts.basket = "6:1"', "No bet is on offer"),
+        (SNAKE, "on snake: the payout table has no price for special bets"),
+        (
+            'named_bets.pair-up = "1 2"\noffers.announced = false',
+            "on pair-up: the rules do not offer announced",
+        ),
+        ('named_bets.pair-up = "1-2"\noffers.split = false', "on pair-up: it puts a chip on 1-2"),
+        (PRICES + 'extends = "standard"\nposition_payouts.dozen-1-2 = "1:2"', "dozen-1-2 has its own price"),
+        (
+            'wheel = { clockwise = "0..36", green = "0" }',
+            "The spot red and the wheel's red pockets differ in 1,",
+        ),
+        ('zero_rule = "half"\nspares.0 = []', "no green pocket spares a spot"),
+    ],
+)
+def test_a_probable_slip_is_a_warning(tmp_path, text, warning):
+    (tmp_path / "a.toml").write_text(EUROPEAN + text)
+    run = CliRunner().invoke(check, [str(tmp_path)], standalone_mode=False)
+    assert (run.return_value, "croupier: warning: acme.a: " in run.stderr) == (0, True)
+    assert warning in run.stderr
+
+
+def test_strict_fails_on_a_warning_such_as_an_empty_directory(tmp_path):
+    run = croupier("check", tmp_path, "--strict")
+    assert (run.returncode, "has no rule file" in run.stderr) == (1, True)

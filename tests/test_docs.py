@@ -5,12 +5,18 @@ import re
 import shlex
 import subprocess
 import sys
+from fractions import Fraction
+from hashlib import sha256
 
 import pytest
 from google.protobuf import json_format
 
-from croupier import Engine
+from croupier import Engine, Limits, Table, load_catalog
+from croupier.cli import croupier as command_line
 from croupier.cli.serve import serve
+from croupier.game.felt import plan
+from croupier.game.table import sections
+from croupier.game.table.rule_files import RuleFile
 from croupier.v1 import settlement_pb2 as pb
 from tests.support.cases import cut_down
 from tests.support.server import CLEAN_ENVIRONMENT, ROOT, croupier, running_server
@@ -21,6 +27,7 @@ PAGES = {name: path.read_text() for name, path in PATHS.items()}
 EXCHANGES = [
     pytest.param(command, answer, id=f"{name} {number}")
     for name, text in PAGES.items()
+    if name != "tutorial.md"  # It needs its own server, and has its own test.
     for number, (command, answer) in enumerate(re.findall(r"```sh\n([^`]+)```\n\n```json\n([^`]+)```", text))
 ]
 
@@ -87,7 +94,7 @@ def test_the_library_example_prints_what_is_shown():
 
 def test_the_library_loads_the_worked_rule_file(tmp_path):
     (tmp_path / "rules").mkdir()
-    (tmp_path / "rules/acme.toml").write_text(block("tables.md", "toml"))
+    (tmp_path / "rules/acme.toml").write_text(block("rule-files.md", "toml"))
     assert python("-c", block("library.md", "python", 1), cwd=tmp_path) == "acme.vip\n"
 
 
@@ -105,7 +112,7 @@ def test_the_files_that_the_architecture_names_exist():
 
 
 def test_the_worked_rule_file(tmp_path):
-    (tmp_path / "acme.toml").write_text(block("tables.md", "toml"))
+    (tmp_path / "acme.toml").write_text(block("rule-files.md", "toml"))
 
     sheet = json.loads(croupier("odds", "acme.vip", "--rules-dir", tmp_path, "--json").stdout)
     with running_server("--rules-dir", tmp_path) as server, doors_of(server) as doors:
@@ -114,17 +121,126 @@ def test_the_worked_rule_file(tmp_path):
         )
 
     printed = [[row["kind"], row["pays"], row["house_edge"]] for row in sheet["kinds"]]
-    assert all(row in printed for row in table_rows("tables.md", "Kind"))
+    assert all(row in printed for row in table_rows("rule-files.md", "Kind"))
     assert (answer["totals"]["payout"], answer["totals"]["held"]) == (35, 4)
 
 
 def test_the_table_of_presets(doors):
-    for name, zeros, zero_rule, late_bets, _, spots, edge, even_edge in table_rows("tables.md", "Rule set"):
+    rows = table_rows("tables.md", "Rule set")
+    for name, pockets, zero_rule, late_bets, _, spots, edge, even_edge in rows:
         table = doors.describe(name)
         edges = {spot["position"]: spot["house_edge"] for spot in table["spots"]}
-        assert (len(table["wheel"]) - 36, len(edges)) == (int(zeros), int(spots))
+        assert (len(table["wheel"]), len(edges), edges["7"]) == (int(pockets), int(spots), edge)
         assert (table["rules"]["zero_rule"], table["rules"]["late_bets"]) == (zero_rule, late_bets)
-        assert (edges["17"], edges["red"]) == (edge, even_edge)
+        assert even_edge in (edges["red"], f"{float(Fraction(edges['red'])):.4%}")
+    catalog = load_catalog()
+    assert {row[0] for row in rows} == set(catalog.rule_sets)
+    assert {row[0] for row in table_rows("tables.md", "Payout table")} == set(catalog.payout_tables)
+
+
+def test_every_way_to_write_a_position_is_read(doors):
+    examples = [
+        text for _, cell in table_rows("rules.md", "Form") for text in re.findall(r"`(.+?)`", f"`{cell}`")
+    ]
+    bets = [{"position": text, "stake": 1} for text in examples]
+    checks = zip(
+        examples, *(doors.validate(name, bets)["checks"] for name in ("european", "american")), strict=True
+    )
+    assert len(examples) > 40
+    assert [text for text, single, double in checks if "kind" not in single | double] == []
+
+
+def words_in_code(*pages):
+    prose = re.sub(r"```.*?```", "", "".join(PAGES[page] for page in pages), flags=re.S)
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", prose))))
+
+
+def test_every_key_of_a_rule_file_is_listed():
+    parts = RuleFile, sections.RuleSetSection, sections.PayoutTableSection, sections.BoostPlanSection, Limits
+    parts += plan.WheelPlan, plan.Drawing, plan.Grid, plan.Box, plan.Rails, plan.Outside
+    keys = {name for part in parts for name in part.__struct_fields__}
+    assert keys - words_in_code("rule-files.md") == set()
+
+
+def test_every_field_of_the_api_is_listed():
+    fields = {
+        field.name for message in pb.DESCRIPTOR.message_types_by_name.values() for field in message.fields
+    }
+    assert fields - words_in_code("api.md", "tables.md", "rules.md") == set()
+
+
+def test_the_readme_lists_every_command_and_page():
+    assert {row[0].split()[1] for row in table_rows("README.md", "Command")} == set(command_line.commands)
+    assert [
+        path.name for path in ROOT.glob("docs/*.md") if f"(docs/{path.name})" not in PAGES["README.md"]
+    ] == []
+
+
+EVERY_SORT_OF_LINE = """
+[rule_set]
+name = "acme.tiny"
+payout_table = "acme.tiny"
+wheel = { clockwise = "2 Z 1", red = "1", green = "Z", sectors = { pair-up = "2 1-2 2" } }
+felt.grid = { pockets = "1 2", columns = 2 }
+felt.rails = { x = [900], y = [-500] }
+felt.outside.ends = { pockets = "Z 1" }
+felt.cells = { Z = { x = 0, y = 200 }, ends = { x = 200, y = 200, width = 50, label = "Ends" } }
+spares.Z = "2 1-2"
+aliases = { "Côté_Rouge2" = "1", "2, Z" = "pair-up" }
+limits = { min = 2, inside_min = 3, total_min = 4, total_max = 90, step = 1, max_win = 70, by_kind.split.max = 8 }
+
+[payout_table]
+name = "acme.tiny"
+max_boost = "4:2"
+payouts = { straight = "1:1", split = "1:3", line = "5:1" }
+position_payouts = { ends = "2:8", 2 = "1:1" }
+boost_plan = { counts = { 1 = 2, 0 = 4 }, odds = { "2:1" = 1, "3:2" = 5 } }
+"""
+
+
+def test_a_digest_is_rebuilt_from_its_description(tmp_path):
+    """The lines were worked out from the page. Between them, they have each key that it lists."""
+
+    def hash_of(heading, text):
+        keys = {
+            key for row in table_rows("tables.md", heading) for key in re.findall(r"\b[a-z_]{3,}", row[0])
+        }
+        lines = sorted(f"{line.strip()}\n".encode() for line in re.split(r"[;\n]", text))
+        assert {re.match(rb"\w+", line)[0].decode() for line in lines} == keys
+        return f"sha256:{sha256(b''.join(lines)).hexdigest()}"
+
+    felt = hash_of(
+        "Felt line",
+        """clockwise=Z,1,2; color.1=red; color.2=black; color.Z=green; rail.x=900; rail.y=-500
+        cell.1=0,0,100,100,red; cell.2=100,0,100,100,black; cell.Z=0,200,100,100,green
+        cell.ends=200,200,50,100,; outside.ends=special,1,Z""",
+    )
+    names = hash_of("Name line", "named.pair-up=2*2,1-2*1; alias.cote-rouge-2=1; alias.2, z=pair-up")
+    digest = hash_of(
+        "Table line",
+        f"""wheel={felt}; names={names}; zero_combinations=true; announced=false; zero_rule=lose
+        max_prison_depth=1; prison_overflow=stay; prison_win=release; late_bets=return; rounding=down
+        spares.Z=1-2,2; pays.straight=1:1; pays.split=1:3; price.ends=1:4
+        min.straight=2; min.split=2; min.special=2; max.split=8
+        inside_min=3; total_min=4; total_max=90; step=1; max_win=70; max_boost=2:1
+        boost_counts=0*4,1*2; boost_odds=3:2*5,2:1*1""",
+    )
+
+    (tmp_path / "tiny.toml").write_text(EVERY_SORT_OF_LINE, encoding="utf-8")
+    assert Engine(load_catalog(tmp_path)).describe_table(Table("acme.tiny")).rules_digest == digest
+
+
+def test_the_command_that_freezes_a_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/acme.toml").write_text(block("rule-files.md", "toml"))
+    (tmp_path / "table.json").write_text('{"rule_set": "acme.vip", "max_boost": "50:1"}')
+    old = Engine(load_catalog("rules")).describe_table(Table("acme.vip", max_boost="50:1"))
+
+    croupier(*re.search(r"croupier (export .*)", PAGES["integration.md"])[1].split())
+    (tmp_path / "rules/acme.toml").unlink()
+
+    assert Engine(load_catalog("rules")).describe_table(Table("acme.old")).rules_digest == old.rules_digest
 
 
 def test_every_setting_is_listed_with_its_default():

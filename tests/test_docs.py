@@ -187,7 +187,15 @@ felt.outside.ends = { pockets = "Z 1" }
 felt.cells = { Z = { x = 0, y = 200 }, ends = { x = 200, y = 200, width = 50, label = "Ends" } }
 spares.Z = "2 1-2"
 aliases = { "Côté_Rouge2" = "1", "2, Z" = "pair-up" }
-limits = { min = 2, inside_min = 3, total_min = 4, total_max = 90, step = 1, max_win = 70, by_kind.split.max = 8 }
+
+[rule_set.limits]
+min = 2
+inside_min = 3
+total_min = 4
+total_max = 90
+step = 1
+max_win = 70
+by_kind.split.max = 8
 
 [payout_table]
 name = "acme.tiny"

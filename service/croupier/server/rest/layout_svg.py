@@ -2,6 +2,7 @@
 
 import textwrap
 import unicodedata
+from functools import cache
 from statistics import median_low
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -79,6 +80,7 @@ def _ems(text: str) -> float:
     return sum(map(_em, text))
 
 
+@cache
 def _em(character: str) -> float:
     if unicodedata.combining(character):
         return 0

@@ -85,9 +85,8 @@ def _wheel_and_felt(plan: FeltPlan) -> Keys:
         built_in = built_in_plan(name)
         changes = _changes(built_in.felt, plan.felt)
         # Compared as JSON, because the order of a felt's entries shows in answers.
-        if plan.wheel == built_in.wheel and json.encode(changes.over(built_in.felt)) == json.encode(
-            plan.felt
-        ):
+        is_same_felt = json.encode(changes.over(built_in.felt)) == json.encode(plan.felt)
+        if plan.wheel == built_in.wheel and is_same_felt:
             return {"wheel": name, "felt": to_builtins(changes) or None}
     return {"wheel": to_builtins(plan.wheel), "felt": to_builtins(plan.felt)}
 

@@ -1,0 +1,75 @@
+import secrets
+import sys
+from collections.abc import Iterator
+from itertools import islice, repeat
+from pathlib import Path
+
+import click
+
+from croupier.cli import options
+from croupier.game import draw as drawing
+from croupier.game.errors import RefusedError
+from croupier.game.messages.requests import Seeds, Table
+from croupier.game.messages.sizes import MAX_EXACT_NUMBER
+from croupier.game.table.catalog import load_catalog
+from croupier.game.table.tables import Tables
+from croupier.game.table.terms import Terms
+
+_LINES_AT_ONCE = 4096
+
+
+@click.command()
+@click.argument("rule_set", required=False)
+@options.table
+@options.payout_table
+@options.rules_dir
+@click.option("--count", type=click.IntRange(1, MAX_EXACT_NUMBER), default=1, help="How many draws.")
+@click.option("--server-seed", help="Makes the draws seeded. 32 to 64 visible ASCII characters.")
+@click.option("--client-seed", help="The player's seed.")
+@click.option(
+    "--nonce", type=click.IntRange(0, MAX_EXACT_NUMBER), help="Of the first draw; it counts up. [default: 0]"
+)
+@click.option("--boosts", is_flag=True, help="Follow each pocket with its draw's boosts, as 11=99:1.")
+def draw(
+    rule_set: str | None,
+    table: Table | None,
+    payout_table: str | None,
+    rules_dir: Path | None,
+    count: int,
+    server_seed: str | None,
+    client_seed: str | None,
+    nonce: int | None,
+    boosts: bool,
+) -> None:
+    """Print pockets, one on each line, from the code that DrawSpin runs."""
+    if server_seed is None and (client_seed, nonce) != (None, None):
+        raise click.UsageError("--client-seed and --nonce need --server-seed.")
+    if (nonce or 0) + count - 1 > MAX_EXACT_NUMBER:
+        raise click.UsageError("The last draw's nonce would be above 2^53 - 1.")
+    seeds = None if server_seed is None else Seeds(server_seed, client_seed, nonce or 0)
+    try:
+        terms = (
+            Tables(load_catalog(rules_dir)).find(options.chosen_table(rule_set, payout_table, table)).terms
+        )
+        if seeds:
+            drawing.check_seeds(seeds)
+            (client_seed or "").encode()
+    except RefusedError as error:
+        raise click.ClickException(str(error.violations[0])) from None
+    except UnicodeEncodeError:
+        raise click.UsageError("--client-seed is not UTF-8.") from None
+    line_for = _with_boosts if boosts else drawing.draw_pocket
+    lines = map(line_for, repeat(terms, count), words_of_each_draw(seeds))
+    while chunk := list(islice(lines, _LINES_AT_ONCE)):
+        sys.stdout.write("\n".join(chunk) + "\n")
+    sys.stdout.flush()  # Here click still catches a closed pipe.
+
+
+def words_of_each_draw(first: Seeds | None) -> Iterator[drawing.Words]:
+    """What DrawSpin reads for a run of requests: with no seeds, or with these and a rising nonce."""
+    return drawing.seeded_series(first) if first else repeat(map(secrets.randbits, repeat(32)))
+
+
+def _with_boosts(terms: Terms, words: drawing.Words) -> str:
+    spin, boosts = drawing.draw(terms, words)
+    return " ".join([spin, *map("=".join, boosts.items())])

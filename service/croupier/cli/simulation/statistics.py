@@ -1,0 +1,94 @@
+"""What a run of spins shows: a confidence interval for its return, and tests of its pockets."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from statistics import NormalDist
+
+from msgspec import Struct
+
+CONFIDENCE = 0.95
+
+_FEWEST_STRETCHES = 100
+_FEWEST_EXPECTED = 5
+
+
+class ChiSquare(Struct):
+    """Pearson's test. `p_value` is the chance that a fair wheel gives a statistic at least this large."""
+
+    chi_square: float
+    degrees_of_freedom: int
+    p_value: float
+
+
+class Returns:
+    """A prisoner ties one spin to the next. The stretches of play between empty prisons are independent."""
+
+    def __init__(self) -> None:
+        self._stretches = self._stake = self._stake_squared = 0
+        self._payout: int | Fraction = 0
+        self._payout_squared: int | Fraction = 0
+        self._product: int | Fraction = 0
+
+    def add_stretch(self, stake: int, payout: int | Fraction) -> None:
+        self._stretches += 1
+        self._stake += stake
+        self._payout += payout
+        self._stake_squared += stake * stake
+        self._payout_squared += payout * payout
+        self._product += stake * payout
+
+    def ratio(self) -> Fraction:
+        return Fraction(self._payout, self._stake)
+
+    def interval(self) -> tuple[float, float] | None:
+        """By the normal approximation for a ratio of two sums, which a few stretches cannot support."""
+        if self._stretches < _FEWEST_STRETCHES:
+            return None
+        ratio = self.ratio()
+        scatter = self._payout_squared - 2 * ratio * self._product + ratio**2 * self._stake_squared
+        error = math.sqrt(scatter * self._stretches / (self._stretches - 1)) / self._stake
+        margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
+        return max(0.0, ratio - margin), ratio + margin
+
+
+def spins_needed(cells: int) -> int:
+    """With fewer, the chi-square distribution is a poor guide."""
+    return _FEWEST_EXPECTED * cells
+
+
+def uniformity(counts: Sequence[int]) -> ChiSquare | None:
+    if sum(counts) < spins_needed(len(counts)):
+        return None
+    expected = sum(counts) / len(counts)
+    return _tested(sum((count - expected) ** 2 for count in counts) / expected, len(counts) - 1)
+
+
+def independence(successions: Counter[tuple[str, str]], pockets: int) -> ChiSquare | None:
+    """Whether a pocket says anything of the next. `successions` counts each pocket with the next."""
+    if (total := successions.total()) + 1 < spins_needed(pockets**2):
+        return None
+    befores, afters = Counter[str](), Counter[str]()
+    for (before, after), count in successions.items():
+        befores[before] += count
+        afters[after] += count
+    statistic = 0.0
+    for before in befores:
+        for after in afters:
+            expected = befores[before] * afters[after] / total
+            statistic += (successions[before, after] - expected) ** 2 / expected
+    return _tested(statistic, (pockets - 1) ** 2)
+
+
+def _tested(statistic: float, freedom: int) -> ChiSquare:
+    return ChiSquare(statistic, freedom, chi_square_tail(statistic, freedom))
+
+
+def chi_square_tail(statistic: float, freedom: int) -> float:
+    """For whole degrees of freedom, the incomplete gamma function is a finite sum."""
+    if not (half := statistic / 2):
+        return 1.0
+    powers = (each / 2 for each in range(freedom % 2, freedom, 2))
+    tail = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(1.0, tail + (math.erfc(math.sqrt(half)) if freedom % 2 else 0))

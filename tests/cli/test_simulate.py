@@ -1,0 +1,169 @@
+"""Exact returns come from published house edges, or from the arithmetic beside them."""
+
+import json
+import random
+from collections import Counter
+from fractions import Fraction
+from hashlib import sha256
+from itertools import pairwise
+
+import pytest
+from click.testing import CliRunner
+
+from croupier import Bet, SettleSpinRequest, Table, load_catalog
+from croupier.cli.draw import draw
+from croupier.cli.simulate import simulate
+from croupier.cli.simulation.run import run
+from croupier.cli.simulation.slip import Slip
+from croupier.cli.simulation.statistics import chi_square_tail, independence, uniformity
+from croupier.house import House
+from tests.support.server import croupier
+
+HOUSE = House(load_catalog())
+PRISON = {"rule_set": "en-prison"}
+
+
+def bet(position, stake, **rest):
+    return {"position": position, "stake": stake, **rest}
+
+
+def round_of(table, *bets, **rest):
+    return json.dumps(
+        {"table": {"rule_set": table} if isinstance(table, str) else table, "bets": bets, **rest}
+    )
+
+
+def report_of(round_, spins=5000):
+    result = CliRunner().invoke(simulate, [f"--spins={spins}", "--seed=1", "--json"], input=round_)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+EXACT = {
+    "the basket": (round_of("american", bet("basket", 5)), "35/38"),
+    "stakes weigh": (round_of("american", bet("basket", 1), bet("17", 3)), "143/152"),
+    "announced": (round_of("french", bet("voisins", 9), bet("complete-17", 40)), "36/37"),
+    "half back": (round_of("french", bet("red", 10)), "73/74"),
+    "half of 1 is 0": (round_of("french", bet("red", 1)), "36/37"),
+    "half of 3 is 1": (round_of("french", bet("red", 3)), "109/111"),
+    "mini": (round_of("mini", bet("7", 10)), "25/26"),
+    "prison": (round_of(PRISON, bet("red", 1)), "73/74"),
+    "two zeros": (round_of("milton-bradley-1939", bet("red", 2)), "675/703"),
+    "deep prison": (
+        round_of(PRISON | {"rules": {"prison_overflow": "lose", "max_prison_depth": 2}}, bet("red", 7)),
+        "49302/49987",
+    ),
+    "boosts": (round_of({"rule_set": "european", "payout_table": "multiplier-drawn"}, bet("7", 1)), "36/37"),
+    # 34 times in 37 it pays 30, and otherwise the cap leaves 41.
+    "capped boosts": (
+        round_of(
+            {"rule_set": "european", "payout_table": "multiplier-drawn", "limits": {"max_win": 40}},
+            bet("7", 1),
+        ),
+        "1143/1369",
+    ),
+    # 1,200 on 17, and 200 on each of the other 17 black numbers.
+    "a shared cap": (
+        round_of({"rule_set": "european", "limits": {"max_win": 1000}}, bet("17", 100), bet("black", 100)),
+        "23/37",
+    ),
+    "only a free chip": (round_of("french", bet("red", 10, free=True)), "18/37"),
+    "a free chip on top": (round_of("european", bet("red", 10), bet("red", 10, free=True)), "54/37"),
+    "a rejected bet": (round_of("european", bet("red", 1), bet("3-4", 99), on_invalid="return"), "36/37"),
+}
+
+
+@pytest.mark.parametrize(("round_", "exact"), EXACT.values(), ids=EXACT)
+def test_the_exact_return_and_an_observed_one_near_it(round_, exact):
+    report = report_of(round_)
+    low, high = report["confidence_interval"]
+
+    assert (report["exact_fraction"], report["exact_leaves_out"]) == (exact, [])
+    assert report["exact_return_to_player"] == float(Fraction(exact))
+    assert abs(report["observed_return_to_player"] - Fraction(exact)) < high - low
+
+
+def played(table, spins, *bets):
+    return run(Slip(HOUSE, SettleSpinRequest(table, bets=list(bets))), [(spin, {}) for spin in spins])
+
+
+def test_prisoners_are_carried_and_the_last_count_at_their_worth():
+    report = played(Table("en-prison"), ["0", "1", "0", "2", "0"], Bet(position="red", stake=10))
+    assert (report.stake, report.payout, report.held) == (50, 30, 10)
+    assert report.observed_return_to_player == (30 + 5) / 50
+
+
+def test_a_bet_that_a_prisoner_crowds_out_is_not_staked_and_the_report_says_so():
+    report = report_of(round_of(PRISON | {"limits": {"max": 10}}, bet("red", 10)))
+    assert 10 * (5000 - report["pockets"]["0"]) <= report["stake"] < 10 * 5000
+    assert ["maximum" in note for note in report["exact_leaves_out"]] == [True]
+
+
+def test_a_cap_that_a_prisoner_shares_is_said_to_be_left_out():
+    table = PRISON | {"rules": {"prison_win": "pay"}, "limits": {"max_win": 10}}
+    assert [
+        "max_win" in note for note in report_of(round_of(table, bet("red", 10)), 1)["exact_leaves_out"]
+    ] == [True]
+    assert report_of(round_of(table, bet("17", 10)), 1)["exact_leaves_out"] == []
+
+
+def test_the_interval_holds_the_exact_return_19_times_in_20():
+    slip = Slip(HOUSE, SettleSpinRequest(Table("multiple-prison"), bets=[Bet(position="red", stake=2)]))
+    dice, exact = random.Random(1), slip.mean_payout() / 2
+    slip.mean_payout = lambda: 2 * exact  # Worked out once, and not for each run.
+    runs = ([(spin, {}) for spin in dice.choices(slip.pockets, k=300)] for _ in range(400))
+    intervals = [run(slip, draws).confidence_interval for draws in runs]
+    assert 368 <= sum(low <= exact <= high for low, high in intervals) <= 392
+
+
+@pytest.mark.parametrize(
+    ("statistic", "freedom", "tail"),
+    [
+        (3.841, 1, 0.05),
+        (9.210, 2, 0.01),
+        (50.998, 36, 0.05),
+        (69.346, 37, 0.001),
+        (77.929, 100, 0.95),
+        (0, 5, 1),
+    ],
+)
+def test_the_tail_matches_the_printed_tables(statistic, freedom, tail):
+    assert chi_square_tail(statistic, freedom) == pytest.approx(tail, rel=1e-3)
+
+
+def test_a_biased_wheel_and_a_sticky_one_are_found_out():
+    fair = random.Random(1).choices(range(37), k=20_000)
+    biased = [17 if index % 100 == 0 else spin for index, spin in enumerate(fair)]
+    sticky = [fair[index - 1] if index % 25 == 1 else spin for index, spin in enumerate(fair)]
+
+    def passes(spins):
+        tests = uniformity(list(Counter(spins).values())), independence(Counter(pairwise(spins)), 37)
+        return [test.p_value > 0.001 for test in tests]
+
+    assert [passes(spins) for spins in (fair, biased, sticky)] == [[True, True], [False, True], [True, False]]
+
+
+def test_a_seed_plays_the_spins_that_draw_prints():
+    printed = CliRunner().invoke(draw, ["mini", "--count=2500", f"--server-seed={sha256(b'1').hexdigest()}"])
+    report = report_of(round_of("mini", bet("0", 1)), 2500)
+    assert report["pockets"] == Counter(printed.stdout.split())
+    assert report["payout"] == 12 * report["pockets"]["0"]
+
+
+def test_the_readable_report_says_what_too_few_spins_cannot_show():
+    result = croupier("simulate", "--spins=50", stdin=round_of("european", bet("17", 1), spin="void"))
+    for words in ("97.297% (36/37)", "too few spins for an interval", "needs 185 spins", "needs 6,845 spins"):
+        assert words in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("round_", "words"),
+    [
+        (round_of("european"), "no new bet"),
+        (round_of("european", bet("3-4", 1)), "NOT_ON_LAYOUT"),
+        ("[", "MALFORMED"),
+    ],
+)
+def test_a_round_that_cannot_be_played_is_refused(round_, words):
+    result = croupier("simulate", stdin=round_)
+    assert (result.returncode, result.stdout, words in result.stderr) == (1, "", True)

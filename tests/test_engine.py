@@ -47,6 +47,13 @@ def test_it_takes_the_clients_types_and_answers_as_a_door_does(server):
     assert RefusedError is croupier_client.RefusedError
 
 
+def test_it_draws_as_a_client_does(server):
+    table, seeds = Table("european"), croupier_client.Seeds("f7b51b19a4563681f2c1e00ef747884a", "x", 0)
+    with croupier_client.Client(server.http_url) as client:
+        drawn = client.draw_spin(table, round_id="r", seeds=seeds)
+    assert ENGINE.draw_spin(table, round_id="r", seeds=seeds) == drawn
+
+
 def test_it_imports_no_server_or_framework():
     program = "import sys; from croupier import Engine; Engine().warm_up(); print(*sys.modules)"
     modules = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())

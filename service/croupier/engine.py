@@ -49,20 +49,25 @@ class Engine:
     def describe_table(
         self, request: requests.Table | requests.DescribeTableRequest
     ) -> answers.DescribeTableResponse:
-        return self._house.describe_table(_about_a_table(request, requests.DescribeTableRequest))
+        asked = {"table": getattr(request, "table", request)}
+        return self._house.describe_table(_checked(asked, requests.DescribeTableRequest))
 
     def list_catalog(self) -> answers.ListCatalogResponse:
         return self._house.list_catalog(requests.ListCatalogRequest())
 
-    def draw_spin(self, request: requests.Table | requests.DrawSpinRequest) -> answers.DrawSpinResponse:
-        return self._house.draw_spin(_about_a_table(request, requests.DrawSpinRequest))
-
-
-def _about_a_table(request: object, shape: type[RequestT]) -> RequestT:
-    """Any other request stands for its table."""
-    return _checked(
-        request if isinstance(request, shape) else {"table": getattr(request, "table", request)}, shape
-    )
+    def draw_spin(
+        self,
+        request: requests.Table | requests.DrawSpinRequest,
+        *,
+        round_id: str | None = None,
+        seeds: requests.Seeds | None = None,
+    ) -> answers.DrawSpinResponse:
+        """`round_id` and `seeds` go with a table, as in the clients. A whole request holds its own."""
+        if not isinstance(request, requests.DrawSpinRequest):
+            request = requests.DrawSpinRequest(getattr(request, "table", request), round_id, seeds)
+        elif round_id is not None or seeds is not None:
+            raise TypeError("Put round_id and seeds in the DrawSpinRequest.")
+        return self._house.draw_spin(_checked(request, requests.DrawSpinRequest))
 
 
 def _checked(request: object, shape: type[RequestT]) -> RequestT:

@@ -6,6 +6,7 @@ import msgspec
 import pytest
 from google.protobuf.descriptor import FieldDescriptor
 
+from croupier import Engine
 from croupier.api import calls, proto_codec
 from croupier.api.proto_reading import reader
 from croupier.api.proto_twins import words_of
@@ -13,6 +14,7 @@ from croupier.game.messages import answers, requests, vocabulary
 from croupier.house import House
 from croupier.v1 import settlement_pb2 as pb
 from croupier_client import AsyncClient, Client
+from croupier_client.belonging import check_for
 from tests.support.doors import to_json
 
 CALLS = [*calls.UNARY_CALLS, calls.SETTLE_STREAM]
@@ -115,4 +117,6 @@ def test_the_list_of_calls_is_the_protos_and_everyone_follows_it(http):
     for call in CALLS:
         assert all(hasattr(follower, call.method) for follower in (House, Client, AsyncClient)), call.name
     for call in calls.UNARY_CALLS:
+        assert hasattr(Engine, call.method), call.name
+        assert callable(check_for(call.request(*[[]] * (call is calls.SETTLE_BATCH))))
         assert paths[call.path][call.http_method.lower()]["operationId"] == call.name

@@ -32,6 +32,9 @@ class Violation(Struct, frozen=True, gc=False):
 class CroupierError(Exception):
     """The root of every error that a call can raise, in process or through a client."""
 
+    request_id: str | None = None
+    """The call's `X-Request-Id`, where a client knows it."""
+
 
 class RefusedError(CroupierError):
     """The request is faulty, and nothing was settled. Sending it again will not help."""

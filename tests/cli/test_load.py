@@ -112,7 +112,7 @@ def test_one_fault_fails_the_run_and_shedding_may_be_allowed(server, scheme, sta
     statuses = iter([200, status])
 
     def fail_once(path, body):
-        return 200 if "describe" in path.lower() else next(statuses, 200), body
+        return next(statuses, 200) if "settle" in path.lower().rpartition("/")[2] else 200, body
 
     with meddling_proxy(server, fail_once, scheme) as url:
         code, report = load(url, *flags)
@@ -134,7 +134,9 @@ def report_of(*, cpu=0.03, rate=None, errors=(), latency=0.001, late=0.0, max_er
     tally = Tally(Plan(**shape, seconds=1, rate=rate, max_p99_seconds=None, max_errors=max_errors))
     tally.errors.update(dict(errors))
     for _ in range(100):
-        tally.count_correct(SimpleNamespace(rounds=1, stake=1, returned=1, expected_return=1), latency + late)
+        tally.count_correct(
+            SimpleNamespace(rounds=1, bets=1, stake=1, returned=1, expected_return=1), latency + late
+        )
         tally.oversleeping.add(late)
     return tally.report(1, cpu)
 

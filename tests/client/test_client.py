@@ -108,8 +108,9 @@ def test_a_request_id_is_sent_and_is_shown_on_an_error(server, open_client, sche
         meddling_proxy(server, lambda *_: (500, b""), scheme, seen.append) as url,
         open_client(url) as client,
     ):
-        with pytest.raises(UnexpectedAnswerError, match="Request id: 'r-17'"):
+        with pytest.raises(UnexpectedAnswerError, match="Request id: 'r-17'") as raised:
             client.settle_spin(ROUND, request_id="r-17")
+        assert raised.value.request_id == "r-17"
         with pytest.raises(UnexpectedAnswerError, match="Request id: 'r-18'"):
             list(client.settle_stream([ROUND], request_id="r-18"))
         with pytest.raises(ValueError, match="visible ASCII"):

@@ -37,8 +37,9 @@ class ForkedError(CroupierError):
 
 
 def identify(error: CroupierError, headers: Mapping[str, str]) -> CroupierError:
-    """Notes the call's request id on its error, so that the call can be found in the server's logs."""
-    if (request_id := headers.get(REQUEST_ID)) and not hasattr(error, "__notes__"):
+    """Gives an error its call's request id, so that the call can be found in the server's logs."""
+    if (request_id := headers.get(REQUEST_ID)) and error.request_id is None:
+        error.request_id = request_id
         error.add_note(f"Request id: {request_id!r:.200}")
     return error
 

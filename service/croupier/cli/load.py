@@ -1,24 +1,27 @@
-import math
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
+from msgspec.structs import replace
 
 from croupier.api import json_codec
 from croupier.cli import options
 from croupier.cli.options import FILE, Duration, Number, setting
 from croupier.cli.printing import as_text
-from croupier.game.messages.requests import Table
+from croupier.cli.progress import progress_bar
 from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
 
 if TYPE_CHECKING:
+    from croupier.cli.traffic import Traffic
     from croupier_client.load.plan import Plan
     from croupier_client.load.tally import Report
     from croupier_client.target import Target
 
 _CONCURRENCY = 32
 _CONCURRENCY_AT_A_RATE = 128
+_GENERATING = ("bets", "rule_set", "payout_table", "table", "seed")
 
 
 class Share(click.ParamType[float]):
@@ -33,7 +36,18 @@ class Share(click.ParamType[float]):
 
 @click.command()
 @click.argument("url")
-@click.option("--mode", type=click.Choice(["unary", "batch", "stream"]), default="unary", help="The call.")
+@click.option("--call", type=click.Choice(["settle", "validate"]), default="settle", help="What to ask for.")
+@click.option(
+    "--mode", type=click.Choice(["unary", "batch", "stream"]), default="unary", help="How to settle."
+)
+@click.option(
+    "--from",
+    "paths",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="Send the rounds in this round log, or file with one request on each line.",
+)
+@options.rules_dir
 @click.option("--duration", type=Duration("s"), default="10s", help="How long to send.")
 @click.option(
     "--concurrency",
@@ -44,7 +58,8 @@ class Share(click.ParamType[float]):
 @click.option("--bets", type=click.IntRange(1, MAX_BETS), default=10, help="Bets in each round.")
 @click.option("--batch-size", type=click.IntRange(1, MAX_ROUNDS), default=50, help="Rounds in each batch.")
 @click.option("--rule-set", default="american", help="The table to play.")
-@click.option("--payout-table", help="In place of the rule set's own.")
+@options.payout_table
+@options.table
 @click.option("--seed", default=1, help="The same seed sends the same rounds.")
 @click.option("--max-p99", type=Duration("ms"), help="Fail if the 99th percentile is slower, such as 20ms.")
 @click.option(
@@ -58,7 +73,8 @@ class Share(click.ParamType[float]):
 @options.as_json
 def load(
     url: str,
-    mode: Literal["unary", "batch", "stream"],
+    paths: tuple[Path, ...],
+    rules_dir: Path | None,
     timeout: float,
     api_key: str | None,
     ca: Path | None,
@@ -68,15 +84,53 @@ def load(
     **given: Any,
 ) -> int:
     """Load-test the server at URL (http://, https://, grpc:// or grpcs://), checking every answer."""
+    from croupier.cli.traffic import Traffic
+    from croupier.game.table.catalog import load_catalog
+    from croupier.house import House
+    from croupier.record.reader import LogError
     from croupier_client import CroupierError, Tls
-    from croupier_client.load.plan import Plan
     from croupier_client.target import Target
 
-    plan = Plan(
-        table=Table(given["rule_set"], given["payout_table"], allow_player_edge=True),
-        mode=mode,
+    if paths and (flag := next(filter(_is_given, _GENERATING), None)):
+        raise click.UsageError(f"--{flag.replace('_', '-')} is for generated rounds, so not for --from.")
+    plan = _plan(given)
+    if not paths and plan.bets * plan.rounds_per_request > MAX_BETS:
+        raise click.UsageError(f"--bets times --batch-size may be at most {MAX_BETS:,}.")
+    traffic = Traffic(paths, plan, House(load_catalog(rules_dir))) if paths else None
+    try:
+        target = Target(url, api_key, Tls(ca=ca, cert=cert, key=key) if ca or cert or key else None, timeout)
+        if plan.mode == "stream" and not target.is_grpc:
+            raise click.UsageError("--mode stream needs a grpc:// or grpcs:// URL.")
+        report = _run(target, plan, traffic)
+    except (CroupierError, LogError, ValueError) as error:
+        raise click.ClickException(as_text(error)) from None
+    report.warnings += traffic.warnings if traffic else []
+    if as_json:
+        click.echo(json_codec.encode(report))
+    else:
+        _print(report)
+    for remark in (*report.warnings, *report.failures):
+        click.echo(f"croupier: {as_text(remark)}", err=True)
+    return 1 if report.failures else 0
+
+
+def _is_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
+
+
+def _plan(given: dict[str, Any]) -> "Plan":
+    from croupier_client.load.plan import Plan
+
+    if given["call"] == "validate" and given["mode"] != "unary":
+        raise click.UsageError("ValidateBets has no batch or stream, so --call validate takes no --mode.")
+    rule_set = None if given["table"] and not _is_given("rule_set") else given["rule_set"]
+    table = options.chosen_table(rule_set, given["payout_table"], given["table"])
+    return Plan(
+        table=replace(table, allow_player_edge=True),
+        call=given["call"],
+        mode=given["mode"],
         bets=given["bets"],
-        rounds_per_request=given["batch_size"] if mode == "batch" else 1,
+        rounds_per_request=given["batch_size"] if given["mode"] == "batch" else 1,
         seconds=given["duration"],
         concurrency=given["concurrency"] or (_CONCURRENCY_AT_A_RATE if given["rate"] else _CONCURRENCY),
         rate=given["rate"],
@@ -84,50 +138,21 @@ def load(
         max_p99_seconds=given["max_p99"],
         max_errors=given["max_errors"],
     )
-    if plan.bets * plan.rounds_per_request > MAX_BETS:
-        raise click.UsageError(f"--bets times --batch-size may be at most {MAX_BETS:,}.")
-    try:
-        target = Target(url, api_key, Tls(ca=ca, cert=cert, key=key) if ca or cert or key else None, timeout)
-        if mode == "stream" and not target.is_grpc:
-            raise click.UsageError("--mode stream needs a grpc:// or grpcs:// URL.")
-        report = _run(target, plan)
-    except (CroupierError, ValueError) as error:
-        raise click.ClickException(as_text(error)) from None
-    if as_json:
-        click.echo(json_codec.encode(report))
-    else:
-        _print(report)
-    for remark in (*report.warnings, *report.failures):
-        click.echo(f"croupier: {remark}", err=True)
-    return 1 if report.failures else 0
 
 
-def _run(target: "Target", plan: "Plan") -> "Report":
+def _run(target: "Target", plan: "Plan", traffic: "Traffic | None") -> "Report":
     import uvloop
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress
 
     from croupier_client.load.runner import run_load
     from croupier_client.load.tally import Tally
 
-    console = Console(stderr=True)
-    columns = BarColumn(), "{task.description}"
-    with Progress(
-        *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task, logged = bar.add_task("Preparing rounds", total=plan.seconds), 0
+    with progress_bar(plan.seconds, "Preparing rounds") as show:
 
-        def show(seconds: float, tally: Tally) -> None:
-            nonlocal logged
-            status = (
-                f"{seconds:.0f} s: {tally.rounds / seconds:,.0f} rounds/s, {tally.errors.total():,} errors"
-            )
-            bar.update(task, completed=seconds, description=status, refresh=True)
-            if not console.is_terminal and math.floor(seconds) > logged:
-                logged = math.floor(seconds)
-                console.print(status)
+        def on_progress(seconds: float, tally: Tally) -> None:
+            rate = f"{tally.rounds / seconds:,.0f} rounds/s"
+            show(seconds, f"{seconds:.0f} s: {rate}, {tally.errors.total():,} errors")
 
-        return uvloop.run(run_load(target, plan, show))
+        return uvloop.run(run_load(target, plan, on_progress, traffic))
 
 
 def _print(report: "Report") -> None:
@@ -136,8 +161,8 @@ def _print(report: "Report") -> None:
     click.echo(f"Correct rounds    {report.rounds:,} ({report.rounds_per_second:,.0f} a second)")
     click.echo(f"Bets              {report.bets:,} ({report.bets_per_second:,.0f} a second)")
     click.echo(f"Errors            {errors or 'none'}")
-    if report.rounds:
-        latencies = ", ".join(f"{name} {value:.2f} ms" for name, value in report.latency_ms.items())
-        observed, exact = report.observed_return_to_player, report.exact_return_to_player
+    if latencies := ", ".join(f"{name} {value:.2f} ms" for name, value in report.latency_ms.items()):
         click.echo(f"Latency           {latencies}")
-        click.echo(f"Return to player  {observed:.3%} observed, {exact:.3%} exact")
+    returns = {"observed": report.observed_return_to_player, "exact": report.exact_return_to_player}
+    if known := ", ".join(f"{value:.3%} {name}" for name, value in returns.items() if value is not None):
+        click.echo(f"Return to player  {known}")

@@ -9,9 +9,10 @@ from croupier.game.messages.requests import Table
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     table: Table
+    call: Literal["settle", "validate"] = "settle"
     mode: Literal["unary", "batch", "stream"]
     bets: int
-    """In each round."""
+    """In each generated round, carried ones included."""
     rounds_per_request: int
     seconds: float
     concurrency: int

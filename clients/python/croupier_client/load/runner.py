@@ -3,17 +3,18 @@
 import asyncio
 import gc
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
 from functools import partial
 from time import perf_counter, process_time
 
 from croupier.api import calls
-from croupier.game.messages.requests import DescribeTableRequest
+from croupier.game.messages.requests import DescribeTableRequest, ListCatalogRequest
 from croupier_client import errors
 from croupier_client.codec import Codec
 from croupier_client.load.plan import Plan
-from croupier_client.load.script import Exchange, write_script
+from croupier_client.load.rounds import generated_rounds
+from croupier_client.load.script import Exchange, Round, write_script
 from croupier_client.load.tally import NEVER_SENT, SHED, TIMED_OUT, WRONG_ANSWER, Report, Tally
 from croupier_client.rest import AsyncRestTransport
 from croupier_client.rpc import AsyncGrpcTransport
@@ -36,8 +37,12 @@ _CAUSES = {
 }
 
 
-async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Report:
+async def run_load(
+    target: Target, plan: Plan, on_progress: OnProgress, own: Iterable[Round] | None = None
+) -> Report:
+    """Sends the operator's `own` rounds, or else generated ones, in order and then over again."""
     codec, terms = codec_for(target), target.terms()
+    script = write_script(plan, own, codec) if own else None
     transports: list[AsyncGrpcTransport | AsyncRestTransport] = (
         [AsyncGrpcTransport(target) for _ in range(min(plan.concurrency, _GRPC_CONNECTIONS))]
         if target.is_grpc
@@ -52,12 +57,19 @@ async def run_load(target: Target, plan: Plan, on_progress: OnProgress) -> Repor
         ]
         # Asking on every connection also lets it, and its streams, open before the clock starts.
         for transport in transports:
-            described = await transport.send(
-                calls.DESCRIBE_TABLE, terms, codec.encode(DescribeTableRequest(plan.table))
-            )
-        script = write_script(plan, codec.decode(described, calls.DESCRIBE_TABLE.answer), codec)
+            await transport.send(calls.LIST_CATALOG, terms, codec.encode(ListCatalogRequest()))
+        if not script:
+            asked = codec.encode_request(DescribeTableRequest(plan.table))
+            described = await transports[0].send(calls.DESCRIBE_TABLE, terms, asked)
+            table = codec.decode(described, calls.DESCRIBE_TABLE.answer)
+            script = write_script(plan, generated_rounds(plan, table), codec)
         gc.freeze()  # A collection that walked the script would show up as the server's latency.
-        return await _Run(plan, script, codec).drive(senders, on_progress)
+        report = await _Run(plan, script, codec).drive(senders, on_progress)
+    if own and (sent := report.requests - report.errors.get(NEVER_SENT, 0)) < len(script):
+        report.warnings.append(
+            f"Time ran out after {sent:,} of the {len(script):,} requests. Raise --duration."
+        )
+    return report
 
 
 async def _sender(
@@ -67,6 +79,8 @@ async def _sender(
         stream = transport.stream(terms)
         stream.open()
         return await cleanup.enter_async_context(stream)
+    if plan.call == "validate":
+        return partial(transport.send, calls.VALIDATE_BETS, terms)
     return partial(transport.send, calls.SETTLE_BATCH if plan.mode == "batch" else calls.SETTLE_SPIN, terms)
 
 
@@ -111,6 +125,9 @@ class _Run:
         try:
             answer = await send(exchange.request)
         except errors.CroupierError as error:
+            if isinstance(error, errors.RefusedError) and exchange.is_refused_for(error.violations[0]):
+                self._tally.count_correct(exchange, perf_counter() - due)
+                return
             self._tally.errors[_cause_of(error)] += 1
             await asyncio.sleep(_PAUSE_AFTER_ERROR)
             return

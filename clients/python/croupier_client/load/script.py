@@ -1,25 +1,44 @@
 """The requests of a load test, encoded in advance so that the generator spends its time on sending."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
+from croupier.game.errors import Violation
 from croupier.game.messages.answers import (
-    DescribeTableResponse,
+    RoundError,
     RoundResult,
     SettleBatchResponse,
-    WheelPocket,
+    SettleSpinResponse,
+    ValidateBetsResponse,
 )
-from croupier.game.messages.requests import SettleBatchRequest, SettleStreamRequest
+from croupier.game.messages.requests import (
+    SettleBatchRequest,
+    SettleSpinRequest,
+    SettleStreamRequest,
+    ValidateBetsRequest,
+)
+from croupier.game.messages.sizes import MAX_BETS
 from croupier_client.codec import Codec
 from croupier_client.errors import UnexpectedAnswerError
 from croupier_client.load.plan import Plan
-from croupier_client.load.rounds import Dealer, Slip
 
-_POOL_BETS = 20_000
-_MOST_SLIPS = 50
+
+class Round(NamedTuple):
+    """A request with its right answer, and its part in the return to player."""
+
+    request: SettleSpinRequest | ValidateBetsRequest
+    answer: SettleSpinResponse | ValidateBetsResponse | RoundError
+    stake: int = 0
+    returned: float = 0
+    expected_return: float = 0
+
+    @property
+    def bets(self) -> int:
+        return len(self.request.bets or ()) + len(self.request.carried or ())
 
 
 @dataclass(slots=True)
@@ -27,56 +46,72 @@ class Exchange:
     request: bytes
     answer: bytes
     shape: type[Struct]
+    refusal: Violation | None
+    """The first violation, where the whole call should be refused."""
     rounds: int
+    bets: int
     stake: int
     returned: float
-    """The payout, and the worth of what is held."""
     expected_return: float
 
     def is_answered_by(self, answer: bytes, codec: Codec) -> bool:
+        if self.refusal:
+            return False
         if answer == self.answer:
             return True
-        # Another version of the server may spell the same answer differently.
+        # Another version of the server may spell the same answer differently, or word a message so.
         try:
-            if codec.decode(answer, self.shape) != codec.decode(self.answer, self.shape):
-                return False
+            found, right = (to_builtins(codec.decode(each, self.shape)) for each in (answer, self.answer))
         except UnexpectedAnswerError:
+            return False
+        if _without_messages(found) != _without_messages(right):
             return False
         self.answer = answer
         return True
 
-
-def write_script(plan: Plan, description: DescribeTableResponse, codec: Codec) -> list[Exchange]:
-    dealer, pockets, size = (
-        Dealer(plan.table, description, plan.seed),
-        len(description.wheel),
-        plan.rounds_per_request,
-    )
-    slips = max(math.ceil(size / pockets), min(_MOST_SLIPS, _POOL_BETS // (plan.bets * pockets)))
-    rounds = dealer.deal(slips, plan.bets)
-    return [
-        _exchange(plan, dealer, codec, start, rounds[start : start + size])
-        for start in range(0, len(rounds), size)
-    ]
+    def is_refused_for(self, found: Violation) -> bool:
+        return (right := self.refusal) is not None and (found.field, found.reason) == (
+            right.field,
+            right.reason,
+        )
 
 
-def _exchange(
-    plan: Plan, dealer: Dealer, codec: Codec, first: int, rounds: Sequence[tuple[Slip, WheelPocket]]
-) -> Exchange:
-    played = [dealer.play(f"round-{number}", *round_) for number, round_ in enumerate(rounds, first)]
-    requests, answers = [request for request, _ in played], [answer for _, answer in played]
+def write_script(plan: Plan, rounds: Iterable[Round], codec: Codec) -> list[Exchange]:
+    remaining: Iterator[Round] = iter(rounds)
+    groups = iter(lambda: list(islice(remaining, plan.rounds_per_request)), [])
+    return [_exchange(plan, group, codec) for group in groups]
+
+
+def _exchange(plan: Plan, rounds: Sequence[Round], codec: Codec) -> Exchange:
+    if plan.mode == "batch" and sum(each.bets for each in rounds) > MAX_BETS:
+        raise ValueError(f"A batch would hold over {MAX_BETS:,} bets. Lower --batch-size.")
+    requests: list[Any] = [each.request for each in rounds]
     request: Struct = requests[0]
-    answer: Struct = answers[0]
+    answer: Struct = rounds[0].answer
     if plan.mode == "batch":
-        request, answer = SettleBatchRequest(requests), SettleBatchResponse([RoundResult(a) for a in answers])
+        request, answer = SettleBatchRequest(requests), SettleBatchResponse([*map(_as_result, rounds)])
     elif plan.mode == "stream":
-        request, answer = SettleStreamRequest(requests[0]), RoundResult(answers[0])
+        request, answer = SettleStreamRequest(requests[0]), _as_result(rounds[0])
+    taken = [each for each in rounds if not isinstance(each.answer, RoundError)]
     return Exchange(
         request=codec.encode_request(request),
         answer=codec.encode(answer),
         shape=type(answer),
-        rounds=len(rounds),
-        stake=sum(each.totals.stake for each in answers),
-        returned=sum(each.totals.payout + dealer.worth_of_prisoners(each) for each in answers),
-        expected_return=sum(slip.expected_return for slip, _ in rounds),
+        refusal=answer.violations[0] if isinstance(answer, RoundError) else None,
+        rounds=len(taken),
+        bets=sum(each.bets for each in taken),
+        stake=sum(each.stake for each in taken),
+        returned=sum(each.returned for each in taken),
+        expected_return=sum(each.expected_return for each in taken),
     )
+
+
+def _as_result(round_: Round) -> RoundResult:
+    answer: Any = round_.answer
+    return RoundResult(error=answer) if isinstance(answer, RoundError) else RoundResult(answer)
+
+
+def _without_messages(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_messages(item) for key, item in value.items() if key != "message"}
+    return [*map(_without_messages, value)] if isinstance(value, list) else value

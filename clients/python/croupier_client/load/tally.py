@@ -43,7 +43,7 @@ class Tally:
         self._latencies = Latencies()
         self._stake = 0
         self._returned = self._expected_return = 0.0
-        self.correct = self.rounds = 0
+        self.correct = self.rounds = self._bets = 0
         self.errors: Counter[str] = Counter()
         self.oversleeping = Latencies()
         """How late each request left that had a sender waiting for its time."""
@@ -52,6 +52,7 @@ class Tally:
         self._latencies.add(seconds)
         self.correct += 1
         self.rounds += exchange.rounds
+        self._bets += exchange.bets
         self._stake += exchange.stake
         self._returned += exchange.returned
         self._expected_return += exchange.expected_return
@@ -63,13 +64,13 @@ class Tally:
             seconds=round(seconds, 3),
             requests=self._requests,
             rounds=self.rounds,
-            bets=self.rounds * self._plan.bets,
+            bets=self._bets,
             rounds_per_second=round(self.rounds / seconds, 1),
-            bets_per_second=round(self.rounds * self._plan.bets / seconds, 1),
+            bets_per_second=round(self._bets / seconds, 1),
             latency_ms=latency_ms,
             errors=dict(self.errors.most_common()),
             observed_return_to_player=self._returned / self._stake if self._stake else None,
-            exact_return_to_player=self._expected_return / self._stake if self._stake else None,
+            exact_return_to_player=self._expected_return / self._stake if self._expected_return else None,
             generator_cpu=round(cpu_seconds / seconds, 2),
             warnings=self._warnings(cpu_seconds / seconds),
             failures=self._failures(),

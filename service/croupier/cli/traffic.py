@@ -1,0 +1,101 @@
+"""An operator's own rounds for `croupier load --from`, each with its right answer."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import DecodeError, Raw, json
+
+from croupier.api import json_codec
+from croupier.game.errors import RefusedError
+from croupier.game.messages.answers import RoundError, SettleSpinResponse
+from croupier.game.messages.requests import SettleBatchRequest, SettleSpinRequest, ValidateBetsRequest
+from croupier.house import House
+from croupier.record.reader import is_round_log, logged_settlements
+from croupier_client.load.plan import Plan
+from croupier_client.load.script import Round
+
+MOST_BETS = 1_000_000
+# A round takes about as much memory as this many bets, however few it has.
+_LEAST_WEIGHT = 10
+_OTHER_RULES = ("UNKNOWN_RULE_SET", "UNKNOWN_PAYOUT_TABLE", "RULES_CHANGED")
+
+Request = SettleSpinRequest | ValidateBetsRequest
+
+
+class Traffic:
+    """A log has its answers. `house` works out the others. A mistake in the input is a ValueError."""
+
+    def __init__(self, paths: Sequence[Path], plan: Plan, house: House) -> None:
+        self._paths, self._is_validating, self._house = paths, plan.call == "validate", house
+        self.warnings: list[str] = []
+
+    def __iter__(self) -> Iterator[Round]:
+        count, weight, refused, first_refusal = 0, 0, 0, ""
+        for place, request, logged in self._requests():
+            if weight >= MOST_BETS:
+                self.warnings.append(f"Only the first {count:,} rounds were read, to bound the memory used.")
+                break
+            round_ = self._round(place, request, logged)
+            count, weight = count + 1, weight + max(round_.bets, _LEAST_WEIGHT)
+            if isinstance(round_.answer, RoundError):
+                refused += 1
+                first_refusal = first_refusal or f"{place}: {round_.answer.violations[0]}"
+            yield round_
+        if not count:
+            raise ValueError(f"There is no round in {', '.join(map(str, self._paths))}.")
+        if refused == count:
+            raise ValueError(f"Every round would be refused. The first is {first_refusal}")
+        if refused:
+            self.warnings.append(
+                f"For {refused:,} of the {count:,} rounds the right answer is a refusal. "
+                f"The first is {first_refusal}"
+            )
+
+    def _requests(self) -> Iterator[tuple[str, Request, SettleSpinResponse | None]]:
+        for path in self._paths:
+            if not path.is_dir() and not path.is_file():
+                raise ValueError(f"{path} is not a file or a directory. Save the requests to a file first.")
+            if is_round_log(path):
+                yield from ((str(path), *each) for each in logged_settlements([path]))
+                continue
+            with path.open("rb") as lines:
+                for number, line in enumerate(lines, 1):
+                    place = f"{path}:{number}"
+                    yield from (
+                        (place, request, None) for request in _requests_in(line.removeprefix(BOM_UTF8), place)
+                    )
+
+    def _round(self, place: str, request: Request, logged: SettleSpinResponse | None) -> Round:
+        if self._is_validating and isinstance(request, SettleSpinRequest):
+            request = ValidateBetsRequest(request.table, request.bets, request.carried, request.window)
+        try:
+            if isinstance(request, SettleSpinRequest):
+                answer = logged or self._house.settle_spin(request)
+                return Round(request, answer, answer.totals.stake, answer.totals.payout)
+            if not self._is_validating:
+                raise ValueError(f"{place}: This request has no spin. To validate it, pass --call validate.")
+            return Round(request, self._house.validate_bets(request))
+        except RefusedError as error:
+            if (first := error.violations[0]).reason in _OTHER_RULES:
+                raise ValueError(f"{place}: {first} Pass the server's rule files with --rules-dir.") from None
+            return Round(request, RoundError(error.violations))
+
+
+def _requests_in(line: bytes, place: str) -> Sequence[Request]:
+    """The body of a call to settle, to settle a batch, or to validate."""
+    if not line.strip():
+        return []
+    try:
+        fields = json.decode(line, type=dict[str, Raw])
+        if "rounds" not in fields:
+            shape: type[Request] = SettleSpinRequest if "spin" in fields else ValidateBetsRequest
+            return [json_codec.decode(line, shape)]
+        rounds = json_codec.decode(line, SettleBatchRequest).rounds
+        if malformed := next((each for each in rounds if isinstance(each, RefusedError)), None):
+            raise malformed
+        return rounds
+    except (DecodeError, UnicodeError, RecursionError) as error:
+        raise ValueError(f"{place}: Each line must be one whole request, in JSON ({error}).") from None
+    except RefusedError as error:
+        raise ValueError(f"{place}: {error.violations[0]}") from None

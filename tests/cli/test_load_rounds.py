@@ -1,0 +1,91 @@
+"""Generated rounds are legal at any table, and the referee and the engine agree on them."""
+
+import json
+
+import pytest
+from msgspec import convert
+
+from croupier import Table, load_catalog
+from croupier.engine import Engine
+from croupier_client.load import rounds
+from croupier_client.load.plan import Plan
+from tests.support.server import ROOT
+
+ENGINE = Engine(load_catalog(ROOT / "docs/examples"))
+EUROPEAN, PRISON = {"rule_set": "european"}, {"rule_set": "multiple-prison"}
+BOOSTED = {"rule_set": "french", "payout_table": "multiplier-drawn"}
+TABLES = [
+    *({"rule_set": name} for name in ENGINE.catalog.rule_sets),
+    BOOSTED,
+    BOOSTED | {"limits": {"max_win": 900}, "position_payouts": {"17": "59:2"}},
+    {"rule_set": "american", "payout_table": "multiplier", "rules": {"offers": {"announced": True}}},
+    EUROPEAN | {"position_payouts": {"0-1-2-3": "6:1", "0-2-3": "31:3"}, "rules": {"rounding": "refuse"}},
+    EUROPEAN | {"limits": {"min": 7, "max": 9}},
+    EUROPEAN | {"limits": {"max": 100, "total_min": 700, "total_max": 750, "inside_min": 300}},
+    EUROPEAN | {"limits": {"min": 10**9, "step": 7, "total_min": 10**12}},
+    EUROPEAN | {"limits": {"total_max": 3}},
+    EUROPEAN | {"limits": {"min": 5, "by_kind": {"street": {"min": 3000}, "split": {"min": 1, "max": 2}}}},
+    {"rule_set": "mini", "rules": {"rounding": "refuse"}, "limits": {"step": 5, "max": 15}},
+    PRISON | {"rules": {"prison_win": "pay", "max_prison_depth": 2}, "limits": {"max_win": 60, "max": 100}},
+    PRISON | {"rules": {"prison_overflow": "lose", "max_prison_depth": 2}},
+    {"rule_set": "example.boule", "rules": {"zero_rule": "prison"}},
+]
+
+
+@pytest.fixture(autouse=True)
+def _few_slips(monkeypatch):
+    monkeypatch.setattr(rounds, "_MOST_SLIPS", 4)
+
+
+def generated(table, call="settle", bets=25, rounds_per_request=1):
+    table = convert(table | {"allow_player_edge": True}, Table)
+    timing = {"seconds": 1, "concurrency": 1, "rate": None, "max_p99_seconds": None, "max_errors": 0}
+    plan = Plan(
+        table=table,
+        call=call,
+        mode="unary",
+        bets=bets,
+        rounds_per_request=rounds_per_request,
+        seed=1,
+        **timing,
+    )
+    return rounds.generated_rounds(plan, ENGINE.describe_table(table))
+
+
+@pytest.mark.parametrize("table", TABLES, ids=json.dumps)
+def test_the_referee_and_the_engine_agree(table):
+    settled = list(generated(table))
+    for round_ in settled:
+        assert (ENGINE.settle_spin(round_.request), round_.bets) == (round_.answer, 25)
+    for slip in generated(table, "validate"):
+        assert ENGINE.validate_bets(slip.request) == slip.answer
+    assert sum(each.returned for each in settled) == pytest.approx(
+        sum(each.expected_return for each in settled)
+    )
+
+
+def test_rounds_use_what_the_table_has():
+    table = PRISON | {
+        "payout_table": "multiplier-drawn",
+        "rules": {"max_prison_depth": 2},
+        "limits": {"max_win": 999},
+    }
+    settled = list(generated(table, bets=100))
+    results = [result for each in settled for result in each.answer.results]
+    outcomes = {result.outcome for each in settled for result in each.answer.carried_results}
+
+    assert outcomes == {"released", "imprisoned", "lost"}
+    assert any(result.chips and result.payout for result in results)
+    assert any(result.capped for result in results)
+    assert all(each.request.boosts for each in settled)
+    assert not any(each.request.carried or each.request.boosts for each in generated(EUROPEAN))
+
+
+def test_announced_bets_leave_the_fullest_batch_legal():
+    round_ = next(generated(EUROPEAN, bets=95, rounds_per_request=1000))
+    assert 95 < sum(len(result.chips or [result]) for result in round_.answer.results) <= 100
+
+
+def test_limits_that_so_few_bets_cannot_meet_are_named():
+    with pytest.raises(ValueError, match="Change --bets"):
+        next(generated(EUROPEAN | {"limits": {"max": 1, "total_min": 100}}, bets=2))

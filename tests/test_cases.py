@@ -1,29 +1,41 @@
 """Replays tests/cases through both doors of a real server, whose answers must be equal.
 
 A case is a request with `name`, `expect` and perhaps `call`. `table` may be a rule set's name, and a bet
-may be written "10 on red". `expect` lists only what matters; "-" means that the field is absent.
+may be written "10 on red" or "free 10 on red". `expect` lists only what matters; "-" means that the field is
+absent. The server has the rule files of docs/examples and tests/cases/tables.
 """
 
+import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from tests.support.cases import cut_down
+from tests.support.cases import cut_down, doors_with, example_files
 from tests.support.doors import as_table
 
 CASES = [
     pytest.param(case, id=f"{path.stem}: {case['name']}")
     for path in sorted(Path(__file__).with_name("cases").glob("*.toml"))
-    for case in tomllib.loads(path.read_text())["case"]
+    for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]
 ]
+SPELLINGS = tomllib.loads(
+    Path(__file__).with_name("game").joinpath("spellings.toml").read_text(encoding="utf-8")
+)
+
+
+@pytest.fixture(scope="module")
+def doors(tmp_path_factory):
+    with doors_with(tmp_path_factory.mktemp("rules"), example_files()) as both:
+        yield both
 
 
 def as_bet(bet):
     if isinstance(bet, dict):
         return bet
     stake, position = bet.split(" on ")
-    return {"position": position, "stake": int(stake)}
+    free = {"free": True} if stake.startswith("free") else {}
+    return {"position": position, "stake": int(stake.removeprefix("free")), **free}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -37,3 +49,65 @@ def test_case(doors, case):
     answer = doors.call(case.get("call", "SettleSpin"), request)
 
     assert cut_down(answer, case["expect"]) == case["expect"], answer
+
+
+@pytest.mark.parametrize(("table", "readings"), SPELLINGS.items(), ids=SPELLINGS)
+def test_spellings(doors, table, readings):
+    expected = {text: reading for reading, texts in readings.items() for text in texts}
+    rules = {"rule_set": table, "allow_player_edge": True}
+
+    checks = doors.validate(rules, [{"position": text, "stake": 1} for text in expected])["checks"]
+
+    found = [check["position"] if "kind" in check else check["violation"]["reason"] for check in checks]
+    assert dict(zip(expected, found, strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("sent", "meant"), [("7-12", "7-8-9-10-11-12"), ("2-6", "2-3-5-6"), ("3, 1", "1-2-3")]
+)
+def test_the_refusal_of_a_spots_two_ends_names_the_spot(doors, sent, meant):
+    (violation,) = doors.settle("european", "1", [{"position": sent, "stake": 1}])["violations"]
+
+    assert violation["reason"] == "NOT_ON_LAYOUT"
+    assert f"write {meant}." in violation["message"]
+
+
+@pytest.mark.parametrize(
+    ("table", "count", "off_the_zero", "on_the_zero"),
+    [("mini", 56, "1/26", "1/13"), ("no-zero", 150, "0/1", None), ("example.boule", 15, "1/9", "1/9")],
+)
+def test_the_spots_and_edges_of_a_game(doors, table, count, off_the_zero, on_the_zero):
+    spots = doors.describe(table)["spots"]
+
+    assert len(spots) == count
+    for spot in spots:
+        assert spot["house_edge"] == (on_the_zero if "0" in spot["pockets"] else off_the_zero)
+
+
+def test_a_boost_plan_brings_a_straight_up_bet_to_the_usual_edge(doors):
+    described = doors.describe({"rule_set": "european", "payout_table": "multiplier-drawn"})
+
+    assert {spot["house_edge"] for spot in described["spots"]} == {"1/37"}
+
+
+def test_a_spot_with_no_cell_has_no_points(doors):
+    snake = doors.describe("example.house")["spots"][-1]
+
+    assert (snake["position"], snake["kind"], snake["pays"], snake["points"]) == (
+        "snake",
+        "special",
+        "2:1",
+        [],
+    )
+    assert " ".join(snake["pockets"]) == "1 5 9 12 14 16 19 23 27 30 32 34"
+
+
+def test_a_free_chip_is_not_counted_as_a_stake(doors):
+    def counted():
+        text = doors.rest.http.get("/metrics").text
+        return sum(map(float, re.findall(r'croupier_stake_total{rule_set="french"} (\S+)', text)))
+
+    before = counted()
+    doors.settle("french", "1", [as_bet("7 on red"), as_bet("free 100 on red")])
+
+    assert counted() - before == 2 * 7

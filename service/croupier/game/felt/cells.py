@@ -1,10 +1,9 @@
 """The rectangles printed on a felt, from a file's drawing of them."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from croupier.game.errors import member, quoted
-from croupier.game.felt.geometry import CHIP_REACH, X, Y, overlap
+from croupier.game.felt.geometry import CHIP_REACH, X, Y, span
 from croupier.game.felt.plan import Box, Drawing, mistake
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import Cell
@@ -16,19 +15,27 @@ _MOST_IN_AN_INSIDE_SPOT = 6
 
 def lay_out(drawing: Drawing, wheel: Wheel) -> list[Cell]:
     """The pockets' cells in pocket order, and then the others as they were written."""
-    keyed = [(key, _cell(key, name, box, drawing, wheel)) for key, name, box in _boxes(drawing, wheel)]
-    if len(keyed) > MAX_SPOTS:
+    boxes = list(_boxes(drawing, wheel))
+    if len(boxes) > MAX_SPOTS:
         raise mistake("felt.cells", f"A felt has at most {MAX_SPOTS:,} cells.")
-    for index, (key, cell) in enumerate(keyed):
-        for _, other in islice(keyed, index):
-            if other.x < cell.x + cell.width and overlap(cell, other, Y) and overlap(cell, other, X):
-                raise mistake(key, f"The cell of {cell.position} overlaps that of {other.position}.")
+    keyed = [(key, _cell(key, name, box, drawing, wheel)) for key, name, box in boxes]
+    _check_apart(keyed)
     cells = [cell for _, cell in keyed]
     if bare := wheel.in_order(set(wheel.pockets) - {cell.position for cell in cells}):
         raise mistake(
             "felt", f"{bare[0]} is on the wheel but has no cell. Add it to the grid or to the cells."
         )
     return sorted(cells, key=lambda cell: wheel.ranks.get(cell.position, len(wheel.ranks)))
+
+
+def _check_apart(keyed: list[tuple[str, Cell]]) -> None:
+    laid: list[tuple[int, int, int, int, str]] = []
+    for key, cell in keyed:
+        (left, right), (top, bottom) = span(cell, X), span(cell, Y)
+        for other_left, other_right, other_top, other_bottom, other in laid:
+            if left < other_right and other_left < right and top < other_bottom and other_top < bottom:
+                raise mistake(key, f"The cell of {cell.position} overlaps that of {other}.")
+        laid.append((left, right, top, bottom, cell.position))
 
 
 def _boxes(drawing: Drawing, wheel: Wheel) -> Iterator[tuple[str, str, Box]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from croupier.game.errors import member
 from croupier.game.felt.cells import lay_out
-from croupier.game.felt.geometry import Geometry, Rail, Touch, X, Y, overlap, span
+from croupier.game.felt.geometry import Geometry, Rail, Touch, X, Y, overlap, rows_along, span
 from croupier.game.felt.places import Coordinates, FeltSpot
 from croupier.game.felt.plan import FeltPlan, Outside, Rails, mistake
 from croupier.game.felt.wheel import Wheel
@@ -15,7 +15,7 @@ from croupier.game.messages.vocabulary import KINDS, Kind
 
 _KIND_BY_SIZE: dict[int, Kind] = {1: "straight", 2: "split", 3: "street", 4: "corner", 5: "basket", 6: "line"}
 _DOUBLES: dict[Kind, Kind] = {"dozen": "double_dozen", "column": "double_column"}
-_MOST_RAILS = 128
+_MOST_RAILS = 16
 
 
 class Felt:
@@ -27,6 +27,8 @@ class Felt:
         if len(rails.x + rails.y) > _MOST_RAILS:
             raise mistake("felt.rails", f"A felt has at most {_MOST_RAILS} rails.")
         self.geometry = Geometry(self.cells, rails)
+        pocket_cells = [cell for cell in self.cells if cell.position in self.wheel.ranks]
+        self._rows = [rows_along(axis, pocket_cells) for axis in (X, Y)]
         self.by_pockets: dict[frozenset[str], FeltSpot] = {}
         self.outside = {name: self._stated(name, each) for name, each in plan.felt.outside.items() if each}
         """The outside spots that the plan names, in its order."""
@@ -75,32 +77,21 @@ class Felt:
         rail = rail if numbers else None
         if rail:  # An outside cell beyond the rail is ignored.
             cells = [
-                cell for cell in cells if cell.position in colors or overlap(cell, numbers[0], rail.axis)
+                cell
+                for cell in cells
+                if cell.position in colors or any(overlap(cell, number, rail.axis) for number in numbers)
             ]
         names, centre = list(dict.fromkeys(cell.position for cell in cells)), _meeting_point(cells)
         if not all(name in colors for name in names):
             spot = self._spot_of_other_cells(names)
         elif rail:
-            rows = {pocket for number in numbers for pocket in self._row_of(number, rail.axis)}
+            rows = {pocket for number in numbers for pocket in self._rows[rail.axis][number.x, number.y]}
             zeros = () if rows.issuperset(names) else self.wheel.zeros
             spot = self._inside_spot([*zeros, *rows])
             centre = (rail.at, centre[Y]) if rail.axis == X else (centre[X], rail.at)
         else:
             spot = self._inside_spot(names)
         return (spot, centre) if spot else None
-
-    def _row_of(self, number: Cell, axis: int) -> list[str]:
-        """The unbroken run of pockets that are in line with `number`."""
-        across = span(number, 1 - axis)
-        pockets = (cell for cell in self.cells if cell.position in self.wheel.ranks)
-        row: list[Cell] = []
-        for cell in sorted((c for c in pockets if span(c, 1 - axis) == across), key=lambda c: span(c, axis)):
-            if row and span(row[-1], axis)[1] != span(cell, axis)[0]:
-                if number in row:
-                    break
-                row = []
-            row.append(cell)
-        return [cell.position for cell in row]
 
     def _inside_spot(self, names: Iterable[str]) -> FeltSpot | None:
         pockets = self.wheel.in_order(names)

@@ -1,7 +1,7 @@
 """Every name that a position has on one felt. A file's own names are refused if they could be misread."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Literal
 
@@ -9,7 +9,7 @@ from croupier.game.errors import member, quoted
 from croupier.game.felt.announced import families, named_bet
 from croupier.game.felt.felt import Felt
 from croupier.game.felt.places import Announced, FeltSpot
-from croupier.game.felt.plan import WHEEL_NAMES, Words, built_in_plan, mistake
+from croupier.game.felt.plan import WHEEL_NAMES, FeltPlan, Words, built_in_plan, mistake
 from croupier.game.felt.spellings import folded, hyphenated, printed_ranges, reading_of, usual_names
 from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_OWN_NAMES
 from croupier.game.messages.vocabulary import INSIDE_KINDS, WITHOUT_A_POCKET
@@ -26,24 +26,17 @@ class Names:
     def __init__(self, felt: Felt) -> None:
         self._felt, plan = felt, felt.plan
         self.labels = {pocket.lower(): pocket for pocket in felt.wheel.pockets}
-        chips: dict[str, Mapping[str, Words | Literal[False]]] = {
-            "wheel.sectors": plan.wheel.sectors,
-            "named_bets": plan.named_bets,
-        }
+        outside = {name: spot for name, spot in felt.spots.items() if spot.kind not in INSIDE_KINDS}
+        _check_count({"felt.outside": outside, **_bets_of(plan), "aliases": plan.aliases})
         keyed_bets = [
-            (member(section, name), named_bet(felt, name, spots or (), member(section, name)))
-            for section, bets in chips.items()
-            for name, spots in bets.items()
+            (member(section, name), named_bet(felt, name, chips, member(section, name)))
+            for section, bets in _bets_of(plan).items()
+            for name, chips in bets.items()
+            if chips is not False
         ]
         self.named_bets = [bet for _, bet in keyed_bets]
-        outside = [spot for spot in felt.spots.values() if spot.kind not in INSIDE_KINDS]
-        keyed: list[tuple[str, Named]] = [(member("felt.outside", s.position), s) for s in outside]
+        keyed: list[tuple[str, Named]] = [(member("felt.outside", name), s) for name, s in outside.items()]
         keyed += keyed_bets
-        if (
-            len({place.position for _, place in keyed} - _built_in_names()) + len(plan.aliases)
-            > MAX_OWN_NAMES
-        ):
-            raise mistake("aliases", f"A table has at most {MAX_OWN_NAMES:,} names of its own.")
 
         announced = {bet.position: bet for bet in families(felt)}
         self.exact: dict[str, Named] = dict(printed_ranges(felt))
@@ -54,6 +47,8 @@ class Names:
         )
         self._taken = {reading_of(name): name for name in (*announced, *WITHOUT_A_POCKET)}
         for pocket in felt.wheel.pockets:
+            if pocket.lower() in ("finale", "complete"):  # `finale-7` would read as a list of pockets.
+                raise mistake("wheel.clockwise", f"{quoted(pocket)} is the name of a family of bets.")
             self._take("wheel.clockwise", pocket)
         for key, place in keyed:
             if not _CANONICAL.fullmatch(place.position):
@@ -73,7 +68,7 @@ class Names:
         return parts, pockets if len(pockets) == len(parts) else frozenset()
 
     def add(self, key: str, name: str, place: Named) -> None:
-        if not 0 < len(name.strip()) <= MAX_NAME_LENGTH or not name.isprintable():
+        if len(name) > MAX_NAME_LENGTH or not name.isprintable() or not folded(name).strip():
             raise mistake(key, f"A name is one line of 1 to {MAX_NAME_LENGTH} characters.")
         _, pockets = self.pockets_in(folded(name))
         if spot := self._felt.by_pockets.get(pockets):
@@ -90,6 +85,17 @@ class Names:
                 key, f"{quoted(name)} reads like {quoted(other)}, which is taken. Choose another name."
             )
         self._taken[reading_of(name)] = name
+
+
+def _bets_of(plan: FeltPlan) -> dict[str, Mapping[str, Words | Literal[False]]]:
+    return {"wheel.sectors": plan.wheel.sectors, "named_bets": plan.named_bets}
+
+
+def _check_count(names_by_key: dict[str, Iterable[str]]) -> None:
+    counts = {key: len(set(names) - _built_in_names()) for key, names in names_by_key.items()}
+    if (count := sum(counts.values())) > MAX_OWN_NAMES:
+        cause = f"A table has at most {MAX_OWN_NAMES:,} names of its own, and this has {count:,}."
+        raise mistake(max(counts, key=counts.__getitem__), cause)
 
 
 def _usual_readings(felt: Felt, positions: dict[str, Named]) -> dict[str, Named]:

@@ -15,8 +15,11 @@ from croupier.game.messages.vocabulary import Color
 ValueT = TypeVar("ValueT")
 
 WheelName = Literal["single", "double", "triple"]
-Words = str | tuple[str, ...]
-"""A list, or text with spaces or commas between the items. `1..12` is every number from 1 to 12."""
+Words = str | int | tuple[str | int, ...]
+"""A list, or text with spaces or commas between the items. `1..12` is every number from 1 to 12.
+
+A pocket may be a bare number: TOML has no number `00`, so none can be misread.
+"""
 
 WHEEL_NAMES: Final[tuple[WheelName, ...]] = get_args(WheelName)
 
@@ -90,10 +93,6 @@ class FeltPlan(Strict, frozen=True):
     named_bets: dict[str, Words | Literal[False]] = {}
     aliases: dict[str, str | Literal[False]] = {}
 
-    def __hash__(self) -> int:
-        """Maps cannot be hashed, and plans that share a wheel are few."""
-        return hash(self.wheel.clockwise)
-
 
 @cache
 def built_in_plan(name: WheelName) -> FeltPlan:
@@ -113,10 +112,10 @@ def merged(base: dict[str, ValueT], stated: dict[str, ValueT], key: str) -> dict
 
 def items_of(words: Words, key: str) -> list[str]:
     items: list[str] = []
-    for word in words.replace(",", " ").split() if isinstance(words, str) else words:
-        span = _RANGE.fullmatch(word)
-        is_range = span is not None and int(span[1]) < int(span[2])
-        items += map(str, range(int(span[1]), int(span[2]) + 1)) if span and is_range else [word]
+    for word in map(str, words) if isinstance(words, tuple) else str(words).replace(",", " ").split():
+        ends = _RANGE.fullmatch(word)
+        numbers = range(int(ends[1]), int(ends[2]) + 1) if ends else ()
+        items += map(str, numbers or [word])
         if len(items) > _LONGEST_LIST:
             raise mistake(key, f"A list has at most {_LONGEST_LIST:,} items.")
     return items

@@ -18,17 +18,14 @@ class Wheel:
         if not 2 <= len(clockwise) <= MAX_POCKETS:
             raise mistake("wheel.clockwise", f"A wheel has 2 to {MAX_POCKETS} pockets, not {len(clockwise)}.")
         if odd := [label for label in clockwise if not _LABEL.fullmatch(label)]:
-            raise mistake(
-                "wheel.clockwise", f"{quoted(odd[0])} will not do. A label is 1 to 8 letters or digits."
-            )
+            cause = f"{quoted(odd[0])} will not do. A label is 1 to 8 ASCII letters or digits."
+            raise mistake("wheel.clockwise", cause + _hint(odd[0]))
         self.pockets = tuple(sorted(set(clockwise), key=_pocket_order))
         self.ranks = {pocket: rank for rank, pocket in enumerate(self.pockets)}
         self._description = f"this wheel ({', '.join(_runs(self.pockets))})"
-        self.read(plan.clockwise, "wheel.clockwise")
-        red, self.zeros = (
-            self.read(plan.red, "wheel.red"),
-            self.in_order(self.read(plan.green, "wheel.green")),
-        )
+        self.read(plan.clockwise, "wheel.clockwise")  # Finds a pocket that is listed twice.
+        red = self.read(plan.red, "wheel.red")
+        self.zeros = self.in_order(self.read(plan.green, "wheel.green"))
         if both := [pocket for pocket in red if pocket in self.zeros]:
             raise mistake("wheel.green", f"{both[0]} is also red.")
         self.colors: dict[str, Color] = {
@@ -43,7 +40,7 @@ class Wheel:
         pockets: dict[str, None] = {}
         for pocket in items_of(words, key):
             if pocket not in self.ranks:
-                raise mistake(key, f"{quoted(pocket)} is not a pocket of {self}.")
+                raise mistake(key, f"{quoted(pocket)} is not a pocket of {self}.{_hint(pocket)}")
             if pocket in pockets:
                 raise mistake(key, f"{pocket} is listed twice.")
             pockets[pocket] = None
@@ -59,6 +56,10 @@ class Wheel:
 
     def __str__(self) -> str:
         return self._description
+
+
+def _hint(item: str) -> str:
+    return "" if item.isalnum() else " Put spaces between pockets, and write a rising range as 1..12."
 
 
 def _pocket_order(label: str) -> tuple[bool, int, int, str]:

@@ -120,7 +120,9 @@ def _is_a(value: Any, expected: inspect.Type) -> bool:
 def _why_not(value: Any, choices: Iterable[inspect.Type]) -> str:
     wanted = []
     for choice in choices:
-        if isinstance(choice, inspect.LiteralType):
+        if choice == inspect.LiteralType((False,)):
+            wanted.append("false")
+        elif isinstance(choice, inspect.LiteralType):
             wanted.append(f"one of: {', '.join(sorted(str(word).lower() for word in choice.values))}")
         elif isinstance(choice, inspect.FloatType):
             wanted.append("a number")

@@ -1,7 +1,7 @@
 """Every named rule set and payout table: the built-in ones and an operator's own."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,7 +70,14 @@ def load_catalog(rules_dir: Path | str | None = None) -> Catalog:
         if rules.payout_table not in names:
             raise mistake("payout_table", unknown_name(rules.payout_table, names))
         prices = payout_tables.get(rules.payout_table, PayoutTable(""))
-        Terms(notation_for(rules.plan), rules, prices, "rule_set", "payout_table")
+        try:
+            Terms(notation_for(rules.plan), rules, prices, "rule_set", "payout_table")
+        except RefusedError as error:
+            if not error.violations[0].field.startswith("payout_table"):
+                raise
+            # The prices may be in another file, and may suit another felt.
+            cause = f"{prices.name} does not fit this rule set. Its {error.violations[0]}"
+            raise mistake("payout_table", cause) from None
 
     sections = [(path, file.rule_set) for path, file in files.items() if file.rule_set]
     rule_sets = _resolve("rule_set", sections, mistakes, check)
@@ -116,24 +123,31 @@ def _resolve(
             sections[name] = path, section
     built: dict[str, EntryT] = {}
 
-    def build(name: str, descendants: tuple[str, ...]) -> EntryT:
-        if name in built:
-            return built[name]
-        path, section = sections[name]
-        parent, lineage = section.extends, (*descendants, name)
-        if parent in lineage:
-            raise RuleFileError(path, f"{key}.extends: {' extends '.join(lineage)} extends {parent} again.")
-        if parent is not None and parent not in sections:
-            raise RuleFileError(path, f"{key}.extends: {unknown_name(parent, sections)}")
-        try:
-            entry = section.over(None if parent is None else build(parent, lineage))
-            if path.parent != _PRESETS:  # The tests check those, which spares each start their felts.
-                check(entry)
-        except RefusedError as error:
-            raise RuleFileError(path, error) from None
-        return built.setdefault(name, entry)
-
-    for name in sections:
+    for wanted in sections:
         with mistakes.collecting():
-            build(name, ())
+            for name in reversed(_unbuilt_lineage(key, wanted, sections, built)):
+                path, section = sections[name]
+                try:
+                    entry = section.over(None if section.extends is None else built[section.extends])
+                    if path.parent != _PRESETS:  # The tests check those, which spares each start their felts.
+                        check(entry)
+                except RefusedError as error:
+                    raise RuleFileError(path, error) from None
+                built[name] = entry
     return {name: built[name] for name in sections if name in built}
+
+
+def _unbuilt_lineage(
+    key: str, name: str | None, sections: Mapping[str, tuple[Path, _Section[EntryT]]], built: Container[str]
+) -> list[str]:
+    """`name`, the entry that it extends, and so on."""
+    lineage: dict[str, None] = {}
+    while name is not None and name not in built:
+        path, section = sections[name]
+        lineage[name] = None
+        name = section.extends
+        if name in lineage:
+            raise RuleFileError(path, f"{key}.extends: {' extends '.join(lineage)} extends {name} again.")
+        if name is not None and name not in sections:
+            raise RuleFileError(path, f"{key}.extends: {unknown_name(name, sections)}")
+    return list(lineage)

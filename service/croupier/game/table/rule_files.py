@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Literal
 
-from croupier.game.errors import RefusedError, quoted
+from croupier.game.errors import RefusedError, member, quoted, refusal
 from croupier.game.messages.shapes import Strict, read_as
 from croupier.game.messages.sizes import MAX_RULE_FILE_BYTES
 from croupier.game.table.sections import PayoutTableSection, RuleSetSection
@@ -28,7 +28,9 @@ def read_rule_file(path: Path) -> RuleFile:
     try:
         if path.stat().st_size > MAX_RULE_FILE_BYTES:
             raise RuleFileError(path, f"A rule file is at most {MAX_RULE_FILE_BYTES // 2**20} MiB.")
-        content = read_as(tomllib.loads(path.read_text(encoding="utf-8-sig")), RuleFile)
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        _check_numbers(document, "")
+        content = read_as(document, RuleFile)
     except OSError as error:
         raise RuleFileError(path, error.strerror) from None
     except UnicodeDecodeError:
@@ -45,3 +47,15 @@ def read_rule_file(path: Path) -> RuleFile:
         )
         raise RuleFileError(path, f"rule_set.payout_table: {cause}")
     return content
+
+
+def _check_numbers(value: object, key: str) -> None:
+    """TOML's whole numbers have 64 bits, but `tomllib` reads longer ones."""
+    if isinstance(value, dict):
+        for name, each in value.items():
+            _check_numbers(each, member(key, name))
+    elif isinstance(value, list):
+        for each in value:
+            _check_numbers(each, key)
+    elif isinstance(value, int) and value.bit_length() > 63:
+        raise refusal(key, "MALFORMED", "The number does not fit 64 bits.")

@@ -1,6 +1,5 @@
 """The sections of a rule file, and how each is laid over the entry that it extends."""
 
-import re
 from fractions import Fraction
 from typing import Literal
 
@@ -23,6 +22,7 @@ from croupier.game.messages.answers import BoostPlan, WeightedCount, WeightedOdd
 from croupier.game.messages.requests import Limits
 from croupier.game.messages.rules import Rules
 from croupier.game.messages.shapes import Strict
+from croupier.game.messages.sizes import MAX_POCKETS
 from croupier.game.table.limits import TableLimits, limits_over
 from croupier.game.table.odds import odds_text, parse_odds
 from croupier.game.table.payouts import PayoutTable
@@ -101,7 +101,7 @@ class BoostPlanSection(Strict, frozen=True):
             if not weights or min(weights) < 1 or sum(weights) > _MOST_WEIGHT:
                 message = f"Give weights of 1 or more that sum to at most {_MOST_WEIGHT:,}."
                 raise refusal(f"{_PLAN}.{name}", "INVALID_RULES", message)
-        if odd := [text for text in self.counts if not re.fullmatch("0|[1-9][0-9]{0,2}", text)]:
+        if odd := [text for text in self.counts if text not in map(str, range(MAX_POCKETS + 1))]:
             message = "A count is a whole number from 0 to the number of pockets."
             raise refusal(member(f"{_PLAN}.counts", odd[0]), "INVALID_RULES", message)
         by_odds: dict[Fraction, int] = {}
@@ -131,13 +131,9 @@ class PayoutTableSection(Strict, frozen=True):
         if not table.prices and not table.position_prices:
             message = "Price at least one kind of bet, or name a payout table that this one extends."
             raise refusal("payout_table.payouts", "INVALID_RULES", message)
-        plan = (
-            base.boost_plan
-            if self.boost_plan is None
-            else self.boost_plan.read()
-            if self.boost_plan
-            else None
-        )
+        plan = None if self.boost_plan is False else base.boost_plan
+        if self.boost_plan:
+            plan = self.boost_plan.read()
         if plan and parse_odds(plan.odds[-1].odds, _PLAN) > (table.max_boost or 0):
             message = f"The boost plan needs a max_boost of {plan.odds[-1].odds} or more."
             raise refusal("payout_table.max_boost", "INVALID_RULES", message)

@@ -1,0 +1,118 @@
+"""Each mistake in an operator's own game stops start-up with the file, the key and the cause."""
+
+import tomllib
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from croupier.engine import Engine, RuleFileError, load_catalog
+from croupier.game.messages.requests import Bet, SettleSpinRequest, Table
+
+MISTAKES = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text(encoding="utf-8"))
+RULE_SET = '[rule_set]\nname = "acme.x"\n'
+EUROPEAN = RULE_SET + 'extends = "european"\n'
+STARTS = {
+    "wheel": RULE_SET,
+    "felt": RULE_SET + 'wheel = { clockwise = "0..6", green = "0" }\n',
+    "european": EUROPEAN,
+    "prices": '[payout_table]\nname = "acme.x"\nextends = "multiplier"\n',
+}
+
+
+def mistakes_in(directory, **files):
+    for name, text in files.items():
+        (directory / f"{name}.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(RuleFileError) as raised:
+        load_catalog(directory)
+    return [each.removeprefix(f"{directory}/") for each in raised.value.mistakes]
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "cause"),
+    [
+        pytest.param(STARTS[start] + text, key, cause, id=text)
+        for start, rows in MISTAKES.items()
+        for text, key, cause in rows
+    ],
+)
+def test_a_mistake(tmp_path, text, key, cause):
+    (mistake,) = mistakes_in(tmp_path, mine=text)
+
+    assert mistake.startswith(f"mine.toml: {'payout_table' if 'multiplier' in text else 'rule_set'}.{key}: ")
+    assert cause in mistake
+
+
+def test_a_cycle_through_two_files(tmp_path):
+    mistakes = mistakes_in(
+        tmp_path, a=RULE_SET + 'extends = "acme.y"', b='[rule_set]\nname = "acme.y"\nextends = "acme.x"'
+    )
+
+    assert "b.toml: rule_set.extends: acme.x extends acme.y extends acme.x again." in mistakes
+
+
+@pytest.mark.parametrize(
+    ("prices", "cause"),
+    [
+        ('position_payouts.00 = "9:1"', "position_payouts.00: '00' is not a spot on this felt"),
+        ('position_payouts = { red = "1:1", rouge = "1:1" }', "'rouge' and 'red' are both red"),
+        ('position_payouts.17 = "501:1"', "position_payouts.17: The straight-up odds are above max_boost"),
+        ('boost_plan = { counts.38 = 1, odds."49:1" = 1 }', "up to 38 pockets, and there are 37"),
+        ('boost_plan = { counts.1 = 1, odds."28:1" = 1 }', "boost_plan: The boost plan has 28:1"),
+    ],
+)
+def test_prices_from_another_file_that_do_not_fit_a_felt(tmp_path, prices, cause):
+    (mistake,) = mistakes_in(tmp_path, a=STARTS["prices"] + prices, b=EUROPEAN + 'payout_table = "acme.x"')
+
+    assert mistake.startswith("b.toml: rule_set.payout_table: acme.x does not fit this rule set.")
+    assert cause in mistake
+
+
+def test_a_file_past_the_size_is_refused_unread(tmp_path):
+    assert mistakes_in(tmp_path, big="[" * (4 * 2**20 + 1)) == ["big.toml: A rule file is at most 4 MiB."]
+
+
+def test_a_chain_of_files_may_be_longer_than_pythons_stack(tmp_path):
+    for number in range(1100):
+        parent = f"a.{number + 1}" if number < 1099 else "standard"
+        (tmp_path / f"{number:04}.toml").write_text(
+            f'[payout_table]\nname = "a.{number}"\nextends = "{parent}"'
+        )
+
+    assert load_catalog(tmp_path).payout_tables["a.0"].prices["straight"] == 35
+
+
+def own_names(count):
+    return EUROPEAN + "[rule_set.aliases]\n" + "".join(f'id{n} = "{n % 37}"\n' for n in range(count))
+
+
+def own_spots(count):
+    """128 pockets that do not touch, and further spots with a cell each, out of line with one another."""
+    pairs = list(combinations(range(128), 2))[: count - 128]
+    return (
+        f'{RULE_SET}wheel.clockwise = "0..127"\nfelt.grid = {{ pockets = "0..127", columns = 8, gap = 40 }}\n'
+        + "".join(
+            f"felt.cells.{a}-{b} = {{ x = {2000 + n * 100}, y = {n % 9} }}\n"
+            for n, (a, b) in enumerate(pairs)
+        )
+    )
+
+
+def test_the_largest_table_and_one_past_it(tmp_path):
+    (tmp_path / "mine.toml").write_text(own_spots(2000) + own_names(2000).removeprefix(EUROPEAN))
+    engine, table = Engine(load_catalog(tmp_path)), Table("acme.x")
+
+    assert len(engine.describe_table(table).spots) == 2000
+    assert (
+        engine.settle_spin(SettleSpinRequest(table, "1", [Bet(position="id1999", stake=1)])).totals.payout
+        == 36
+    )
+    assert mistakes_in(tmp_path, mine=own_names(2001)) == [
+        "mine.toml: rule_set.aliases: A table has at most 2,000 names of its own, and this has 2,001."
+    ]
+    assert mistakes_in(tmp_path, mine=own_spots(2001)) == [
+        "mine.toml: rule_set.felt.cells: A felt has at most 2,000 cells."
+    ]
+    assert mistakes_in(tmp_path, mine=own_spots(2000) + 'felt.outside.x.pockets = "1..9"') == [
+        "mine.toml: rule_set.felt: A table has at most 2,000 spots."
+    ]

@@ -3,7 +3,7 @@
 import secrets
 from itertools import repeat
 
-from croupier.game.draw import check_seeds, commitment_to, draw, seeded_words
+from croupier.game.draw import Words, check_seeds, commitment_to, draw, seeded_words
 from croupier.game.errors import (
     RefusedError,
     TooManyBetsError,
@@ -20,6 +20,11 @@ from croupier.game.round.validation import validate
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.description import describe, list_catalog
 from croupier.game.table.tables import Tables
+
+
+def system_words() -> Words:
+    """From the operating system's generator."""
+    return map(secrets.randbits, repeat(32))
 
 
 class House:
@@ -73,7 +78,7 @@ class House:
             raise RefusedError([too_long("round_id", round_id)])
         if seeds:
             check_seeds(seeds)
-        spin, boosts = draw(table.terms, seeded_words(seeds) if seeds else map(secrets.randbits, repeat(32)))
+        spin, boosts = draw(table.terms, seeded_words(seeds) if seeds else system_words())
         color, commitment = table.terms.wheel.colors[spin], commitment_to(seeds) if seeds else None
         return answers.DrawSpinResponse(spin, color, round_id, table.digest, boosts, commitment)
 

@@ -13,7 +13,9 @@ import psutil
 
 ROOT = Path(__file__).parents[2]
 CROUPIER = str(Path(sys.executable).with_name("croupier"))
-CLEAN_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")}
+CLEAN_ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if not name.startswith(("CROUPIER_", "OTEL_"))
+}
 
 
 def croupier(*arguments, stdin=None, env=None):
@@ -68,7 +70,7 @@ class Server:
 
 
 @contextmanager
-def running_server(*flags, env=None, command=(CROUPIER,), cwd=None):
+def running_server(*flags, env=None, command=(CROUPIER,), cwd=None, may_log_errors=False):
     """A server on free ports. Leaving the block fails if it logged an error or a line that is not JSON."""
     with tempfile.NamedTemporaryFile(suffix=".log") as log:
         process = subprocess.Popen(
@@ -87,4 +89,5 @@ def running_server(*flags, env=None, command=(CROUPIER,), cwd=None):
                 process.wait(30)
             finally:
                 process.kill()
-        assert [entry for entry in server.log_entries if entry["level"] == "error"] == []
+        errors = [entry for entry in server.log_entries if entry["level"] == "error"]
+        assert may_log_errors or errors == []

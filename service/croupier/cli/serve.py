@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,15 @@ _DAY = 86_400
     type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
     default="info",
 )
+@setting("--access-log", "Log a JSON line for each call.", is_flag=True)
+@setting(
+    "--round-log",
+    "A directory in which to log every settlement and draw.",
+    type=click.Path(file_okay=False, path_type=Path),
+)
+@setting(
+    "--round-log-file-mib", "The size at which a new file is started.", type=click.IntRange(1), default=64
+)
 def serve(
     rules_dir: Path | None,
     api_keys: str | None,
@@ -47,16 +57,20 @@ def serve(
     cors_origins: str | None,
     **plain: Any,
 ) -> None:
-    """Serve REST and gRPC."""
+    """Serve REST and gRPC.
+
+    To trace calls, set OTEL_EXPORTER_OTLP_ENDPOINT.
+    """
     from croupier.server import launch
     from croupier.server.access import load_api_keys, parse_origins
-    from croupier.server.settings import Settings
+    from croupier.server.settings import Settings, otlp_protocol_in
     from croupier.server.tls import load_tls
 
     settings = Settings(
         api_keys=load_api_keys(api_keys, api_keys_file),
         tls=load_tls(tls_cert, tls_key, tls_client_ca),
         cors_origins=parse_origins(cors_origins),
+        otlp_protocol=otlp_protocol_in(os.environ),
         **plain,
     )
     launch.serve(settings, load_catalog(rules_dir))

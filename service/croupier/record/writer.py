@@ -86,10 +86,6 @@ class RoundLog:
             except OSError as error:
                 self._set_fault(error)
 
-    def close(self) -> None:
-        with self._lock:
-            self._close_file()
-
     def _append(self, call: str, request_id: str, exchanges: Sequence[Any]) -> None:
         file, now = self._file_with_room(), datetime.now(UTC)
         lines: list[object] = []

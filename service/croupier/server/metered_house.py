@@ -8,10 +8,13 @@ from croupier.game.errors import RefusedError
 from croupier.game.messages.answers import RoundResult, ValidateBetsResponse
 from croupier.game.messages.requests import ValidateBetsRequest
 from croupier.game.round.settlement import Round, Settlement
+from croupier.game.table.catalog import Catalog
 from croupier.house import House
 from croupier.server import metrics
+from croupier.server.evidence import Evidence
+from croupier.server.visit import Visit
 
-Method = Callable[[bytes], bytes]
+Method = Callable[[bytes, Visit | None], bytes]
 
 
 class Codec(Protocol):
@@ -22,9 +25,24 @@ class Codec(Protocol):
 class MeteredHouse(House):
     """A refusal of a whole request is counted by its door, which also sees those that decoding raises."""
 
+    def __init__(self, catalog: Catalog, evidence: Evidence) -> None:
+        super().__init__(catalog)
+        self.evidence = evidence
+
     def method(self, call: Call[Any, Any], codec: Codec) -> Method:
         answer, decode, encode = getattr(self, call.method), codec.decode, codec.encode
-        return lambda data: encode(answer(decode(data, call.request)))
+
+        def with_evidence(data: bytes, visit: Visit | None) -> bytes:
+            assert visit, "While evidence is kept, every call is given an id."
+            visit.note(request := decode(data, call.request))
+            answered = answer(request)
+            self.evidence.keep_rounds(visit, call.name, request, answered)
+            del request  # A large one need not stay in memory beside its answer's bytes.
+            return encode(answered)
+
+        if self.evidence.is_on:
+            return with_evidence
+        return lambda data, _: encode(answer(decode(data, call.request)))
 
     def validate_bets(self, request: ValidateBetsRequest) -> ValidateBetsResponse:
         answer = super().validate_bets(request)

@@ -42,6 +42,13 @@ _HTTP_REQUESTS = _counter("http_requests", "HTTP requests answered.", "handler",
 _HTTP_SECONDS = _histogram("http_request_duration_seconds", "Time to answer an HTTP request.", "handler")
 _GRPC_CALLS = _counter("grpc_server_handled", "gRPC calls completed.", *_GRPC_LABELS, "grpc_code")
 _GRPC_SECONDS = _histogram("grpc_server_handling_seconds", "Time to complete a gRPC call.", *_GRPC_LABELS)
+_UNLOGGED = _counter("croupier_round_log_failures", "Calls that failed for want of the round log.")
+_ROUND_LOG_FAILING = Gauge(
+    "croupier_round_log_failing",
+    "1 while the round log cannot be written.",
+    registry=_REGISTRY,
+    multiprocess_mode="max",
+)
 _BUILD = Gauge(
     "croupier_build_info", "The running version.", ["version"], registry=_REGISTRY, multiprocess_mode="max"
 )
@@ -61,6 +68,7 @@ _counters_of = cache(_RuleSetCounters)
 def start(rule_sets: Iterable[str]) -> None:
     """Publish the series that alerts watch at 0, so that `rate` sees their first increase."""
     _BUILD.labels(__version__).set(1)
+    set_round_log_failing(False)  # A replacement inherits the value of the worker that died.
     for rule_set in rule_sets:
         _counters_of(rule_set)
     for reason in REASONS:
@@ -88,6 +96,14 @@ def count_settlement(settlement: Settlement) -> None:
 def count_violations(violations: Iterable[Violation | None]) -> None:
     for reason, count in Tally(violation.reason for violation in violations if violation).items():
         _VIOLATIONS.labels(reason).inc(count)
+
+
+def count_unlogged() -> None:
+    _UNLOGGED.inc()
+
+
+def set_round_log_failing(is_failing: bool) -> None:
+    _ROUND_LOG_FAILING.set(is_failing)
 
 
 def count_http(handler: str, status: int, seconds: float) -> None:

@@ -13,6 +13,7 @@ import uvloop
 from croupier.game.table.catalog import Catalog
 from croupier.server import metrics
 from croupier.server.admission import Admission
+from croupier.server.evidence import Evidence
 from croupier.server.metered_house import MeteredHouse
 from croupier.server.ports import listen
 from croupier.server.rest.door import RestDoor
@@ -37,8 +38,9 @@ def _let_threads_finish_their_turns() -> None:
 
 async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
     stop = _stop_event()
-    house, admission = MeteredHouse(catalog), Admission(settings)
     metrics.start(catalog.rule_sets)
+    evidence = Evidence(settings, catalog)
+    house, admission = MeteredHouse(catalog, evidence), Admission(settings)
     house.warm_up()
     rest, grpc = RestDoor(house, admission, settings), GrpcDoor(house, admission, settings)
     # All that is loaded by now lives for good, so the garbage collector need not walk it again.
@@ -47,11 +49,12 @@ async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], No
 
     grpc.start()
     rest.start(listen(settings, "HTTP", settings.http_port, shared=settings.workers > 1))
-    sweeping = asyncio.create_task(_sweep(rest, grpc))
+    sweeping = asyncio.create_task(_sweep(rest, grpc, evidence))
     on_ready()
     await stop.wait()
     await asyncio.gather(rest.drain(), grpc.drain())
     sweeping.cancel()
+    evidence.stop()
 
 
 def _stop_event() -> asyncio.Event:
@@ -68,9 +71,11 @@ def _stop_event() -> asyncio.Event:
     return stop
 
 
-async def _sweep(rest: RestDoor, grpc: GrpcDoor) -> None:
+async def _sweep(rest: RestDoor, grpc: GrpcDoor, evidence: Evidence) -> None:
     """One sweep for all clients is far cheaper than a timer for each request."""
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         rest.drop_stalled_clients()
         grpc.drop_stalled_clients()
+        evidence.tend()
+        grpc.announce_readiness()

@@ -25,15 +25,30 @@ from croupier.game.messages.requests import (
 from croupier.server import metrics
 from croupier.server.access import ApiKeys
 from croupier.server.admission import Admission
+from croupier.server.evidence import Evidence, log_fault
 from croupier.server.metered_house import MeteredHouse
 from croupier.server.rest.endpoint import Endpoint
 from croupier.server.rest.layout_svg import layout_svg
 from croupier.server.rest.openapi import openapi_document
-from croupier.server.rest.replies import JSON, NO_KEY, Reply, problem, refused
+from croupier.server.rest.replies import (
+    JSON,
+    NO_KEY,
+    NOT_LOGGED,
+    REQUEST_ID_HEADER,
+    Reply,
+    id_header,
+    problem,
+    refused,
+)
 from croupier.server.rest.turns import Turns
 from croupier.server.settings import Settings
+from croupier.server.visit import REQUEST_ID, Visit, visit_of
 
 _READ = ["GET", "HEAD"]
+_TABLE, _LAYOUT = "/v1/tables/{rule_set}", "/v1/tables/{rule_set}/layout.svg"
+_CALL_AT = {call.path: call.name for call in calls.UNARY_CALLS} | dict.fromkeys(
+    (_TABLE, _LAYOUT), calls.DESCRIBE_TABLE.name
+)
 _WEB = Path(croupier.__file__).with_name("web")
 # Without this, a browser could run the modules of two releases together.
 _REVALIDATE = {"cache-control": "no-cache"}
@@ -65,50 +80,70 @@ def create_app(
     for path, endpoint in endpoints.items():
         routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
     routes.include_router(_lookups(house, settings.api_keys))
-    routes.include_router(_probes(is_ready))
+    routes.include_router(_probes(is_ready, house.evidence))
     routes.include_router(_pages())
     routes.mount("/static", _FreshFiles(directory=_WEB))
     routes.mount("/docs/assets", StaticFiles(directory=str(files("fastapi_swagger.resources"))))
     for kind in (HTTPException, RefusedError, _NoKeyError):
         routes.add_exception_handler(kind, _explain)
 
-    app: ASGIApp = _Metered(endpoints, routes)
+    app: ASGIApp = _Metered(endpoints, routes, house.evidence)
     if settings.cors_origins:
-        app = CORSMiddleware(app, settings.cors_origins, [*_READ, "POST"], ["authorization"])
+        app = CORSMiddleware(
+            app,
+            settings.cors_origins,
+            allow_methods=[*_READ, "POST"],
+            allow_headers=["authorization", REQUEST_ID, "traceparent", "tracestate"],
+            expose_headers=[REQUEST_ID, "retry-after"],
+        )
     return app
 
 
 class _Metered:
     """Where every request starts and ends. POST calls go straight to their endpoints, past FastAPI."""
 
-    def __init__(self, endpoints: dict[str, Endpoint], routes: FastAPI) -> None:
+    def __init__(self, endpoints: dict[str, Endpoint], routes: FastAPI, evidence: Evidence) -> None:
         self._endpoints = endpoints
         self._routes = routes
+        self._evidence = evidence
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = perf_counter()
         handler, status = scope["path"], 500
-        endpoint = self._endpoints.get(handler)
+        endpoint, headers, visit = self._endpoints.get(handler), dict(scope["headers"]), None
+        if self._evidence.is_on or REQUEST_ID_HEADER in headers:
+            offered_id = headers.get(REQUEST_ID_HEADER, b"").decode("latin-1")
+            visit = visit_of(offered_id, headers, needs_id=self._evidence.is_on)
         try:
             if endpoint and scope["method"] == "POST":
-                status = await endpoint.serve(scope, receive, send)
+                status = await endpoint.serve(scope, headers, visit, receive, send)
             else:
-                status = await self._route(scope, receive, send)
+                status = await self._route(scope, visit, receive, send)
         finally:
             if not endpoint:
                 # A mounted directory leaves its prefix in root_path, and no route.
                 handler = getattr(scope.get("route"), "path", scope["root_path"] or "unmatched")
-            metrics.count_http(handler, status, perf_counter() - started)
+            seconds = perf_counter() - started
+            metrics.count_http(handler, status, seconds)
+            if visit and handler in _CALL_AT:
+                self._evidence.end_http(visit, _CALL_AT[handler], scope["method"], handler, status, seconds)
 
-    async def _route(self, scope: Scope, receive: Receive, send: Send) -> int:
+    async def _route(self, scope: Scope, visit: Visit | None, receive: Receive, send: Send) -> int:
         status = 500
 
         async def watch(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
+            if visit and "status" in message:
+                message["headers"] = [*message["headers"], id_header(visit)]
             await send(message)
 
-        await self._routes(scope, receive, watch)
+        try:
+            await self._routes(scope, receive, watch)
+        except Exception:  # Starlette has answered with 500.
+            log_fault(visit)
+        if visit:
+            visit.note_names(scope.get("path_params", {}).get("rule_set"))
         return status
 
 
@@ -129,18 +164,18 @@ def _lookups(house: MeteredHouse, keys: ApiKeys | None) -> APIRouter:
         _refuse_other_parameters(request)
         return _json(house.list_catalog(ListCatalogRequest()))
 
-    @router.api_route("/v1/tables/{rule_set}", methods=_READ)
+    @router.api_route(_TABLE, methods=_READ)
     async def get_table(rule_set: str, request: Request) -> Response:
         return _json(describe(rule_set, request))
 
-    @router.api_route("/v1/tables/{rule_set}/layout.svg", methods=_READ)
+    @router.api_route(_LAYOUT, methods=_READ)
     async def get_layout(rule_set: str, request: Request) -> Response:
         return Response(layout_svg(describe(rule_set, request)), media_type="image/svg+xml")
 
     return router
 
 
-def _probes(is_ready: Callable[[], bool]) -> APIRouter:
+def _probes(is_ready: Callable[[], bool], evidence: Evidence) -> APIRouter:
     router = APIRouter()
 
     @router.api_route("/healthz", methods=_READ)
@@ -149,11 +184,9 @@ def _probes(is_ready: Callable[[], bool]) -> APIRouter:
 
     @router.api_route("/readyz", methods=_READ)
     async def get_readiness() -> Response:
-        return (
-            _json({"status": "ok"})
-            if is_ready()
-            else _response(problem(503, "The service is shutting down."))
-        )
+        if not is_ready():
+            return _response(problem(503, "The service is shutting down."))
+        return _json({"status": "ok"}) if evidence.can_keep_rounds() else _response(NOT_LOGGED)
 
     @router.api_route("/metrics", methods=_READ)
     async def get_metrics() -> Response:

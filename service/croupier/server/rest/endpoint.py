@@ -1,7 +1,6 @@
 """One POST call as a bare ASGI application: FastAPI's parameter solving costs more than settling ten bets."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
 from typing import Final
 
@@ -10,10 +9,14 @@ from starlette.types import Receive, Scope, Send
 from croupier.api.json_codec import NotJsonError
 from croupier.game.errors import RefusedError, refusal, request_too_large
 from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier.record.writer import UnloggedError
 from croupier.server.access import ApiKeys
 from croupier.server.admission import LARGE_REQUEST_BYTES, Admission, Charge
-from croupier.server.rest.replies import JSON, NO_KEY, SHED, Reply, refused
+from croupier.server.evidence import log_fault
+from croupier.server.metered_house import Method
+from croupier.server.rest.replies import FAULT, JSON, NO_KEY, NOT_LOGGED, SHED, Reply, id_header, refused
 from croupier.server.rest.turns import Turns
+from croupier.server.visit import Visit
 
 _PIECE_BYTES: Final = 256 * 1024
 # Never sent, only counted: nginx's code for a client that left, or was timed out, before its answer.
@@ -21,36 +24,35 @@ _CLIENT_GONE: Final = Reply(499, (), b"")
 
 
 class Endpoint:
-    def __init__(
-        self, answer: Callable[[bytes], bytes], admission: Admission, turns: Turns, keys: ApiKeys | None
-    ) -> None:
+    def __init__(self, answer: Method, admission: Admission, turns: Turns, keys: ApiKeys | None) -> None:
         self._answer = answer
         self._admission = admission
         self._turns = turns
         self._keys = keys
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self.serve(scope, receive, send)
+        await self.serve(scope, dict(scope["headers"]), None, receive, send)
 
-    async def serve(self, scope: Scope, receive: Receive, send: Send) -> int:
+    async def serve(
+        self, scope: Scope, headers: dict[bytes, bytes], visit: Visit | None, receive: Receive, send: Send
+    ) -> int:
         """Answer the request, and return the status."""
-        if objection := self._objection_to(scope):
-            return await _send(send, objection)
+        if objection := self._objection_to(scope, headers):
+            return await _send(send, objection, visit)
         if not self._admission.requests.take():
-            return await _send(send, SHED)
+            return await _send(send, SHED, visit)
         charge = Charge(self._admission.large_bytes)
         try:
-            reply = await self._reply(scope, receive, charge)
+            reply = await self._reply(scope, visit, receive, charge)
             if not charge.cover_answer(len(reply.body)):
                 reply = SHED
-            return await _send(send, reply)
+            return await _send(send, reply, visit)
         finally:
             charge.release()
             self._admission.requests.give_back()
 
-    def _objection_to(self, scope: Scope) -> Reply | None:
+    def _objection_to(self, scope: Scope, headers: dict[bytes, bytes]) -> Reply | None:
         """What can be refused before the body is read."""
-        headers = dict(scope["headers"])
         if self._keys and not self._keys.admit(headers.get(b"authorization", b"")):
             return NO_KEY
         if scope["query_string"]:
@@ -64,7 +66,7 @@ class Endpoint:
             return refused(request_too_large(), 413)
         return None
 
-    async def _reply(self, scope: Scope, receive: Receive, charge: Charge) -> Reply:
+    async def _reply(self, scope: Scope, visit: Visit | None, receive: Receive, charge: Charge) -> Reply:
         pieces, size, has_more = [], 0, True
         while has_more:
             event = await receive()
@@ -76,26 +78,33 @@ class Endpoint:
                 return refused(request_too_large(), 413)
             if not charge.cover_request(size):
                 return SHED
-        work = partial(self._run, b"".join(pieces), scope["state"]["transport"])
+        work = partial(self._run, b"".join(pieces), visit, scope["state"]["transport"])
         pieces.clear()
         if size > LARGE_REQUEST_BYTES:
             return await asyncio.wrap_future(self._admission.large_lane.submit(work))
         return await self._turns.run(work)
 
-    def _run(self, body: bytes, transport: asyncio.Transport) -> Reply:
+    def _run(self, body: bytes, visit: Visit | None, transport: asyncio.Transport) -> Reply:
         # A client may give up while it waits its turn. Settling its round would only add to the wait.
         if transport.is_closing():
             return _CLIENT_GONE
         try:
-            return Reply(200, JSON, self._answer(body))
+            return Reply(200, JSON, self._answer(body, visit))
         except RefusedError as error:
             return refused(error, 400 if isinstance(error, NotJsonError) else 422)
+        except UnloggedError:
+            return NOT_LOGGED
+        except Exception:
+            log_fault(visit)
+            return FAULT
 
 
-async def _send(send: Send, reply: Reply) -> int:
+async def _send(send: Send, reply: Reply, visit: Visit | None) -> int:
     status, headers, body = reply
     if reply is _CLIENT_GONE:
         return status
+    if visit:
+        headers = (*headers, id_header(visit))
     length = (b"content-length", b"%d" % len(body))
     await send({"type": "http.response.start", "status": status, "headers": (*headers, length)})
     # Each piece waits for the last to drain, so a slow reader keeps its place in the quotas until it is done.

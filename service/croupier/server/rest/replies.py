@@ -10,9 +10,12 @@ from croupier.game.errors import RefusedError, Violation
 from croupier.server import metrics
 from croupier.server.access import UNAUTHENTICATED
 from croupier.server.admission import OVERLOADED
+from croupier.server.evidence import FAILED, UNLOGGED
+from croupier.server.visit import REQUEST_ID, Visit
 
 Headers = tuple[tuple[bytes, bytes], ...]
 
+REQUEST_ID_HEADER: Final = REQUEST_ID.encode()
 JSON: Final[Headers] = ((b"content-type", b"application/json"),)
 
 
@@ -34,5 +37,11 @@ def refused(error: RefusedError, status: int = 422, headers: Headers = ()) -> Re
     return problem(status, str(error.violations[0]), error.violations, headers)
 
 
+def id_header(visit: Visit) -> tuple[bytes, bytes]:
+    return REQUEST_ID_HEADER, visit.request_id.encode()
+
+
 NO_KEY: Final = problem(401, UNAUTHENTICATED, headers=((b"www-authenticate", b"Bearer"),))
 SHED: Final = problem(503, OVERLOADED, headers=((b"retry-after", b"1"),))
+NOT_LOGGED: Final = problem(503, UNLOGGED, headers=((b"retry-after", b"1"),))
+FAULT: Final = problem(500, FAILED)

@@ -33,7 +33,7 @@ class GrpcDoor:
             [Handlers(house, admission, self._waits, settings)],
             options=_options(settings),
         )
-        self._open_services = OpenServices(self._server, self._waits)
+        self._open_services = OpenServices(self._server, self._waits, house.evidence.can_keep_rounds)
 
     def start(self) -> None:
         address, tls = self._settings.address(self._settings.grpc_port), self._settings.tls
@@ -52,6 +52,9 @@ class GrpcDoor:
 
     def drop_stalled_clients(self) -> None:
         self._waits.drop_stalled()
+
+    def announce_readiness(self) -> None:
+        self._open_services.announce()
 
     async def drain(self) -> None:
         self._open_services.stop_being_ready()

@@ -19,13 +19,15 @@ from croupier.api import proto_codec
 from croupier.api.calls import SERVICE, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
 from croupier.api.grpc_status import status_of
 from croupier.game.errors import RefusedError
+from croupier.record.writer import UnloggedError
 from croupier.server import metrics
 from croupier.server.access import UNAUTHENTICATED
 from croupier.server.admission import LARGE_REQUEST_BYTES, OVERLOADED, Admission, Charge, Quota
-from croupier.server.logs import log
+from croupier.server.evidence import FAILED, UNLOGGED, log_fault
 from croupier.server.metered_house import MeteredHouse, Method
 from croupier.server.rpc.waits import Context, Waits
 from croupier.server.settings import Settings
+from croupier.server.visit import REQUEST_ID, Visit, visit_of
 
 Handler = Any  # grpc.RpcMethodHandler is generic only in its type stubs.
 
@@ -46,6 +48,7 @@ class Handlers(grpc.GenericRpcHandler):
     def __init__(self, house: MeteredHouse, admission: Admission, waits: Waits, settings: Settings) -> None:
         self._admission = admission
         self._waits = waits
+        self._evidence = house.evidence
         self._keys = settings.api_keys
         # Threads that settled at once would be no faster, and would starve health checks of the interpreter.
         self._turn = Lock()
@@ -65,8 +68,8 @@ class Handlers(grpc.GenericRpcHandler):
         self._routes[f"/{SERVICE}/{name}"] = _Route(
             quota,
             admitted,
-            _turn_away(name, grpc.StatusCode.UNAUTHENTICATED, UNAUTHENTICATED),
-            _turn_away(name, grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED),
+            self._turn_away(name, grpc.StatusCode.UNAUTHENTICATED, UNAUTHENTICATED),
+            self._turn_away(name, grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED),
         )
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Handler:
@@ -82,8 +85,9 @@ class Handlers(grpc.GenericRpcHandler):
 
     def _serve_unary(self, name: str, method: Method, requests: Iterator[bytes], context: Context) -> bytes:
         started, charge, answer = perf_counter(), Charge(self._admission.large_bytes), None
+        visit = self._visit(context)
         try:
-            answer = self._answer(method, self._waits.read_one(requests, context), charge, context)
+            answer = self._answer(method, self._waits.read_one(requests, context), visit, charge, context)
             return answer
         finally:
             # The answer stays in memory until the client has read it, so the quotas are held until then.
@@ -92,13 +96,14 @@ class Handlers(grpc.GenericRpcHandler):
             is_awaited = context.add_callback(release)
             if not is_awaited:
                 release()
-            _finish(name, context, started, succeeded=is_awaited and answer is not None)
+            self._finish(name, visit, context, started, succeeded=is_awaited and answer is not None)
 
     def _serve_stream(self, method: Method, requests: Iterator[bytes], context: Context) -> Iterator[bytes]:
         started, charge, succeeded = perf_counter(), Charge(self._admission.large_bytes), False
+        visit = self._visit(context)
         try:
             while (message := self._waits.read(requests, context, may_idle=True)) is not None:
-                message = self._answer(method, message, charge, context)
+                message = self._answer(method, message, visit, charge, context)
                 self._waits.begin(context)
                 # gRPC resumes this only once the answer is sent, which is the back-pressure.
                 yield message
@@ -107,36 +112,66 @@ class Handlers(grpc.GenericRpcHandler):
             succeeded = context.is_active()
         finally:
             self._release(context, self._admission.streams, charge)
-            _finish(STREAM_METHOD, context, started, succeeded=succeeded)
+            self._finish(STREAM_METHOD, visit, context, started, succeeded=succeeded)
 
-    def _answer(self, method: Method, request: bytes, charge: Charge, context: Context) -> bytes:
+    def _answer(
+        self, method: Method, request: bytes, visit: Visit | None, charge: Charge, context: Context
+    ) -> bytes:
         if not charge.cover_request(len(request)):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
-        answer = self._run(method, request, context)
+        answer = self._run(method, request, visit, context)
         if not charge.cover_answer(len(answer)):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
         return answer
 
-    def _run(self, method: Method, request: bytes, context: Context) -> bytes:
+    def _run(self, method: Method, request: bytes, visit: Visit | None, context: Context) -> bytes:
         try:
             if len(request) > _MIDDLING_REQUEST_BYTES:
                 lane = (
                     self._admission.large_lane if len(request) > LARGE_REQUEST_BYTES else self._middling_lane
                 )
-                return lane.submit(_unless_gone, method, request, context).result()
+                return lane.submit(_unless_gone, method, request, visit, context).result()
             with self._turn:
-                return _unless_gone(method, request, context)
+                return _unless_gone(method, request, visit, context)
         except RefusedError as error:
             metrics.count_violations(error.violations)
             context.abort_with_status(rpc_status.to_status(status_of(error.violations)))
+        except UnloggedError:
+            context.abort(grpc.StatusCode.UNAVAILABLE, UNLOGGED)
         except Exception:
-            log.exception("a call failed")
-            context.abort(grpc.StatusCode.INTERNAL, "The server failed. Its log has the cause.")
+            log_fault(visit)
+            context.abort(grpc.StatusCode.INTERNAL, FAILED)
 
     def _release(self, context: Context, quota: Quota, charge: Charge) -> None:
         self._waits.end(context)
         quota.give_back()
         charge.release()
+
+    def _turn_away(self, name: str, code: grpc.StatusCode, message: str) -> Handler:
+        def abort(_: object, context: Context) -> NoReturn:
+            try:
+                context.abort(code, message)
+            finally:
+                self._finish(name, self._visit(context), context, None, succeeded=False)
+
+        return grpc.stream_unary_rpc_method_handler(abort)
+
+    def _visit(self, context: Any) -> Visit | None:
+        metadata = dict(context.invocation_metadata())
+        return visit_of(metadata.get(REQUEST_ID, ""), metadata, needs_id=self._evidence.is_on)
+
+    def _finish(
+        self, name: str, visit: Visit | None, context: Any, started: float | None, *, succeeded: bool
+    ) -> None:
+        code = context.code()
+        status = code.name if code else "OK" if succeeded else "CANCELLED"
+        seconds = None if started is None else perf_counter() - started
+        metrics.count_grpc(name, status, seconds)
+        if visit:
+            # Last of all, since a refusal's details replace the trailing metadata.
+            trailers = context.trailing_metadata() or ()
+            context.set_trailing_metadata((*trailers, (REQUEST_ID, visit.request_id)))
+            self._evidence.end_grpc(visit, name, status, seconds or 0)
 
 
 def on_pool(pool: ThreadPoolExecutor, behaviour: Callable[..., Any], *arguments: Any) -> Any:
@@ -145,22 +180,6 @@ def on_pool(pool: ThreadPoolExecutor, behaviour: Callable[..., Any], *arguments:
     return bound
 
 
-def _unless_gone(method: Method, request: bytes, context: Context) -> bytes:
+def _unless_gone(method: Method, request: bytes, visit: Visit | None, context: Context) -> bytes:
     """A client may give up while it waits its turn. Settling its round would only add to the wait."""
-    return method(request) if context.is_active() else b""
-
-
-def _turn_away(name: str, code: grpc.StatusCode, message: str) -> Handler:
-    def abort(_: object, context: Context) -> NoReturn:
-        try:
-            context.abort(code, message)
-        finally:
-            _finish(name, context, None, succeeded=False)
-
-    return grpc.stream_unary_rpc_method_handler(abort)
-
-
-def _finish(name: str, context: Any, started: float | None, *, succeeded: bool) -> None:
-    code = context.code()
-    status = code.name if code else "OK" if succeeded else "CANCELLED"
-    metrics.count_grpc(name, status, None if started is None else perf_counter() - started)
+    return method(request, visit) if context.is_active() else b""

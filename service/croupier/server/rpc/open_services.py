@@ -28,9 +28,10 @@ _MAX_REQUEST_BYTES = 4096
 
 
 class OpenServices:
-    def __init__(self, server: grpc.Server, waits: Waits) -> None:
+    def __init__(self, server: grpc.Server, waits: Waits, can_serve: Callable[[], bool]) -> None:
         self._waits = waits
-        self._status: Any = HealthCheckResponse.SERVING
+        self._can_serve, self._is_stopping = can_serve, False
+        self._announced = self._status
         self._watchers: set[SimpleQueue[bool]] = set()
         self._streams: set[Context] = set()
         self._quota = Quota(_MOST_STREAMS)
@@ -46,10 +47,21 @@ class OpenServices:
         server.add_registered_method_handlers(health.SERVICE_NAME, {"Check": check, "Watch": watch})
         server.add_registered_method_handlers(reflection.SERVICE_NAME, {"ServerReflectionInfo": reflect})
 
+    @property
+    def _status(self) -> Any:
+        is_ready = self._can_serve() and not self._is_stopping
+        return HealthCheckResponse.SERVING if is_ready else HealthCheckResponse.NOT_SERVING
+
     def stop_being_ready(self) -> None:
-        self._status = HealthCheckResponse.NOT_SERVING
-        for changes in self._watchers.copy():
-            changes.put(True)
+        self._is_stopping = True
+        self.announce()
+
+    def announce(self) -> None:
+        """Tell the watchers, if readiness has changed."""
+        if (status := self._status) != self._announced:
+            self._announced = status
+            for changes in self._watchers.copy():
+                changes.put(True)
 
     def end_streams(self) -> None:
         """They never end by themselves, and would hold a shutdown for its whole grace."""
@@ -69,7 +81,7 @@ class OpenServices:
         try:
             is_open, sent = context.add_callback(lambda: changes.put(False)), None
             while is_open:
-                status = self._status if is_known else HealthCheckResponse.SERVICE_UNKNOWN
+                status = self._announced if is_known else HealthCheckResponse.SERVICE_UNKNOWN
                 if status != sent:
                     yield HealthCheckResponse(status=(sent := status)).SerializeToString()
                 is_open = changes.get()

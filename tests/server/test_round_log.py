@@ -1,0 +1,183 @@
+"""The round log of a real server."""
+
+import fcntl
+import json
+import resource
+import stat
+from hashlib import sha256
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from croupier.record.reader import logged_settlements
+from croupier.record.reasons import Explanation
+from croupier.record.replay import Replay
+from tests.support.doors import as_table
+from tests.support.round_log import lines_in, records_in, replayed
+from tests.support.server import ROOT, croupier, running_server, wait_until
+from tests.support.traffic import code_of, doors_of, grpc_health, metric, round_of, streamed
+from tests.test_cases import CASES, as_bet
+
+SEED = "secret-" * 5
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("evidence") / "new/rounds"
+    flags = "--round-log", directory, "--rules-dir", ROOT / "docs/examples"
+    with running_server(*flags) as server, doors_of(server) as doors:
+        yield directory, doors
+
+
+@pytest.fixture
+def logged(shared):
+    """The doors, and a function that gives the records that this test has caused."""
+    directory, doors = shared
+    before = len(records_in(directory))
+    return doors, lambda: records_in(directory)[before:]
+
+
+def test_a_settlement_is_logged_with_its_request_and_answer(logged):
+    doors, records = logged
+    bets = [{"id": "a", "player": "ann", "position": "17", "stake": 2}]
+    request = round_of(rule_set="example.house") | {"bets": bets, "round_id": "r", "omit_results": True}
+    response = doors.rest.http.post("/v1/settle", json=request)
+    doors.grpc.stub.SettleSpin(streamed(request).round, metadata=(("x-request-id", "mine"),))
+
+    assert response.json()["totals"]["payout"] == 72
+    assert [(each["request"], each["answer"]) for each in records()] == [(request, response.json())] * 2
+    assert [each["request_id"] for each in records()] == [response.headers["x-request-id"], "mine"]
+
+
+def test_each_settled_round_of_a_batch_or_stream_is_a_record_and_nothing_else_is(logged):
+    doors, records = logged
+    rounds = [round_of(1), round_of(2) | {"spin": "99"}, round_of(3)]
+    doors.call("SettleBatch", {"rounds": rounds})
+    list(doors.grpc.stub.SettleStream(map(streamed, rounds)))
+    doors.call("SettleSpin", rounds[1])
+    doors.validate("american", rounds[0]["bets"])
+    doors.describe("american")
+
+    assert [(each["call"], each["answer"]["totals"]["payout"]) for each in records()] == [
+        (call, payout) for call in ("SettleBatch", "SettleBatch", "SettleStream") for payout in (36, 108)
+    ]
+
+
+def test_a_draw_is_logged_with_the_commitment_in_place_of_the_seed(logged):
+    doors, records = logged
+    seeds = {"client_seed": "c", "nonce": 7}
+    request = {"table": as_table("mini"), "round_id": "drawn"}
+    answer = doors.call("DrawSpin", request | {"seeds": seeds | {"server_seed": SEED}})
+    public = request | {"seeds": seeds | {"commitment": sha256(SEED.encode()).hexdigest()}}
+    assert [(each["request"], each["answer"]) for each in records()] == [(public, answer)] * 2
+    assert "secret" not in json.dumps(records())
+
+
+def test_tables_that_differ_only_in_overrides_share_one_line_of_rules(shared):
+    directory, doors = shared
+    tables = [{"rule_set": "no-zero", "limits": {"max": most}} for most in range(1, 50)]
+    doors.call("SettleBatch", {"rounds": [round_of() | {"table": table} for table in tables]})
+    names = [line["table"]["rules"]["name"] for line in lines_in(directory) if line["type"] == "rules"]
+    assert names.count("no-zero") == 1
+
+
+def test_every_case_replays_and_can_be_explained(shared):
+    directory, doors = shared
+    settled = 0
+    for (case,) in (each.values for each in CASES):
+        if "call" not in case and "table" in case:
+            request = {key: value for key, value in case.items() if key not in ("name", "expect")}
+            request |= {"table": as_table(case["table"]), "bets": list(map(as_bet, case.get("bets", ())))}
+            settled += 2 * ("totals" in doors.call("SettleSpin", request | {"round_id": ""}))
+
+    assert replayed(directory)["settlements"] >= settled > 100
+    found = []
+    Replay("", found.append).run(list(directory.iterdir()))
+    for each in (each for each in found if each.record.call != "DrawSpin"):
+        assert all(why.endswith(".") for _, why in Explanation(each.table, each.request).reasons())
+
+
+def test_only_the_owner_can_read_the_log(shared):
+    directory, _ = shared
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (directory, *directory.iterdir())] == [0o700, 0o600]
+
+
+def is_locked(path):
+    with path.open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def test_a_full_or_deleted_file_is_followed_by_one_that_stands_alone(tmp_path):
+    flags = "--round-log", tmp_path, "--round-log-file-mib=1"
+    with running_server(*flags) as server, doors_of(server) as doors:
+        for bets in 10_000, 1:
+            doors.rest.call("SettleSpin", round_of(bets))
+        full, current = sorted(tmp_path.iterdir())
+        assert (is_locked(full), is_locked(current)) == (False, True)
+        assert replayed(current)["settlements"] == 1
+
+        current.unlink()
+        wait_until(lambda: len(list(tmp_path.iterdir())) == 2)
+        doors.rest.call("SettleSpin", round_of(2))
+    assert [len(request.bets) for request, _ in logged_settlements([tmp_path])] == [10_000, 2]
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+def test_nothing_is_answered_while_the_log_cannot_grow(tmp_path):
+    with running_server("--round-log", tmp_path, may_log_errors=True) as server, doors_of(server) as doors:
+        http, stub, large = doors.rest.http, doors.grpc.stub, round_of(5)
+        watch = health_pb2_grpc.HealthStub(doors.grpc.channel).Watch(
+            health_pb2.HealthCheckRequest(), timeout=60
+        )
+        assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
+        doors.call("SettleSpin", round_of(100))
+        (file,) = tmp_path.iterdir()
+        # There is room for a part of a record.
+        room = file.stat().st_size + 50, resource.RLIM_INFINITY
+        before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, room)
+
+        posts = {"settle": large, "settle-batch": {"rounds": [large]}, "spin": {"table": as_table("mini")}}
+        for path, body in posts.items():
+            response = http.post(f"/v1/{path}", json=body)
+            assert (response.status_code, response.headers["retry-after"]) == (503, "1")
+            assert "round log" in response.json()["detail"]
+        assert code_of(lambda: stub.SettleSpin(streamed(large).round)) == grpc.StatusCode.UNAVAILABLE
+        assert (
+            code_of(lambda: next(stub.SettleStream(iter([streamed(large)])))) == grpc.StatusCode.UNAVAILABLE
+        )
+        assert [http.get(path).status_code for path in ("/readyz", "/healthz")] == [503, 200]
+        assert grpc_health(doors.grpc.channel) == "NOT_SERVING"
+        assert next(watch).status == health_pb2.HealthCheckResponse.NOT_SERVING
+        assert metric(server, "croupier_round_log_failing") == 1
+        assert metric(server, "croupier_round_log_failures_total") == 5
+
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
+        assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
+        watch.cancel()
+        assert (http.get("/readyz").status_code, metric(server, "croupier_round_log_failing")) == (200, 0)
+        doors.settle("mini", "0")
+        assert [each["cause"] for each in server.log_entries if each["level"] == "error"] == [
+            "File too large"
+        ]
+
+    assert replayed(file) == {
+        "settlements": 4,
+        "draws": 0,
+        "problems": [],
+        "unlisted_problems": 0,
+        "notes": [],
+    }
+
+
+def test_a_directory_that_cannot_be_made_stops_start_up(tmp_path):
+    (tmp_path / "file").touch()
+    run = croupier("serve", "--http-port=0", "--grpc-port=0", "--round-log", tmp_path / "file/rounds")
+    assert (run.returncode, run.stderr) == (
+        1,
+        f"croupier: --round-log {tmp_path}/file/rounds: Not a directory.\n",
+    )

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from croupier import Engine, RefusedError, Table, load_catalog
 from croupier.cli.options import compiled_table
 from croupier.cli.rule_file_text import rule_file_text
-from croupier.game.felt.notation import notation_for
 from tests.support import strategies
 from tests.support.server import CROUPIER, ROOT, croupier, running_server
 from tests.support.traffic import doors_of
@@ -21,11 +20,9 @@ CATALOG = load_catalog(ROOT / "docs/examples")
 ENGINE = Engine(CATALOG)
 
 
-def assert_round_trip(table, engine=ENGINE, *, afresh=False):
+def assert_round_trip(table, engine=ENGINE):
     original = engine.describe_table(table)
     text = rule_file_text(compiled_table(engine.catalog, table), "acme.copy", engine.catalog)
-    if afresh:  # Felts that differ only in the order of their entries are otherwise shared.
-        notation_for.cache_clear()
     with TemporaryDirectory() as directory:
         Path(directory, "copy.toml").write_text(text, encoding="utf-8")
         copy = Engine(load_catalog(directory)).describe_table(Table("acme.copy", allow_player_edge=True))
@@ -107,7 +104,7 @@ aliases = { "Très \\"rouge\\" \\\\ 赤.1" = "red", cells = "black" }
 def test_an_operators_own_files(tmp_path, keys):
     (tmp_path / "base.toml").write_text(BASE, encoding="utf-8")
     (tmp_path / "a.toml").write_text(f'[rule_set]\nname = "acme.a"\nextends = "acme.base"\n{keys}', "utf-8")
-    assert_round_trip(Table("acme.a"), Engine(load_catalog(tmp_path)), afresh=True)
+    assert_round_trip(Table("acme.a"), Engine(load_catalog(tmp_path)))
 
 
 def test_a_prisoner_is_played_out_on_a_frozen_table(tmp_path, doors):

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from msgspec import json
-
 from croupier.game.errors import member, quoted
 from croupier.game.felt.felt import Felt
 from croupier.game.felt.names import Named, Names
@@ -121,13 +119,7 @@ class Notation:
         return "names a pocket twice."
 
 
+@lru_cache(256)
 def notation_for(plan: FeltPlan) -> Notation:
     """Rule sets with the same plan share its felt, which takes a while to derive."""
-    return _derived_from(
-        json.encode(plan)
-    )  # Unlike a map, text can be hashed and tells one order from another.
-
-
-@lru_cache(256)
-def _derived_from(plan: bytes) -> Notation:
-    return Notation(Felt(json.decode(plan, type=FeltPlan)))
+    return Notation(Felt(plan))

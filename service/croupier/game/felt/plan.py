@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Final, Literal, Self, TypeVar, get_args
 
+from msgspec import json
 from msgspec.structs import replace
 
 from croupier.game.errors import RefusedError, member, refusal
@@ -92,6 +93,13 @@ class FeltPlan(Strict, frozen=True):
     felt: Drawing
     named_bets: dict[str, Words | Literal[False]] = {}
     aliases: dict[str, str | Literal[False]] = {}
+
+    # As JSON, because maps cannot be hashed, and compare equal in any order.
+    def __hash__(self) -> int:
+        return hash(json.encode(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FeltPlan) and json.encode(self) == json.encode(other)
 
 
 @cache

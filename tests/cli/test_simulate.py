@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 from click.testing import CliRunner
 
-from croupier import Bet, SettleSpinRequest, Table, load_catalog
+from croupier import Bet, Rules, SettleSpinRequest, Table, load_catalog
 from croupier.cli.draw import draw
 from croupier.cli.simulate import simulate
 from croupier.cli.simulation.run import run
@@ -91,6 +91,13 @@ def test_prisoners_are_carried_and_the_last_count_at_their_worth():
     report = played(Table("en-prison"), ["0", "1", "0", "2", "0"], Bet(position="red", stake=10))
     assert (report.stake, report.payout, report.held) == (50, 30, 10)
     assert report.observed_return_to_player == (30 + 5) / 50
+
+
+def test_a_deeper_prisoner_is_worth_less():
+    # At depth 1 it is worth a = (18 + b) / 37, and at depth 2, b = 18a / 37: 666/1351 and 324/1351.
+    table = Table("en-prison", rules=Rules(max_prison_depth=2, prison_overflow="lose"))
+    report = played(table, ["0", "0"], Bet(position="red", stake=1351))
+    assert report.observed_return_to_player == (666 + 324) / (2 * 1351)
 
 
 def test_a_bet_that_a_prisoner_crowds_out_is_not_staked_and_the_report_says_so():

@@ -31,7 +31,7 @@ from croupier_client import (
     ValidateBetsRequest,
 )
 from tests.support.proxy import meddling_proxy
-from tests.support.server import running_server
+from tests.support.server import running_server, wait_until
 
 TABLE = Table("en-prison", rules=Rules(max_prison_depth=2), limits=Limits(by_kind={"line": Bounds(max=9)}))
 BETS = [Bet("a", "p", "red", 10), Bet(point=Point(350, 50), stake=2), Bet(position="voisins", stake=9)]
@@ -116,6 +116,19 @@ def test_a_request_id_is_sent_and_is_shown_on_an_error(server, open_client, sche
         with pytest.raises(ValueError, match="visible ASCII"):
             client.settle_spin(ROUND, request_id="two words")
     assert [headers["x-request-id"] for headers in seen] == ["r-17", "r-18"]
+
+
+@pytest.fixture(scope="module")
+def logging_server():
+    with running_server("--access-log") as server:
+        yield server
+
+
+def test_a_refusal_has_the_id_that_the_server_gave_the_call(connect, logging_server):
+    with connect(logging_server) as client, pytest.raises(RefusedError) as raised:
+        client.settle_spin(REFUSED)
+    assert raised.value.request_id
+    wait_until(lambda: raised.value.request_id in logging_server.log)
 
 
 def test_an_answer_past_grpcs_usual_limit(client):

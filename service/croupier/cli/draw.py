@@ -1,4 +1,3 @@
-import secrets
 import sys
 from collections.abc import Iterator
 from itertools import islice, repeat
@@ -14,6 +13,7 @@ from croupier.game.messages.sizes import MAX_EXACT_NUMBER
 from croupier.game.table.catalog import load_catalog
 from croupier.game.table.tables import Tables
 from croupier.game.table.terms import Terms
+from croupier.house import system_words
 
 _LINES_AT_ONCE = 4096
 
@@ -67,7 +67,7 @@ def draw(
 
 def words_of_each_draw(first: Seeds | None) -> Iterator[drawing.Words]:
     """What DrawSpin reads for a run of requests: with no seeds, or with these and a rising nonce."""
-    return drawing.seeded_series(first) if first else repeat(map(secrets.randbits, repeat(32)))
+    return drawing.seeded_series(first) if first else repeat(system_words())
 
 
 def _with_boosts(terms: Terms, words: drawing.Words) -> str:

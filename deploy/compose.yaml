@@ -19,8 +19,18 @@ services:
       CROUPIER_WORKERS:
       CROUPIER_API_KEYS:
       CROUPIER_CORS_ORIGINS:
+      CROUPIER_ACCESS_LOG:
+      # To turn it on, set it to /var/lib/croupier/rounds, which is in the volume below.
+      CROUPIER_ROUND_LOG:
+      CROUPIER_ROUND_LOG_FILE_MIB:
+      OTEL_EXPORTER_OTLP_ENDPOINT:
+      OTEL_EXPORTER_OTLP_PROTOCOL:
+      OTEL_EXPORTER_OTLP_HEADERS:
+      OTEL_TRACES_SAMPLER:
+      OTEL_TRACES_SAMPLER_ARG:
     volumes:
       - ${RULES_DIR:-./kubernetes/rules}:/etc/croupier/rules:ro
+      - rounds:/var/lib/croupier
     ports:
       - 127.0.0.1:8080:8080
       - 127.0.0.1:50051:50051
@@ -63,3 +73,4 @@ services:
 
 volumes:
   prometheus:
+  rounds:

@@ -13,13 +13,19 @@ from typing import Any, Final
 
 import grpc
 import httpx
+from opentelemetry.sdk import environment_variables
 
+from croupier.cli.serve import serve
 from croupier.v1.settlement_pb2 import SettleSpinRequest, SettleSpinResponse
 from croupier.v1.settlement_pb2_grpc import SettlementServiceStub
 
 from .processes import DEPLOY, LOOPBACK, eventually, free_port, running
 
 EXAMPLE_RULES: Final = DEPLOY / "kubernetes" / "rules"
+
+
+def known_variables() -> set[str]:
+    return {str(option.envvar) for option in serve.params} | set(dir(environment_variables))
 
 
 @dataclass(frozen=True)

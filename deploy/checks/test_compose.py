@@ -11,6 +11,7 @@ import pytest
 from croupier.cli.serve import serve
 
 from .processes import DEPLOY, LOOPBACK, output_of
+from .servers import known_variables
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,12 @@ def test_every_named_path_exists(services: Any) -> None:
 
 
 def test_the_server_knows_every_setting(services: Any) -> None:
-    assert services["croupier"]["environment"].keys() <= {option.envvar for option in serve.params}
+    assert services["croupier"]["environment"].keys() <= known_variables()
+
+
+def test_the_round_log_has_a_volume_that_the_images_user_owns(services: Any) -> None:
+    (volume,) = (each for each in services["croupier"]["volumes"] if each["type"] == "volume")
+    assert f"-o 10001 -g 10001 -m 700 {volume['target']}\n" in (DEPLOY / "Dockerfile").read_text()
 
 
 def test_the_server_has_time_to_drain(services: Any) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ import trustme
 from croupier.cli.serve import serve
 
 from .processes import DEPLOY, LOOPBACK, eventually, free_port, output_of, running
-from .servers import serving, winning_round
+from .servers import known_variables, serving, winning_round
 
 _CONTROLLERS = "deployment,replicaset,serviceaccount,horizontalpodautoscaling,disruption"
 
@@ -112,7 +113,7 @@ def test_the_service_reaches_both_doors(cluster: Cluster, pod: Any) -> None:
 
 def test_the_pod_gets_only_settings_that_the_server_knows(pod: Any) -> None:
     names = {variable["name"] for variable in pod["spec"]["containers"][0]["env"]}
-    assert names <= {option.envvar for option in serve.params}
+    assert names <= known_variables()
     assert pod["spec"]["enableServiceLinks"] is False
 
 
@@ -141,6 +142,23 @@ def test_the_server_runs_and_drains_with_the_pods_settings(
         assert doors.settle_over_grpc(winning_round("acme.vip")).totals.payout == 360
         assert process.wait(delay + grace) == 0
         assert time.monotonic() - stopped_at >= delay
+
+
+def test_the_round_log_component_gives_the_pods_a_claim_to_write_to(cluster: Cluster, tmp_path: Path) -> None:
+    file = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "manifests") / "kustomization.yaml"
+    file.write_text(file.read_text().replace("# components:", "components:"))
+    flags = "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--output=json"
+    items = json.loads(cluster.kubectl("apply", *flags, "-k", file.parent))["items"]
+    by_kind = {item["kind"]: item for item in items}
+    spec, claim = by_kind["Deployment"]["spec"]["template"]["spec"], by_kind["PersistentVolumeClaim"]
+    (container,) = spec["containers"]
+    (volume,) = (each for each in spec["volumes"] if "persistentVolumeClaim" in each)
+    (mount,) = (each for each in container["volumeMounts"] if each["name"] == volume["name"])
+    settings = {variable["name"]: variable.get("value") for variable in container["env"]}
+    assert volume["persistentVolumeClaim"]["claimName"] == claim["metadata"]["name"]
+    assert claim["metadata"]["namespace"] == "croupier"
+    assert Path(settings["CROUPIER_ROUND_LOG"]).parent == Path(mount["mountPath"])
+    assert settings.keys() <= known_variables()
 
 
 def _write_credentials(directory: Path, api_port: int) -> Cluster:

@@ -57,6 +57,11 @@ spec:
               value: "5"
             - name: CROUPIER_SHUTDOWN_GRACE
               value: "10"
+            - name: CROUPIER_ACCESS_LOG
+              value: "false"
+            # A collector's URL, such as http://collector.monitoring:4318, turns tracing on.
+            - name: OTEL_EXPORTER_OTLP_ENDPOINT
+              value: ""
             - name: CROUPIER_API_KEYS
               valueFrom:
                 secretKeyRef:

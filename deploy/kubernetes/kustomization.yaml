@@ -10,6 +10,9 @@ resources:
   - autoscaler.yaml
   - disruption-budget.yaml
 
+# The round log needs a ReadWriteMany volume. Uncomment this to turn it on.
+# components: [round-log]
+
 # Name the image that you pushed.
 images:
   - name: croupier

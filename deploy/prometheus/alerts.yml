@@ -46,6 +46,18 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} failed a call. Its log has the cause."
 
+      # The gauge shows a worker that is waiting for room, and the counter a fault between two scrapes.
+      - alert: CroupierRoundLogFailing
+        expr: |
+          count by (job, instance) (
+            max_over_time(croupier_round_log_failing{job="croupier"}[5m]) > 0
+            or increase(croupier_round_log_failures_total{job="croupier"}[5m]) > 0
+          )
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot write its round log, so it settles nothing. Check its disk."
+
       - alert: CroupierShedding
         expr: |
           sum by (job) (

@@ -175,3 +175,19 @@ tests:
               summary: >-
                 acme.vip paid out 110% of its stakes over a day.
                 Check the wheel, the boosts and the payout overrides.
+
+  - name: a round log that cannot be written fires, with no calls or between two scrapes
+    interval: 1m
+    input_series:
+      - {series: 'croupier_round_log_failing{job="croupier", instance="a"}', values: 0x9 1x9 0x40}
+      - {series: 'croupier_round_log_failures_total{job="croupier", instance="a"}', values: 0x39 3x20}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: CroupierRoundLogFailing, exp_alerts: []}
+      - eval_time: 11m
+        alertname: CroupierRoundLogFailing
+        exp_alerts: &unlogged
+          - exp_labels: {severity: critical, job: croupier, instance: a}
+            exp_annotations: {summary: "a cannot write its round log, so it settles nothing. Check its disk."}
+      - {eval_time: 30m, alertname: CroupierRoundLogFailing, exp_alerts: []}
+      - {eval_time: 41m, alertname: CroupierRoundLogFailing, exp_alerts: *unlogged}
+      - {eval_time: 50m, alertname: CroupierRoundLogFailing, exp_alerts: []}

@@ -9,6 +9,8 @@ from tests.support.sheets import GAMES
 GAME = GAMES["american"]
 SPIN = "17"
 LIMITS = {"min": 1, "max": 100_000, "inside_min": 1, "by_kind": {"straight": {"max": 50_000}}}
+# None of them binds, so that the amounts stay those of the rule sheets.
+EVERY_LIMIT = LIMITS | {"total_min": 2, "total_max": 1_000_000, "step": 5, "max_win": 10_000_000}
 ROUNDS_PER_BATCH = 1000
 _RULES = {
     "zero_rule": ["lose", "half", "prison"],
@@ -29,7 +31,7 @@ class Deal:
     payouts: list
 
 
-def deal(count, *, respell=False, **overrides):
+def deal(count, *, respell=False, chip=1, **overrides):
     """Bets drawn from all spots, with an id on each and ten for each player."""
     generator, spots = random.Random(count), GAME.spots
     bets = [
@@ -37,7 +39,7 @@ def deal(count, *, respell=False, **overrides):
             "id": f"bet-{index}",
             "player": f"player-{index // 10}",
             "position": position,
-            "stake": generator.randint(1, 500),
+            "stake": chip * generator.randint(1, 500),
         }
         for index, position in enumerate(generator.choices(list(spots), k=count))
     ]

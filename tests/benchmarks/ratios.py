@@ -18,13 +18,13 @@ def _measure(row, servers, pairs, seconds):
 def _report(row, pairs):
     ratios = [ours * row.bets_ratio / theirs for ours, theirs in pairs]
     ratio = statistics.median(ratios)
-    met = ratio >= row.target
+    met = row.target is None or ratio >= row.target
     cells = [
         row.name,
         *(f"{rate:,.{int(rate < 100)}f}" for rate in map(statistics.median, zip(*pairs, strict=True))),
         f"{ratio:.2f}",
         f"{min(ratios):.2f} to {max(ratios):.2f}",
-        f"{row.target:.3g}{'' if met else ' MISSED'}",
+        "none" if row.target is None else f"{row.target:.3g}{'' if met else ' MISSED'}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
     return met

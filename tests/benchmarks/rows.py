@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from tests.benchmarks import deals
-from tests.benchmarks.deals import LIMITS, ROUNDS_PER_BATCH, deal, in_rotation
+from tests.benchmarks.deals import EVERY_LIMIT, LIMITS, ROUNDS_PER_BATCH, deal, in_rotation
 from tests.benchmarks.drivers import in_turn, python_client, repeated
 from tests.benchmarks.workloads import batch, grpc, rest, settle, stream, validate
 
@@ -19,7 +19,8 @@ DIFFERENT_BATCHES = 10
 @dataclass(frozen=True)
 class Row:
     name: str
-    target: float
+    target: float | None
+    """None for a cost that is only reported."""
     drivers: Callable
     """Takes the servers, and gives our driver and the baseline's."""
     bets_ratio: float = 1
@@ -78,6 +79,21 @@ def spellings(servers):
     return [repeated(settle(rest, servers.ours, deal(1000, respell=respell))) for respell in (True, False)]
 
 
+def ten_bets_on(ours, baseline, servers):
+    return [repeated(settle(rest, getattr(servers, name), deal(10))) for name in (ours, baseline)]
+
+
+def every_limit(servers):
+    return [
+        repeated(settle(rest, servers.ours, deal(1000, chip=EVERY_LIMIT["step"], **table)))
+        for table in ({"limits": EVERY_LIMIT}, {})
+    ]
+
+
+def _evidence_row(name, target, ours, baseline="ours"):
+    return Row(f"Evidence, 10 bets, REST: {name}", target, partial(ten_bets_on, ours, baseline))
+
+
 def _release_rows(name, call, bets, rest_target, grpc_target, **only_ours):
     for label, door, target in ("REST", rest, rest_target), ("gRPC", grpc, grpc_target):
         drivers = partial(against_release, call, door, bets, **only_ours)
@@ -99,4 +115,9 @@ ROWS = [
     Row("100,000 bets with limits, REST, against 1,000, per bet", 0.5, partial(largest_round, rest), 100),
     Row("100,000 bets with limits, gRPC, against 1,000, per bet", 0.5, partial(largest_round, grpc), 100),
     Row("Other spellings, 1,000 bets, REST, against canonical ones", 0.9, spellings),
+    Row("Every limit set, 1,000 bets, REST, against none", 1 / 1.6, every_limit),
+    _evidence_row("all off, against the commit before it", 0.97, "ours", "before_evidence"),
+    _evidence_row("the round log, against all off", 0.7, "with_round_log"),
+    _evidence_row("the access log, against all off", 0.8, "with_access_log"),
+    _evidence_row("tracing, against all off", None, "with_tracing"),
 ]

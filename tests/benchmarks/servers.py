@@ -5,12 +5,17 @@ import subprocess
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 from tests.benchmarks.deals import deal
 from tests.benchmarks.workloads import rest
 from tests.release import install
-from tests.support.server import CROUPIER, running_server
+from tests.support.collector import running_collector
+from tests.support.server import CROUPIER, ROOT, running_server
+
+# The last commit with no request ids, logs or tracing.
+BEFORE_EVIDENCE = "ec7ceae"
 
 
 class Servers(ExitStack):
@@ -18,12 +23,33 @@ class Servers(ExitStack):
         super().__init__()
         self._pinned = ("taskset", "-c", str(core))
 
-    def fresh(self):
-        return running_server(command=(*self._pinned, CROUPIER))
+    def fresh(self, *flags, env=None):
+        return running_server(*flags, env=env, command=(*self._pinned, CROUPIER))
 
     @cached_property
     def ours(self):
         return self.enter_context(self.fresh())
+
+    @cached_property
+    def with_round_log(self):
+        return self.enter_context(self.fresh("--round-log", self.enter_context(TemporaryDirectory())))
+
+    @cached_property
+    def with_access_log(self):
+        return self.enter_context(self.fresh("--access-log"))
+
+    @cached_property
+    def with_tracing(self):
+        """Every call is sampled, and its span is sent over HTTP."""
+        return self.enter_context(self.fresh(env=self.enter_context(running_collector(keeps=False)).env))
+
+    @cached_property
+    def before_evidence(self):
+        """That commit's source, on the checkout's dependencies."""
+        source = self.enter_context(TemporaryDirectory())
+        archive = subprocess.check_output(["git", "archive", BEFORE_EVIDENCE, "service", "clients"], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
+        return self.enter_context(self.fresh(env={"PYTHONPATH": f"{source}/service"}))
 
     @cached_property
     def release_python(self):

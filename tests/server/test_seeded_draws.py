@@ -87,11 +87,11 @@ def test_other_seeds_are_malformed(doors, field, seeds):
     assert (violation["field"], violation["reason"]) == (f"seeds.{field}", "MALFORMED")
 
 
-def test_the_server_seed_is_in_no_answer_log_or_metric():
+def test_the_server_seed_is_in_no_answer_log_or_metric(tmp_path):
     good = {"server_seed": SECRET, "nonce": 0}
     bodies = [json.dumps({"table": EUROPEAN, "seeds": seeds}) for seeds in MISTYPED]
     bodies.append(json.dumps({"table": EUROPEAN, "seeds": good})[:-1])
-    with running_server() as server, doors_of(server) as doors:
+    with running_server("--access-log", f"--round-log={tmp_path}") as server, doors_of(server) as doors:
         answers = [
             draw(doors, good),
             draw(doors, good, {"rule_set": "none"}),
@@ -101,4 +101,6 @@ def test_the_server_seed_is_in_no_answer_log_or_metric():
         refusals = [doors.rest.http.post("/v1/spin", content=body).json() for body in bodies]
         metrics = doors.rest.http.get("/metrics").text
         assert {refusal["violations"][0]["reason"] for refusal in refusals} == {"MALFORMED"}
-        assert "hush" not in f"{answers} {refusals} {metrics} {server.log}"
+        (round_log,) = (path.read_text() for path in tmp_path.glob("*.jsonl"))
+        assert answers[0]["commitment"] in round_log
+        assert "hush" not in f"{answers} {refusals} {metrics} {server.log} {round_log}"

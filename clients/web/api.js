@@ -1,68 +1,79 @@
 /** Croupier's REST calls. URLs are relative, so the table also works under a path prefix. */
 
-const TIMEOUT_MS = 10_000;
+const TIMEOUT_SECONDS = 10;
 
+/** No usable answer came. The same request may succeed later. */
 export class RequestFailed extends Error {}
 
 /** The server understood the request and will not take it, however often it is sent. */
-export class RequestRefused extends RequestFailed {}
+export class RequestRefused extends Error {
+  constructor({ field, reason, message }) {
+    super(message);
+    this.field = field;
+    this.reason = reason;
+  }
+}
 
 export class Api {
   #key = null;
-  #askForKey;
-  #onExchange;
+  #page;
 
-  /** `askForKey` resolves to a key, or to null if none is given. `onExchange` is never shown the key. */
-  constructor({ askForKey, onExchange }) {
-    this.#askForKey = askForKey;
-    this.#onExchange = onExchange;
+  /**
+   * `page.askForKey` resolves to a key, or to null if none is given. `page.onWait` hears whether an answer is
+   * awaited. `page.onExchange` is shown requests and their answers, but never a secret.
+   */
+  constructor(page) {
+    this.#page = page;
   }
 
-  listCatalog() {
-    return this.#call("v1/catalog", undefined, (answer) => answer.rule_sets?.length > 0);
+  listCatalog(signal) {
+    return this.#call("v1/catalog", undefined, (answer) => answer.rule_sets?.length > 0, signal);
   }
 
-  describeTable(table) {
-    return this.#call(
-      "v1/describe",
-      { table },
-      (answer) => answer.rule_set === table.rule_set && Array.isArray(answer.spots),
-    );
+  describeTable(table, signal) {
+    const belongs = (answer) => answer.rule_set === table.rule_set && Array.isArray(answer.spots);
+    return this.#call("v1/describe", { table }, belongs, signal);
   }
 
   validateBets(slip) {
     return this.#call("v1/validate", slip, (answer) => linesUp(answer.checks, slip.bets));
   }
 
-  drawSpin(table) {
-    return this.#call("v1/spin", { table }, (answer) => typeof answer.spin === "string");
+  /** `commitment` is that of the request's server seed, if it has one. */
+  drawSpin(request, commitment) {
+    const belongs = (answer) => typeof answer.spin === "string" && answer.commitment === commitment;
+    return this.#call("v1/spin", request, belongs);
   }
 
-  settleSpin(round) {
-    return this.#call("v1/settle", round, (answer) => settles(answer, round));
+  settleSpin(round, signal) {
+    return this.#call("v1/settle", round, (answer) => settles(answer, round), signal);
   }
 
   /** `belongs` says whether an answer is to this request, and not one that a proxy or a cache mixed up. */
-  async #call(path, request, belongs) {
+  async #call(path, request, belongs, signal) {
     const url = new URL(path, document.baseURI).href;
-    const { status, answer } = await this.#send(url, request);
-    this.#onExchange({ url, request, hasKey: this.#key !== null, status, answer });
+    const { status, answer, failure } = await this.#send(url, request, signal);
+    signal?.throwIfAborted();
+    const needsKey = this.#key !== null || status === 401;
+    if (!request?.seeds) this.#page.onExchange({ url, request, needsKey, status, answer });
 
+    if (failure) throw new RequestFailed(failure);
     if (status === 200) {
       if (answer && belongs(answer)) return answer;
       throw new RequestFailed("The server's answer does not match the request.");
     }
     if (status === 401) {
-      this.#key = await this.#askForKey({ wasRefused: this.#key !== null });
+      this.#key = await this.#page.askForKey({ wasRefused: this.#key !== null });
       if (this.#key === null) throw new RequestFailed("This server needs an API key.");
-      return this.#call(path, request, belongs);
+      return this.#call(path, request, belongs, signal);
     }
-    if (answer?.violations?.length) throw new RequestRefused(answer.violations[0].message);
-    throw new RequestFailed(answer?.detail ?? "The server gave no answer.");
+    if (answer?.violations?.length) throw new RequestRefused(answer.violations[0]);
+    throw new RequestFailed(answer?.detail ?? `The server answered with status ${status}.`);
   }
 
-  /** Resolves to `{}` when no JSON comes back, whatever the cause. */
-  async #send(url, request) {
+  async #send(url, request, signal) {
+    const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    this.#page.onWait(true);
     try {
       const response = await fetch(url, {
         method: request ? "POST" : "GET",
@@ -71,11 +82,14 @@ export class Api {
           ...(this.#key && { authorization: `Bearer ${this.#key}` }),
         },
         body: JSON.stringify(request),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
       });
       return { status: response.status, answer: await response.json() };
     } catch {
-      return {};
+      const wait = timeout.aborted ? ` in ${TIMEOUT_SECONDS} seconds` : "";
+      return { failure: `The server gave no answer${wait}.` };
+    } finally {
+      this.#page.onWait(false);
     }
   }
 }
@@ -83,8 +97,8 @@ export class Api {
 function settles(answer, round) {
   return (
     answer.round_id === (round.round_id ?? "") &&
-    answer.spin?.toLowerCase?.() === round.spin.trim().toLowerCase() &&
-    answer.rule_set === round.table.rule_set &&
+    answer.spin === round.spin &&
+    answer.rules_digest === round.table.expect_digest &&
     linesUp(answer.results, round.bets) &&
     linesUp(answer.carried_results, round.carried)
   );

@@ -1,117 +1,156 @@
 /** Joins the game to the page. */
 
 import { Api, RequestFailed } from "./api.js";
-import { COUNTER, counters, staked } from "./game/counters.js";
-import { Game, IllegalMove } from "./game/game.js";
-import { announce, notify } from "./views/announcer.js";
+import { counters, staked } from "./game/counters.js";
+import { BankTooSmall, IllegalMove, UnreadableGame } from "./game/errors.js";
+import { Game } from "./game/game.js";
+import { Shelf } from "./game/shelf.js";
+import { announce } from "./views/announcer.js";
 import { renderBetLists } from "./views/bet-lists.js";
-import { askForKey, askForPlayers, askForRules } from "./views/dialogs.js";
-import { byId, html, onPress, setAvailable } from "./views/dom.js";
+import { askForKey } from "./views/dialogs.js";
+import { Dock } from "./views/dock.js";
+import { byId, onPress, setAvailable } from "./views/dom.js";
+import { Entrance } from "./views/entrance.js";
+import { Fairness } from "./views/fairness.js";
 import { Felt } from "./views/felt.js";
 import { Inspector } from "./views/inspector.js";
+import { hint, notify, showWait, warn } from "./views/notice.js";
+import { askForPlayers } from "./views/players-dialog.js";
+import { ignoreStrayPresses } from "./views/presses.js";
+import { renderPrisoners } from "./views/prisoners.js";
+import { Racetrack } from "./views/racetrack.js";
+import { askForRules } from "./views/rules-dialog.js";
 import { Seats } from "./views/seats.js";
 import { Staging } from "./views/staging.js";
+import { renderTerms } from "./views/terms.js";
 import { Wheel } from "./views/wheel.js";
-import { lateWarning, placement, spotOffer } from "./views/words.js";
+import { advice, noBet, offer, placement } from "./views/words.js";
 
-const FIRST_TABLE = { rule_set: "milton-bradley-1939" };
-const FIRST_PLAYERS = ["Player 1", "Player 2", "Player 3"];
-const FIRST_BOX = 4000;
-const ADVICE = "Put a chip on a cell, a line or a corner.";
-const SPIN_LABELS = { open: "Spin", spinning: "Spin", unpaid: "Pay the result", respin: "Spin again" };
-
+const shelf = new Shelf();
 const inspector = new Inspector();
-const api = new Api({ askForKey, onExchange: (exchange) => inspector.show(exchange) });
-const game = new Game(api, render);
-const felt = new Felt(game, { onAim: preview, onPlace: place, onUndo: () => takeBack(1) });
+const api = new Api({ askForKey, onWait: showWait, onExchange: (exchange) => inspector.show(exchange) });
+const game = new Game(api, shelf, render);
+
+const entrance = new Entrance({ onRetry: open, onDiscard: () => shelf.clear() });
+const felt = new Felt(game, { onAim: aim, onPlace: placeOnFelt, onUndo: () => takeBack(1) });
+const racetrack = new Racetrack({ onAim: aimByName, onPlace: (position) => place({ position }) });
 const wheel = new Wheel();
-const seats = new Seats();
+const seats = new Seats({ onChoose: render });
+const dock = new Dock({ onUndo: () => takeBack(1), onClear: () => takeBack(Infinity), onSpin: spin });
 const staging = new Staging();
-let catalog;
+const fairness = new Fairness(game);
 
-onPress(byId("undo"), () => takeBack(1));
-onPress(byId("clear"), () => takeBack(Infinity));
-// With no animation, a spin can be over before the second half of a double click.
-onPress(byId("spin"), (event) => event.detail < 2 && spin());
-onPress(byId("open-rules"), () => askForRules(game, catalog));
-onPress(byId("open-players"), () => askForPlayers(game));
-onPress(byId("reopen"), openTable);
-for (const id of ["rules-dialog", "players-dialog"]) byId(id).addEventListener("close", () => notify(ADVICE));
-openTable();
+onPress(byId("open-rules"), () => askForRules(game, advise));
+onPress(byId("open-players"), () => askForPlayers(game, advise));
+onPress(byId("new-game"), () => askForPlayers(game, advise));
+onPress(byId("refill"), () => refill(game.state.ledger.share));
+ignoreStrayPresses();
+shelf.watch(open);
+open();
 
-async function openTable() {
-  byId("closed").hidden = true;
+async function open() {
   try {
-    catalog = await api.listCatalog();
-    await game.start(FIRST_TABLE, FIRST_PLAYERS, FIRST_BOX);
-    byId("game").hidden = false;
-    notify(ADVICE);
+    await game.open();
+    entrance.admit();
+    advise();
   } catch (error) {
-    byId("closed").hidden = false;
-    byId("closed-reason").textContent = `The table could not open. ${error.message}`;
+    entrance.refuse(error);
   }
 }
 
 function render() {
-  const { table, ledger, phase } = game;
-  const { description } = catalog.rule_sets.find(({ name }) => name === table.rule_set);
-  const title = [...new Set([table.rule_set, table.payout_table])].join(" · ");
-  byId("table-description").replaceChildren(html("strong", {}, title), html("span", {}, description));
-
+  const { table } = game.state;
+  renderTerms(table);
+  wheel.render(game);
   felt.render();
-  wheel.render(table);
-  seats.render(ledger);
+  racetrack.render(game);
+  seats.render(game);
+  dock.render(game, seats.chosen);
   staging.render(table);
+  fairness.render();
   announce(game);
-  renderBetLists(game, surrender);
-
-  byId("spin").textContent = SPIN_LABELS[phase];
-  setAvailable(byId("spin"), phase !== "spinning");
-  for (const id of ["undo", "clear"]) setAvailable(byId(id), phase === "open" && ledger.bets.length > 0);
+  renderPrisoners(game, surrender);
+  renderBetLists(game.state);
+  byId("unsaved").hidden = !shelf.isRefusing;
   for (const id of ["open-rules", "open-players"]) setAvailable(byId(id), game.mayLeave);
 }
 
-function preview({ spot }) {
-  if (game.phase === "open") notify(spot ? spotOffer(game.table, spot) : "No bet is offered here.");
+function advise() {
+  notify(advice(game));
 }
 
-function place({ point }) {
-  const stake = Number(byId("chips").querySelector(":checked").value) * COUNTER;
-  return attempt(async () => {
-    const bet = await game.place(seats.chosen, point, stake);
-    notify(placement(game.table, bet));
+function aim({ spot, cells }) {
+  const { table } = game.state;
+  if (game.phase === "open") hint(spot ? offer(table, spot.position, dock.chip) : noBet(table, cells));
+}
+
+function aimByName(position) {
+  felt.preview(position);
+  if (position && game.phase === "open") hint(offer(game.state.table, position, dock.chip));
+}
+
+function placeOnFelt({ spot, point, cells }) {
+  if (spot) place({ position: spot.position, point });
+  else warn(noBet(game.state.table, cells));
+}
+
+function place(target) {
+  const [player, chip] = [seats.chosen, dock.chip];
+  attempt(async () => {
+    const bet = await game.place(player, target, chip);
+    notify(placement(game.state, bet));
   });
 }
 
 function takeBack(count) {
-  return attempt(async () => {
-    const bets = await game.takeBack(count);
-    notify(bets.length ? `${counters(staked(bets))} taken back.` : "There is no chip to take back.");
+  const player = seats.chosen;
+  attempt(async () => {
+    const bets = await game.takeBack(player, count);
+    const { name } = game.state.ledger.seat(player);
+    notify(`${name} ${bets.length ? `takes back ${counters(staked(bets))}` : "has no chip to take back"}.`);
   });
 }
 
-function surrender(id) {
-  // The button that was pressed is about to go.
-  felt.focus();
-  return attempt(() => game.surrender(id));
+function surrender({ player, position }) {
+  attempt(async () => {
+    await game.surrender(player, position);
+    advise();
+  });
+}
+
+function refill(amount) {
+  attempt(async () => {
+    await game.refillBank(amount);
+    notify(`The bank now holds ${counters(game.state.ledger.bank)}.`);
+  });
 }
 
 function spin() {
-  return attempt(async () => {
-    await game.spin(staging.choices, (result) => {
+  attempt(async () => {
+    await game.spin(staging.choices, (draw) => {
       staging.reset();
-      notify(lateWarning(game.table));
-      return wheel.spinTo(result);
+      advise();
+      return wheel.spinTo(draw);
     });
-    notify(game.phase === "open" ? ADVICE : `The banker must spin again. ${lateWarning(game.table)}`);
+    advise();
   });
 }
 
+/** Plays a move. If it fails, says why, and offers the way on where there is one. */
 async function attempt(move) {
   try {
     await move();
   } catch (error) {
-    if (!(error instanceof IllegalMove || error instanceof RequestFailed)) throw error;
-    notify(error.message, { isProblem: true });
+    if (error instanceof UnreadableGame) entrance.refuse(error);
+    else if (error instanceof RequestFailed) warn(error.message, "Try again", () => attempt(move));
+    else if (error instanceof BankTooSmall) offerRefill(error);
+    else if (error instanceof IllegalMove) warn(error.message);
+    else throw error;
   }
+}
+
+function offerRefill({ message, shortfall }) {
+  const { share } = game.state.ledger;
+  const amount = share * Math.ceil(shortfall / share);
+  warn(message, `Add ${counters(amount)} to the bank`, () => refill(amount));
 }

@@ -1,20 +1,38 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.web.table_page import DESKTOP, TablePage
+from tests.support.server import ROOT, running_server
+from tests.web.table_page import DESKTOP, INSECURE_HOST, TablePage
 
 # Only stops a hang on a busy machine.
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
+def server(tmp_path_factory):
+    """Serves the manual's example tables, and the one in this folder."""
+    rules = tmp_path_factory.mktemp("rules")
+    for file in *(ROOT / "docs/examples").glob("*.toml"), *Path(__file__).parent.glob("*.toml"):
+        shutil.copy(file, rules)
+    with running_server("--rules-dir", rules) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     chromium = shutil.which("chromium")
     assert chromium, "These tests need `chromium` on PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+    flags = ["--disable-gpu", "--disable-quic", f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1"]
+    return playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture
@@ -28,9 +46,9 @@ def visit(browser):
 
     def open_page(url, **options):
         contexts.append(browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options))
+        contexts[-1].on("weberror", lambda thrown: faults.append(thrown.error))
+        contexts[-1].on("console", note_policy_breach)
         page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", note_policy_breach)
         page.goto(url)
         return page
 

@@ -1,11 +1,15 @@
 """The browser table as a player meets it."""
 
+import json
 from fractions import Fraction
 
 from playwright.sync_api import expect
 
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+# A name for loopback that a browser does not count as secure.
+INSECURE_HOST = "table.test"
+STORAGE_KEY = "croupier-game:/"
 
 
 def amount(figure):
@@ -21,6 +25,7 @@ class TablePage:
         self.notice = page.locator("#notice")
         self.spin_button = page.locator("#spin")
         self.stacks = page.locator("#felt .stack")
+        self.payouts = page.locator("#payouts li")
         self.prisoners = page.locator("#felt .prisoner")
 
     def button(self, name):
@@ -41,9 +46,20 @@ class TablePage:
     def click(self, *positions):
         self.page.mouse.click(*self.between(*positions))
 
-    def bet(self, *positions, counters=5, seat=1):
+    def choose(self, *, counters=5, seat=1):
         self.page.locator("#seats input").nth(seat - 1).check()
         self.page.get_by_role("radio", name=str(counters), exact=True).check()
+
+    def double_click(self, button, then):
+        """Waits for `then` between the two halves, so that the second meets the changed page."""
+        button.hover()
+        for click_count in 1, 2:
+            self.page.mouse.down(click_count=click_count)
+            self.page.mouse.up(click_count=click_count)
+            then()
+
+    def bet(self, *positions, counters=5, seat=1):
+        self.choose(counters=counters, seat=seat)
         with self.page.expect_response("**/v1/validate"):
             self.click(*positions)
         expect(self.notice).to_contain_text(f"puts {counters} counter")
@@ -56,6 +72,43 @@ class TablePage:
         with self.page.expect_response("**/v1/settle"):
             self.spin_button.click()
         expect(self.spin_button).to_be_enabled()
+
+    def hold_animations(self):
+        """Holds the wheel still as soon as it starts, so that no step races it."""
+        self.page.evaluate(
+            """() => {
+                const { animate } = Element.prototype;
+                Element.prototype.animate = function (...options) {
+                    const animation = animate.apply(this, options);
+                    animation.pause();
+                    return animation;
+                };
+            }"""
+        )
+
+    def finish_animations(self):
+        self.page.evaluate("window.wheel.getAnimations({subtree: true}).forEach(a => a.finish())")
+
+    def hold(self, path):
+        """Keeps the next request to `path` waiting. The returned function waits for its route."""
+        held = []
+        self.page.route(f"**{path}", lambda route: held.append(route), times=1)
+
+        def arrived():
+            expect(self.page.locator(".wait.floating")).to_have_text("Waiting for the server…")
+            return held[0]
+
+        return arrived
+
+    def stored(self):
+        return self.page.evaluate("key => localStorage.getItem(key)", STORAGE_KEY)
+
+    def saved_game(self):
+        return json.loads(self.stored())
+
+    def load(self, text):
+        self.page.evaluate("([key, text]) => localStorage.setItem(key, text)", [STORAGE_KEY, text])
+        self.page.reload()
 
     def change_table(self, rule_set, payout_table=None):
         self.button("Rules").click()
@@ -83,10 +136,12 @@ class TablePage:
         expect(self.page.locator("#tally")).to_contain_text(f"on the felt {felt} =")
 
     def counters_in_sight(self):
-        figures = self.page.locator(".seat .balance, #felt .stack text").all_text_contents()
+        figures = self.page.locator(".seat .balance, #felt .stack .amount").all_text_contents()
         return sum(map(amount, figures))
 
+    def positions(self, selector):
+        shapes = self.page.locator(f"#felt {selector}")
+        return set(shapes.evaluate_all("shapes => shapes.map(shape => shape.dataset.position)"))
+
     def lit(self):
-        return set(
-            self.page.locator("#felt .lit").evaluate_all("cells => cells.map(cell => cell.dataset.position)")
-        )
+        return self.positions(".lit")

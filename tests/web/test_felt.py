@@ -1,9 +1,11 @@
 """Aiming at the felt with a mouse, a finger and the keyboard."""
 
+from itertools import combinations
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.table_page import PHONE
+from tests.web.table_page import DESKTOP, PHONE
 
 pytestmark = pytest.mark.browser
 
@@ -16,9 +18,11 @@ def test_a_corner_lights_its_four_numbers_and_shows_the_sheets_odds(table):
 
 def test_an_illegal_place_says_why_and_takes_no_counter(table):
     table.click("red", "black")
-    expect(table.notice).to_contain_text("touches red and black")
+    expect(table.notice).to_have_text("This table has no bet between Red and Black.")
     table.click("0", "00")
-    expect(table.notice).to_contain_text("0-00 is not offered")
+    expect(table.notice).to_have_text("This table has no bet between 0 and 00.")
+    table.page.locator("#felt").click(position={"x": 5, "y": 5})
+    expect(table.notice).to_have_text("There is no bet there. Put the chip on a cell, a line or a corner.")
     table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
 
 
@@ -29,7 +33,7 @@ def test_a_game_is_played_by_keyboard(table):
     expect(table.notice).to_contain_text("0 · Straight")
     for key in "Shift+ArrowRight", "Enter", "ArrowRight", "Enter", "ArrowUp", "Enter", "Enter", "Backspace":
         keyboard.press(key)
-    expect(table.notice).to_have_text("5 counters taken back.")
+    expect(table.notice).to_have_text("Player 1 takes back 5 counters.")
     expect(table.page.locator("#lying .wager")).to_have_text(
         ["Player 1: 5 on 1", "Player 1: 5 on 1-4", "Player 1: 5 on 1-2-4-5"]
     )
@@ -39,37 +43,82 @@ def test_a_game_is_played_by_keyboard(table):
     # 17 and 8 times five, less the five on 1.
     table.expect_balances("1,120", "1,000", "1,000", bank="880")
     expect(table.spin_button).to_be_focused()
-    expect(table.page.get_by_role("status").filter(has_text="4 black. Player 1 is paid 135.")).to_be_visible()
+    expect(table.page.get_by_role("status").filter(has_text="4 black. Player 1 wins 120.")).to_be_visible()
 
 
-def test_the_arrow_keys_reach_every_spot_and_each_preview_is_what_the_server_takes(table, http):
-    spots_offered = {"milton-bradley-1939": 156, "american": 161, "french": 161, "triple-zero": 165}
-    for rule_set, count in spots_offered.items():
+def test_arrows_and_pointers_reach_every_spot_of_every_table_where_the_server_has_it(table, http):
+    for rule_set in (entry["name"] for entry in http.get("/v1/catalog").json()["rule_sets"]):
+        description = http.get(f"/v1/tables/{rule_set}").json()
         reached = table.page.evaluate(
             """async description => {
                 const { Table } = await import("./static/game/table.js");
                 const { Places } = await import("./static/game/places.js");
                 const places = new Places(new Table(description));
-                const seen = new Map([["start", places.at(description.spots[0].points[0])]]);
-                for (const place of seen.values()) {
+                const seen = new Set([places.first]);
+                for (const place of seen) {
                     for (const [x, y] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
-                        const next = places.next(place, { x, y }, { skipLines: false });
-                        seen.set(JSON.stringify(next.point), next);
+                        seen.add(places.next(place, { x, y }, { skipLines: false }));
                     }
                 }
-                return [...seen.values()].map(({ point, spot }) => [point, spot?.position ?? null]);
+                const aimed = ({ x, y }) => places.at({ x: x + 9, y: y - 9 }).spot?.position;
+                return [...seen].map(({ point, spot }) => [point, spot.position, aimed(point)]);
             }""",
-            http.get(f"/v1/tables/{rule_set}").json(),
+            description,
         )
-        previews = [position for _, position in reached]
-        slip = {
-            "table": {"rule_set": rule_set},
-            "bets": [{"point": point, "stake": 2} for point, _ in reached],
-        }
+        points, by_keys, by_pointer = map(list, zip(*reached, strict=True))
+        slip = {"table": {"rule_set": rule_set}, "bets": [{"point": point, "stake": 2} for point in points]}
         checks = http.post("/v1/validate", json=slip).json()["checks"]
 
-        assert len(set(previews) - {None}) == count
-        assert previews == [None if "violation" in check else check["position"] for check in checks]
+        assert set(by_keys) == {spot["position"] for spot in description["spots"] if spot["points"]}
+        assert by_keys == by_pointer == [check["position"] for check in checks]
+
+
+def overlap(first, second):
+    return all(
+        first[start] < second[start] + second[size] and second[start] < first[start] + first[size]
+        for start, size in (("x", "width"), ("y", "height"))
+    )
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_chips_keep_to_their_number_and_payouts_cover_nothing(open_table, screen):
+    table = open_table(**screen)
+    table.seat(*(f"Player {number}" for number in range(1, 7)), box=7000)
+    for seat in range(1, 7):
+        table.bet("17", counters=1, seat=seat)
+    table.spin("no-spin")
+    table.bet("17", counters=1)
+    rims = [rim.bounding_box() for rim in table.page.locator(".stack .face").all()]
+    others = [table.cell(number).bounding_box() for number in ("14", "16", "18", "20")]
+    assert len(rims) == 7
+    assert not any(overlap(rim, cell) for rim in rims for cell in others)
+
+    table.spin("0")
+    for cells in ("17",), ("17", "20"), ("17", "18"), ("17", "18", "20", "21"):
+        table.bet(*cells, counters=1)
+    table.spin("17")
+    paid = ["17 pays 36", "17-20 pays 18", "17-18 pays 18", "17-18-20-21 pays 9"]
+    expect(table.payouts).to_have_text([f"Player 1: {tag}" for tag in paid])
+    boxes = [shape.bounding_box() for shape in (*table.payouts.all(), table.page.locator("#felt"))]
+    assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+
+
+def test_a_phone_cuts_no_text_off(open_table):
+    table = open_table(**PHONE | {"viewport": {"width": 320, "height": 700}})
+    table.seat(*(f"{'W' * 23}{number}" for number in range(1, 5)), box=5_000_000)
+    for seat in range(1, 5):
+        table.bet("red", seat=seat)
+    table.spin("0")
+    expect(table.page.locator("#prisoners button")).to_have_count(4)
+    clipped = table.page.locator("header *, .table :not(svg, svg *), .footnotes *, .card").evaluate_all(
+        """elements => elements.filter(element => {
+            const isClipped = getComputedStyle(element).overflow !== "visible";
+            const { scrollWidth, clientWidth, scrollHeight, clientHeight } = element;
+            const isLarger = scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + 1;
+            return (isClipped && isLarger) || element.getBoundingClientRect().right > 320;
+        }).map(element => element.outerHTML)"""
+    )
+    assert clipped == []
 
 
 @pytest.mark.parametrize("width", [320, 390])

@@ -1,5 +1,7 @@
 """What the server shows a browser needs nothing from anywhere else."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -48,3 +50,14 @@ def test_the_layout_picture_renders_its_cells_in_rows_of_three(visit, server):
     assert one["y"] == three["y"] < four["y"]
     assert one["x"] == four["x"] < three["x"]
     expect(page.get_by_text("00", exact=True)).to_be_in_viewport()
+
+
+def test_the_api_reference_explains_each_enum_value(visit, server, http):
+    page = visit(f"{server.http_url}/docs")
+    result = page.locator(".models article", has=page.get_by_role("button", name="Result", exact=True))
+    result.get_by_role("button", name="Expand all").click()
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    outcomes = schemas["Result"]["properties"]["outcome"]["enum"]
+    assert "imprisoned" in outcomes
+    for outcome in outcomes:
+        expect(result.get_by_role("listitem").filter(has_text=re.compile(f"^{outcome}: .+"))).to_be_visible()

@@ -20,7 +20,7 @@ def test_every_way_of_placing_counters_on_the_1939_sheet_is_paid(table):
 
     # 35 + 17 + 8 + 2 + 2 + 1 + 11 + 5 + ½, less the counter on Even.
     table.expect_balances("1,080½", bank="919½")
-    expect(table.result).to_have_text("17 black. Player 1 is paid 90½.")
+    expect(table.result).to_have_text("17 black. Player 1 wins 80½.")
     expect(table.page.locator("#hub-text")).to_have_text("17")
     expect(table.stacks).to_have_count(0)
 
@@ -44,7 +44,7 @@ def test_a_prisoner_is_surrendered_for_half_and_other_bets_stay(table):
     table.bet("low", seat=2)
     table.spin("00")
     table.bet("7", seat=3)
-    table.button("Surrender Player 1's bet on Even").click()
+    table.button("Surrender Player 1's 5 on Even").click()
     table.expect_balances("997½", "995", "995", bank="1,002½", felt="10")
     expect(table.prisoners).to_have_attribute("data-position", "low")
 
@@ -62,25 +62,60 @@ def test_a_pointer_on_a_line_keeps_the_betting_closed_until_the_next_spin(table)
     expect(table.call).to_have_text("Place your bets")
 
 
-def test_the_american_table_forfeits_a_chip_placed_while_the_wheel_turns(open_table):
+@pytest.mark.parametrize(
+    ("rule_set", "fate", "news", "balance", "bank"),
+    [
+        ("american", "forfeited", "loses 100 (100 forfeited as late)", "900", "1,083"),
+        ("atlantic-city", "returned", "has a late 100 returned", "1,000", "983"),
+    ],
+)
+def test_a_chip_placed_while_the_wheel_turns_is_shown_as_late(
+    open_table, rule_set, fate, news, balance, bank
+):
     table = open_table(reduced_motion="no-preference")
-    table.change_table("american")
+    table.change_table(rule_set)
     table.bet("0", "00", counters=1)
     table.force("00")
-    # Holds the wheel still as soon as it starts, so that the late chip does not race it.
-    table.page.evaluate(
-        "void (document.wheelHeld = setInterval(() => document.getAnimations().forEach(a => a.pause())))"
-    )
+    table.hold_animations()
     table.spin_button.click()
     expect(table.call).to_have_text("No more bets")
     expect(table.button("Rules")).to_be_disabled()
-    table.bet("00", seat=2)
-    expect(table.notice).to_contain_text("A late chip is forfeited.")
-    table.page.evaluate(
-        "clearInterval(document.wheelHeld); document.getAnimations().forEach(a => a.finish())"
-    )
+    # More than the bank could cover, if it could win.
+    table.bet("00", counters=100, seat=2)
+    expect(table.notice).to_contain_text(f"too late. A late chip is {fate}.")
+    expect(table.page.locator("#felt .stack.late")).to_have_text("100LATE")
+    expect(table.page.locator("#lying .status")).to_have_text(["pays 17:1", "late"])
+    table.finish_animations()
 
-    table.expect_balances("1,017", "995", "1,000", bank="988")
+    table.expect_balances("1,017", balance, "1,000", bank=bank)
+    expect(table.result).to_have_text(f"00 green. Player 1 wins 17. Player 2 {news}.")
+    expect(table.payouts).to_have_text(["Player 1: 0-00 pays 18", f"Player 2: 00 late 100 {fate}"])
+    expect(table.page.locator("#payouts .won")).to_have_count(1)
+
+
+def test_the_result_gives_each_players_net(table):
+    table.bet("red")
+    table.bet("black", counters=25)
+    table.bet("red", seat=2)
+    table.bet("black", seat=2)
+    table.bet("odd", seat=3)
+    table.spin("1")
+    expect(table.result).to_have_text("1 red. Player 1 loses 20. Player 2 breaks even. Player 3 wins 5.")
+
+
+def test_surrender_is_offered_once_for_a_spot_and_a_double_click_gives_up_one(table):
+    for position in "red", "red", "odd":
+        table.bet(position)
+    table.spin("0")
+    offers = table.page.locator("#prisoners button")
+    expect(offers).to_have_text(["Surrender Player 1's 10 on Red", "Surrender Player 1's 5 on Odd"])
+    expect(offers.first).to_be_in_viewport(ratio=1)
+
+    # So that the second button takes the place of the first.
+    table.page.locator("#prisoners").evaluate("row => { row.style.justifyContent = 'start' }")
+    table.double_click(offers.first, then=lambda: expect(offers).to_have_count(1))
+    table.bet("7", seat=2)
+    table.expect_balances("990", "995", "1,000", bank="1,005", felt="10")
 
 
 def test_the_wheel_stops_with_the_drawn_pocket_under_the_pointer(table):
@@ -101,14 +136,52 @@ def test_the_wheel_stops_with_the_drawn_pocket_under_the_pointer(table):
     assert table.counters_in_sight() == 4000
 
 
-def test_undo_takes_back_the_last_chip_and_clear_takes_the_rest(table):
+def test_undo_and_clear_take_back_only_the_chosen_players_chips(table):
     table.bet("1", counters=1)
     table.bet("2", counters=5, seat=2)
     table.bet("3", counters=10)
+    table.choose(seat=2)
+    table.button("Undo").dblclick()
+    table.page.locator("#felt").press("Backspace")
+    expect(table.notice).to_have_text("Player 2 has no chip to take back.")
+    table.expect_balances("989", "1,000", "1,000", bank="1,000", felt="11")
+
+    table.bet("2", counters=5, seat=2)
+    table.choose(seat=1)
     table.button("Undo").click()
     table.expect_balances("999", "995", "1,000", bank="1,000", felt="6")
     table.button("Clear").click()
-    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+    table.expect_balances("1,000", "995", "1,000", bank="1,000", felt="5")
+
+
+def test_choosing_the_same_table_changes_nothing(table):
+    table.bet("red")
+    table.spin("0")
+    table.bet("7")
+    before = table.stored()
+    table.change_table("milton-bradley-1939")
+    assert table.stored() == before
+    expect(table.prisoners).to_have_count(1)
+
+
+def test_players_are_renamed_added_and_removed_in_mid_game(table):
+    for seat in 1, 2, 3:
+        table.bet("red", counters=10, seat=seat)
+    table.spin("0")
+    table.button("Players").click()
+    rows = table.page.locator("#names li")
+    table.double_click(table.button("Remove seat 1"), then=lambda: expect(rows).to_have_count(2))
+    table.page.get_by_label("Name at seat 2").fill("Player 3")
+    table.page.get_by_label("Name at seat 3").fill("Player 2")
+    table.button("Add a player").click()
+    table.page.keyboard.press("Enter")
+
+    expect(table.page.locator("#seats .name")).to_have_text(["Player 3", "Player 2", "Player 1"])
+    # The banker keeps half of the leaver's prisoner, and the newcomer does not inherit it.
+    table.expect_balances("990", "990", "1,000", bank="1,005", felt="20")
+    table.spin("1")
+    table.page.reload()
+    table.expect_balances("1,000", "1,000", "1,000", bank="1,005")
 
 
 def test_bets_are_settled_under_their_own_rules_before_the_table_changes(table):
@@ -141,7 +214,7 @@ def test_counters_are_divided_equally_and_each_player_has_a_colour(table):
     for seat in range(1, 7):
         table.bet("black" if seat % 2 else "red", counters=1, seat=seat)
     faces = table.page.locator(".stack .face")
-    assert len(set(faces.evaluate_all("faces => faces.map(face => getComputedStyle(face).fill)"))) == 6
+    assert len(set(faces.evaluate_all("faces => faces.map(face => getComputedStyle(face).stroke)"))) == 6
 
 
 def test_two_players_cannot_share_a_name(table):
@@ -159,6 +232,23 @@ def test_a_bet_that_the_banker_could_not_pay_is_refused(table):
     expect(table.notice).to_contain_text("17 would cost 1,085 counters, and the bank holds 1,000")
     table.expect_balances("974", "1,000", "1,000", bank="1,000", felt="26")
 
+    table.cell("36").hover(force=True)
+    table.button("Add 1,000 counters to the bank").click()
+    table.bet("17")
+    table.expect_balances("969", "1,000", "1,000", bank="2,000", felt="31")
+
+
+def test_the_wheel_waits_if_a_chip_that_covered_the_bank_was_taken_back(table):
+    table.seat("Player 1", "Player 2", box=90)
+    table.bet("black", seat=2)
+    table.bet("1", counters=1)
+    table.choose(seat=2)
+    table.button("Undo").click()
+    table.force("1")
+    table.spin_button.click()
+    expect(table.notice).to_contain_text("1 would cost 35 counters, and the bank holds 30")
+    table.expect_balances("29", "30", bank="30", felt="1")
+
 
 def test_the_banker_cannot_count_on_counters_that_would_be_imprisoned(table):
     table.seat("Player 1", box=60)
@@ -172,11 +262,22 @@ def test_the_banker_cannot_count_on_counters_that_would_be_imprisoned(table):
     table.expect_balances("60", bank="0")
 
 
+def test_a_broken_bank_is_announced_and_can_be_refilled(table):
+    table.seat("Player 1", box=20)
+    table.bet("red", counters=10)
+    table.spin("1")
+    expect(table.call).to_have_text("The bank is broken")
+    expect(table.button("New game")).to_be_visible()
+    table.button("Refill the bank").click()
+    expect(table.call).to_have_text("Place your bets")
+    table.expect_balances("20", bank="10")
+
+
 def test_players_run_out_one_by_one_and_the_banker_wins(table):
     table.seat("Player 1", "Player 2", box=30)
     table.bet("red", counters=10)
     table.click("black")
-    expect(table.notice).to_have_text("Player 1 has 0 counters left.")
+    expect(table.notice).to_have_text("That takes 10 counters, and Player 1 has 0 counters.")
     table.spin("2")
     expect(table.page.get_by_role("radio", name="Player 1")).to_be_disabled()
     expect(table.page.get_by_role("radio", name="Player 2")).to_be_checked()
@@ -185,3 +286,6 @@ def test_players_run_out_one_by_one_and_the_banker_wins(table):
     table.spin("2")
     expect(table.call).to_have_text("The banker wins")
     table.expect_balances("0", "0", bank="30")
+    table.button("New game").click()
+    table.button("Start a new game").click()
+    table.expect_balances("10", "10", bank="10")

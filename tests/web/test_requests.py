@@ -18,7 +18,8 @@ KEY = "key-for-the-table"
 def run_curl_panel(table, **environment):
     command = table.page.locator("#curl").text_content()
     variables = {"PATH": os.environ["PATH"], **environment}
-    return json.loads(subprocess.check_output(["sh", "-c", command], env=variables, timeout=60))
+    output = subprocess.check_output(["sh", "-c", command], env=variables, stderr=subprocess.PIPE, timeout=60)
+    return json.loads(output)
 
 
 def fail_once(table, path):
@@ -91,47 +92,107 @@ def test_an_answer_to_another_request_moves_no_counter(table, change):
     table.expect_balances("1,005", "1,000", "1,000", bank="995")
 
 
-def test_a_round_that_the_server_will_never_settle_can_be_called_off(table):
-    def expect_other_rules(route):
-        request = route.request.post_data_json
-        request["table"]["expect_digest"] = "sha256:0"
-        route.continue_(post_data=json.dumps(request))
+def test_a_round_that_the_server_will_never_settle_is_called_off(table):
+    def spoil(route):
+        route.continue_(post_data=json.dumps(route.request.post_data_json | {"spin": "37"}))
 
     table.bet("red")
-    table.page.route("**/v1/settle", expect_other_rules, times=1)
+    table.page.route("**/v1/settle", spoil, times=1)
     table.spin("1")
-    expect(table.page.locator("#answer")).to_contain_text("RULES_CHANGED")
-    table.change_table("milton-bradley-1939")
-    expect(table.call).to_have_text("Place your bets")
+    expect(table.result).to_have_text("The server cannot settle this round. Every stake has been returned.")
     table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+
+
+def test_stakes_are_returned_when_the_server_restarts_with_other_rules(open_table, tmp_path):
+    rules = tmp_path / "own.toml"
+    rules.write_text('[rule_set]\nname = "test.own"\nextends = "en-prison"\n')
+    with running_server("--rules-dir", tmp_path) as server:
+        table = open_table(server.http_url, reduced_motion="no-preference")
+        table.hold_animations()
+        table.change_table("test.own")
+        table.bet("red", counters=10)
+        table.force("1")
+        table.spin_button.click()
+        expect(table.notice).to_have_text("A late chip is returned.")
+
+    rules.write_text(rules.read_text() + 'zero_rule = "half"\n')
+    with running_server("--rules-dir", tmp_path, "--http-port", server.http_port):
+        table.finish_animations()
+        expect(table.result).to_have_text(
+            "The server has changed the rules of test.own. Every stake has been returned."
+        )
+        table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+        table.bet("red", counters=10)
+        table.spin_button.click()
+        expect(table.notice).to_have_text("A late chip is returned.")
+
+    with running_server("--http-port", server.http_port):
+        table.finish_animations()
+        expect(table.result).to_have_text(
+            "The server no longer has test.own, so play moves to milton-bradley-1939. "
+            "Every stake has been returned."
+        )
+        table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+        table.bet("00")
+
+
+def test_a_server_that_hangs_is_waited_for_and_then_tried_again(table):
+    table.page.clock.install()
+    arrived, requests = table.hold("/v1/validate"), requests_to(table, "/v1/validate")
+    table.click("red")
+    table.click("black")
+    arrived()
+    expect(table.page.locator(".wait.floating")).to_be_in_viewport()
+
+    table.page.clock.fast_forward(10_000)
+    expect(table.notice).to_have_text("The server gave no answer in 10 seconds.")
+    expect(table.page.locator(".wait.floating")).to_have_text("")
+    assert len(requests) == 1
+    table.button("Try again").click()
+    table.expect_balances("995", "1,000", "1,000", bank="1,000", felt="5")
+
+
+@pytest.mark.parametrize("path", ["/v1/describe", "/v1/settle"])
+def test_cancel_drops_a_change_of_table_that_waits_for_the_server(table, path):
+    table.bet("red")
+    table.spin("0")
+    arrived = table.hold(path)
+    table.button("Rules").click()
+    table.page.locator("#rule-set").select_option("french")
+    table.button("Change table").click()
+    route = arrived()
+    if path == "/v1/describe":
+        table.button("Cancel").click()
+    else:
+        table.page.keyboard.press("Escape")
+    route.continue_()
+
+    table.bet("00")
+    table.expect_balances("990", "1,000", "1,000", bank="1,000", felt="10")
+    expect(table.page.locator("#table-description strong")).to_have_text("milton-bradley-1939")
 
 
 def test_clicks_that_outrun_the_server_take_turns_and_never_overdraw(table):
     table.seat("Player 1", box=24)
-    held = []
-    table.page.route("**/v1/validate", lambda route: held.append(route), times=1)
+    arrived = table.hold("/v1/validate")
     table.force("1")
     for _ in range(4):
         table.click("red")
     table.spin_button.click()
     expect(table.call).to_have_text("No more bets")
-    held[0].continue_()
+    arrived().continue_()
     # Twelve counters allow two chips of five.
     table.expect_balances("22", bank="2")
 
 
 def test_a_double_click_spins_once(table):
     table.force("5")
-    table.spin_button.hover()
-    for click_count in 1, 2:
-        table.page.mouse.down(click_count=click_count)
-        table.page.mouse.up(click_count=click_count)
-        expect(table.result).to_have_text("5 red.")
+    table.double_click(table.spin_button, then=lambda: expect(table.result).to_have_text("5 red."))
     table.bet("red")
     expect(table.page.locator("#history li")).to_have_text(["5"])
 
 
-def test_a_name_stays_text_on_the_page_and_in_the_shell(open_table):
+def test_a_name_stays_text_and_the_curl_command_runs(open_table):
     table = open_table(permissions=["clipboard-read", "clipboard-write"])
     name = "<i>'$(echo x)`id`\"\\ é"
     table.seat(name, box=200)
@@ -142,7 +203,7 @@ def test_a_name_stays_text_on_the_page_and_in_the_shell(open_table):
     expect(table.page.locator("i")).to_have_count(0)
 
     answer = run_curl_panel(table)
-    assert answer["carried"][0]["player"] == name
+    assert answer["carried"][0]["position"] == "red"
     assert answer == json.loads(table.page.locator("#answer").text_content())
     table.button("Copy as curl").click()
     expect(table.button("Copied")).to_be_visible()
@@ -167,3 +228,7 @@ def test_a_key_is_asked_for_until_it_is_right_and_is_never_shown(visit):
         table.bet("red")
         assert KEY not in table.page.content()
         assert run_curl_panel(table, CROUPIER_API_KEY=KEY)["valid"]
+        expect(table.page.locator("#key-note")).to_be_visible()
+        with pytest.raises(subprocess.CalledProcessError) as failure:
+            run_curl_panel(table)
+        assert b"CROUPIER_API_KEY: set it to an API key of this server" in failure.value.stderr

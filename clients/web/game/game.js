@@ -1,50 +1,40 @@
 import { RequestRefused } from "../api.js";
-import { counters } from "./counters.js";
+import { Banker } from "./banker.js";
+import { COUNTER, counters } from "./counters.js";
+import { IllegalMove } from "./errors.js";
+import { renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger } from "./ledger.js";
-import { Table } from "./table.js";
+import { chipValues } from "./limits.js";
+import { NO_SPIN } from "./names.js";
+import { abandon, isLate, loadState, nearestTable, now, openTable, sitAt } from "./state.js";
+import { Turns } from "./turns.js";
 
-export const NO_SPIN = "no-spin";
-const VOID = "void";
+const RECENT_SPINS = 12;
 
-/** A move that the table does not allow. The message says why. */
-export class IllegalMove extends Error {}
-
-/**
- * The run of play, with no page in it. Moves take turns, and counters move only once the server has
- * answered, so neither a burst of clicks nor a failed request can lose one.
- */
+/** The moves of the game, with no page in it. Each resolves once it is played and saved. */
 export class Game {
-  table;
-  ledger;
-  /** The pockets that have come up at this table, latest first. */
-  history = [];
-  /** The latest SettleSpin answer. */
-  settlement = null;
-  /** Where on the felt each bet was put, by its id. */
-  points = new Map();
-
   #api;
+  #banker;
+  #turns;
   #onChange;
-  #turn = Promise.resolve();
   #isSpinning = false;
-  #closedAt = null;
-  #draw = null;
-  #time = 0;
 
-  constructor(api, onChange) {
+  constructor(api, shelf, onChange) {
     this.#api = api;
+    this.#banker = new Banker(api);
+    this.#turns = new Turns(shelf, (stored) => loadState(api, stored, this.state?.table), onChange);
     this.#onChange = onChange;
   }
 
-  /** `open`; `spinning`; `unpaid`, if a result could not be settled; or `respin`, after a no-spin. */
-  get phase() {
-    if (this.#isSpinning) return "spinning";
-    if (this.#draw) return "unpaid";
-    return this.#closedAt === null ? "open" : "respin";
+  get state() {
+    return this.#turns.state;
   }
 
-  get unpaidResult() {
-    return this.phase === "unpaid" ? this.#draw : null;
+  /** `open`; `spinning`; `unpaid`, if a result awaits its settlement; or `respin`, after a no-spin. */
+  get phase() {
+    if (this.#isSpinning) return "spinning";
+    if (this.state.draw) return "unpaid";
+    return this.state.closed_at_ms === null ? "open" : "respin";
   }
 
   /** A round cannot be called off once its result may have been seen. */
@@ -52,157 +42,185 @@ export class Game {
     return this.phase === "open" || this.phase === "respin";
   }
 
-  start(tableNames, playerNames, box) {
-    return this.#inTurn(async () => {
-      this.table = new Table(await this.#api.describeTable(tableNames));
-      this.ledger = new Ledger(playerNames, box);
-    });
+  /** Who cannot play on: `bank`, `players` or nobody. */
+  get ruined() {
+    const { bank, seats } = this.state.ledger;
+    if (this.phase !== "open") return null;
+    if (seats.every((seat) => this.isOut(seat))) return "players";
+    return bank < this.#leastStake ? "bank" : null;
   }
 
-  changeTable(names) {
-    return this.#inTurn(async () => {
-      // Described first, so that a table that the server refuses costs nobody a prisoner.
-      const table = new Table(await this.#api.describeTable(names));
-      await this.#callOff();
-      this.table = table;
-    });
+  isOut({ id, balance }) {
+    return balance < this.#leastStake && !this.state.ledger.lying.some((bet) => bet.player === id);
   }
 
-  reseat(names, box) {
-    return this.#inTurn(async () => {
-      await this.#callOff();
-      this.ledger = new Ledger(names, box);
-      this.settlement = null;
-    });
+  /** Opens the saved game, or a new one, or takes up what another tab has played. */
+  open() {
+    return this.#turns.take(() => {});
   }
 
-  /** A chip put down after "no more bets" is taken too, and meets the table's rule for late bets. */
-  place(seat, point, stake) {
-    return this.#inTurn(async () => {
+  /** `chip` goes on each of the bet's spots. One put down after "no more bets" is taken too, as late. */
+  place(player, { position, point }, chip) {
+    return this.#move(async (state) => {
+      const { table, ledger } = state;
+      const seat = ledger.seat(player);
+      const stake = chip * table.chipCount(position);
       if (this.phase === "unpaid") throw new IllegalMove("The last result must be paid first.");
-      if (!this.ledger.seats.includes(seat)) throw new IllegalMove(`${seat.name} has left the table.`);
-      if (seat.balance < stake) throw new IllegalMove(`${seat.name} has ${counters(seat.balance)} left.`);
+      if (!seat || !stake) throw new IllegalMove("The table changed before that chip was down.");
+      if (seat.balance < stake) {
+        throw new IllegalMove(
+          `That takes ${counters(stake)}, and ${seat.name} has ${counters(seat.balance)}.`,
+        );
+      }
 
-      const bet = { id: `chip-${this.points.size + 1}`, player: seat.name, stake, placed_at_ms: this.#now() };
-      const checks = await this.#validate([...this.ledger.bets, { ...bet, point }]);
-      const { position } = checks.at(-1);
-      this.points.set(bet.id, this.table.restingPoint(position, point));
-      this.ledger.place({ ...bet, position });
-      return { ...bet, position, isLate: this.#closedAt !== null };
+      const bet = { id: ledger.nextBetId, player, position, stake, placed_at_ms: now(state) };
+      const checks = isLate(state, bet)
+        ? await this.#banker.acceptLate(state, bet)
+        : await this.#banker.accept(state, [...ledger.bets, bet], { open: true });
+      ledger.place(bet, point);
+      return { ...bet, max_payout: checks.at(-1).max_payout };
     });
   }
 
-  /** Takes back this round's latest chips, and resolves to them. */
-  takeBack(count) {
-    return this.#inTurn(() => {
-      if (this.#closedAt !== null) throw new IllegalMove("No chip may be moved after “no more bets”.");
-      return this.ledger.takeBack(Math.min(count, this.ledger.bets.length));
+  /** Takes back one player's latest bets of this round, and resolves to them. */
+  takeBack(player, count) {
+    return this.#move((state) => {
+      if (state.closed_at_ms !== null) throw new IllegalMove("No chip may be moved after “no more bets”.");
+      const bets = state.ledger.bets.filter((bet) => bet.player === player).slice(-count);
+      state.ledger.giveBack(bets);
+      return bets;
     });
   }
 
-  surrender(id) {
-    return this.#inTurn(async () => {
-      if (this.#closedAt !== null) throw new IllegalMove("It is too late to surrender.");
-      const prisoner = this.ledger.carried.find((bet) => bet.id === id);
-      if (!prisoner) return;
-      const carried = [{ ...prisoner, surrender: true }];
-      await this.#settle({ table: this.table.pinned, spin: VOID, carried });
+  /** Gives up all of one player's prisoners on a spot. */
+  surrender(player, position) {
+    return this.#move((state) => {
+      if (state.closed_at_ms !== null) throw new IllegalMove("It is too late to surrender.");
+      const chosen = (bet) => isPrisoner(bet) && bet.player === player && bet.position === position;
+      return this.#banker.callOff(state, chosen);
     });
   }
 
   /**
-   * Closes the betting, draws a result unless one is `forced`, waits for `show` to reveal it, and pays it.
-   * After a failure to pay, it pays the same result.
+   * Closes the betting, draws a result unless one is `forced`, waits for `show` to reveal it, and pays it. The
+   * result is saved before it is shown, so neither a failure nor a reload can change it.
    */
-  async spin({ forced, boosted }, show) {
+  async spin(staged, show) {
     if (this.#isSpinning) return;
     this.#isSpinning = true;
     this.#onChange();
     try {
-      if (!this.#draw) {
-        await this.#inTurn(() => this.#close(forced, boosted));
-        await show(this.#draw.spin);
+      if (!this.state.draw) {
+        const draw = await this.#move((state) => this.#close(state, staged));
+        await show(draw);
       }
-      await this.#inTurn(() => this.#payDraw());
+      await this.#move((state) => this.#pay(state));
     } finally {
       this.#isSpinning = false;
       this.#onChange();
     }
   }
 
-  async #close(forced, boosted) {
-    // A surrender may have taken away counters that the banker was counting on.
-    if (this.#closedAt === null && this.ledger.bets.length > 0) await this.#validate(this.ledger.bets);
-    const { spin } = forced ? { spin: forced } : await this.#api.drawSpin(this.table.pinned);
-    this.#draw = { spin, ...(boosted && { boosts: { [boosted]: this.table.max_boost } }) };
-    this.#closedAt ??= this.#now();
+  changeTable(names, signal) {
+    return this.#betweenRounds(async (state) => {
+      if (state.table.hasNames(names)) return;
+      const table = await openTable(this.#api, names, signal).catch(explainClosedTable);
+      state.last = null;
+      await this.#banker.callOff(state, () => true, signal);
+      await sitAt(state, table);
+    }, signal);
   }
 
-  async #payDraw() {
-    const { bets, carried } = this.ledger;
-    const window = { closed_at_ms: this.#closedAt };
-    try {
-      await this.#settle({ table: this.table.pinned, ...this.#draw, window, bets, carried });
-    } catch (error) {
-      // No retry could pay this result, so let the players call the round off.
-      if (error instanceof RequestRefused) this.#draw = null;
-      throw error;
-    }
-    if (this.#draw.spin !== NO_SPIN) {
-      this.history.unshift(this.#draw.spin);
-      this.#closedAt = null;
-    }
-    this.#draw = null;
+  /** Renames, adds and removes players, each `{id, name, isNew}`. Only a leaver's bets are called off. */
+  reseat(players, signal) {
+    return this.#betweenRounds(async (state) => {
+      const { last } = state;
+      const stays = ({ player }) => players.some(({ id, isNew }) => id === player && !isNew);
+      await this.#banker.callOff(state, (bet) => !stays(bet), signal);
+      state.ledger.reseat(players);
+      state.last = last && { ...last, results: last.results.filter(stays) };
+    }, signal);
   }
 
-  /** Empties the felt under the rules that its bets were made by. */
-  async #callOff() {
-    if (!this.mayLeave) throw new IllegalMove("The round must be finished first.");
-    if (this.ledger.lying.length > 0) {
-      const carried = this.ledger.carried.map((bet) => ({ ...bet, surrender: isPrisoner(bet) }));
-      // Not pinned: this is also the way out when the server's rules have changed.
-      await this.#settle({ table: this.table.names, spin: VOID, bets: this.ledger.bets, carried });
-    } else {
-      this.settlement = null;
-    }
-    this.#closedAt = null;
-    this.history = [];
+  restart(players, box, signal) {
+    return this.#betweenRounds((state) => {
+      Object.assign(state, {
+        ledger: Ledger.deal(players, box),
+        closed_at_ms: null,
+        last: null,
+        history: [],
+      });
+    }, signal);
   }
 
-  async #validate(bets) {
-    const { carried, bank } = this.ledger;
-    const { checks, exposure } = await this.#api.validateBets({ table: this.table.pinned, bets, carried });
-    const violation = checks.findLast((check) => check.violation)?.violation;
-    if (violation) throw new IllegalMove(violation.message);
-
-    const { pocket, loss } = this.table.worstCase([...carried, ...bets], exposure);
-    if (loss > bank) {
-      const boost = this.table.max_boost ? `, boosted to ${this.table.max_boost},` : "";
-      throw new IllegalMove(
-        `The banker cannot cover that: ${pocket}${boost} would cost ${counters(loss)}, and the bank holds ${counters(bank)}.`,
-      );
-    }
-    return checks;
+  refillBank(amount) {
+    return this.#move(({ ledger }) => ledger.refill(amount));
   }
 
-  async #settle(round) {
-    this.settlement = await this.#api.settleSpin(round);
-    this.ledger.pay(this.settlement);
-  }
-
-  /** Always later than the last reading, so that a chip and the close of betting never tie. */
-  #now() {
-    this.#time = Math.max(this.#time + 1, Date.now());
-    return this.#time;
-  }
-
-  #inTurn(move) {
-    const result = this.#turn.then(move).then((value) => {
-      this.#onChange();
-      return value;
+  setClientSeed(text) {
+    return this.#betweenRounds(({ seed }) => {
+      seed.client_seed = text;
     });
-    // The caller hears of a failure through `result`; the next move only waits for it.
-    this.#turn = result.catch(() => {});
-    return result;
   }
+
+  revealSeed() {
+    return this.#betweenRounds((state) => {
+      if (state.ledger.bets.length > 0 || state.closed_at_ms !== null) {
+        throw new IllegalMove("These bets were made under this commitment. Spin first, or take them back.");
+      }
+      return renewSeed(state);
+    });
+  }
+
+  get #leastStake() {
+    return Math.min(COUNTER, ...chipValues(this.state.table));
+  }
+
+  async #close(state, { forced, boosted }) {
+    if (state.draw) return state.draw;
+    // Minima apply only now, and a chip that was taken back may be one that the banker was counting on.
+    const bets = state.ledger.bets.filter((bet) => !isLate(state, bet));
+    if (state.ledger.lying.length > 0) await this.#banker.accept(state, bets, { open: false });
+    const { spin, boosts } = forced ? { spin: forced } : await this.#banker.draw(state);
+    state.draw = { spin, boosts: { ...boosts, ...(boosted && { [boosted]: state.table.max_boost }) } };
+    state.closed_at_ms ??= now(state);
+    return state.draw;
+  }
+
+  async #pay(state) {
+    if (!state.draw) return; // Another tab has paid it.
+    await this.#banker.payDraw(state);
+    if (state.draw.spin !== NO_SPIN) {
+      state.history = [state.draw.spin, ...state.history].slice(0, RECENT_SPINS);
+      state.closed_at_ms = null;
+    }
+    state.draw = null;
+  }
+
+  #betweenRounds(move, signal) {
+    return this.#move((state) => {
+      if (!this.mayLeave) throw new IllegalMove("The round must be finished first.");
+      return move(state);
+    }, signal);
+  }
+
+  /** Plays a move. If the server will never settle what is on the felt, it returns the stakes instead. */
+  async #move(move, signal) {
+    try {
+      return await this.#turns.take(move, signal);
+    } catch (error) {
+      if (!(error instanceof RequestRefused)) throw error;
+      if (!/^(table|carried)/.test(error.field) && !this.state.draw) throw new IllegalMove(error.message);
+      await this.#turns.take(async (state) => {
+        await abandon(state, state.table.pinned, await nearestTable(this.#api, state.table.names));
+      }, signal);
+      throw new IllegalMove(this.state.last.called_off);
+    }
+  }
+}
+
+function explainClosedTable(error) {
+  if (!(error instanceof RequestRefused)) throw error;
+  const favoursPlayers = "On this wheel, those prices would favour the players. Choose others.";
+  throw new IllegalMove(error.reason === "PLAYER_EDGE" ? favoursPlayers : error.message);
 }

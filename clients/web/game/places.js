@@ -1,71 +1,92 @@
 /**
- * Aiming at the felt. A place is a cell, a line or a corner: `{point, cells, spot?}`.
- * Its spot is only a preview, because the server decides what a point means.
+ * Aiming at any felt, from its cells and its spots' points alone. A place is `{point, cells, spot?}`: where a
+ * chip would rest, the cells that it would touch, and the bet that it would make.
  */
 
-// In the felt's units. A finger this near a line is drawn onto it.
-const REACH = 20;
-// Longer than REACH, so that a step leaves a line, and short enough to miss none.
-const STRIDE = 25;
+// In the felt's units, as the server measures it.
+const CHIP_REACH = 15;
+// In cells. A finger this near a line is drawn onto it, and one this near a cell touches it.
+const PULL = 0.2;
+const TOUCH = 0.15;
+// An arrow key would rather go this much farther than stray sideways.
+const STRAY_COST = 4;
 
-const EXTENTS = { x: "width", y: "height" };
-
-function edges(cell, axis) {
-  return [cell[axis], cell[axis] + cell[EXTENTS[axis]]];
-}
-
-function isNear(cell, point) {
-  return ["x", "y"].every((axis) => {
-    const [start, end] = edges(cell, axis);
-    return point[axis] >= start - REACH && point[axis] <= end + REACH;
-  });
-}
+const AXES = ["x", "y"];
 
 export class Places {
   #table;
-  #numbers;
-  #spots;
+  #pull;
+  /** A place for each point of each spot, with the `area` that aims at it. */
+  #targets;
 
   constructor(table) {
     this.#table = table;
-    this.#numbers = new Set(table.wheel.filter(({ color }) => color !== "green").map(({ pocket }) => pocket));
-    this.#spots = new Map(
-      table.spots.flatMap((spot) => spot.points.map((point) => [this.#snap(point).key, spot])),
-    );
+    this.#pull = PULL * table.cellSize;
+    this.#targets = table.spots.flatMap((spot) => spot.points.map((point) => this.#target(spot, point)));
+  }
+
+  /** Where the keyboard starts. */
+  get first() {
+    return this.#targets[0] ?? this.at(this.#table.cells[0]);
   }
 
   at(point) {
-    const place = this.#snap(point);
-    return { ...place, spot: this.#spots.get(place.key) };
+    const cells = this.#cellsNear(point, TOUCH * this.#table.cellSize);
+    // On a line, only a further pocket makes it another bet.
+    const pockets = cells.filter((cell) => this.#table.colorOf(cell.position));
+    const lines = this.#targets.filter(
+      (target) =>
+        !target.isCell &&
+        AXES.every((axis) => gap(target.area[axis], point[axis]) === 0) &&
+        pockets.every((cell) => target.cells.includes(cell)),
+    );
+    const distance = (target) => Math.hypot(target.point.x - point.x, target.point.y - point.y);
+    const [line] = lines.sort((a, b) => distance(a) - distance(b));
+    const isOneSpot = new Set(cells.map((cell) => cell.position)).size === 1;
+    const own = isOneSpot && this.#targets.find((target) => target.isCell && target.cells.includes(cells[0]));
+    return line || own || { point, cells };
   }
 
-  /** The next place in a direction, such as `{x: 0, y: -1}`, or the same one at the felt's edge. */
+  /** The next spot in a direction, such as `{x: 0, y: -1}`, or the same place at the felt's edge. */
   next(from, direction, { skipLines }) {
-    const axis = direction.x ? "x" : "y";
-    for (let distance = STRIDE; ; distance += STRIDE) {
-      const place = this.at({ ...from.point, [axis]: from.point[axis] + direction[axis] * distance });
-      if (place.cells.length === 0) return from;
-      const isSame = place.spot ? place.spot === from.spot : place.key === from.key;
-      if (isSame || (skipLines && place.lines[axis] !== undefined)) continue;
-      if (!place.spot) return place;
-      const centre = this.#table.restingPoint(place.spot.position, place.point);
-      return this.at({ ...place.point, [axis]: centre[axis] });
-    }
+    const [along, across] = direction.x ? AXES : AXES.toReversed();
+    const ahead = ({ point }) => (point[along] - from.point[along]) * direction[along];
+    const aside = ({ point }) => Math.abs(point[across] - from.point[across]);
+    const cost = (to) => ahead(to) + STRAY_COST * gap(to.area[across], from.point[across]) + aside(to) / 10;
+    const options = this.#targets.filter(
+      (to) => ahead(to) > 0 && gap(to.area[across], from.point[across]) < 2 * ahead(to),
+    );
+    return options.filter((to) => to.isCell || !skipLines).sort((a, b) => cost(a) - cost(b))[0] ?? from;
   }
 
-  #snap(point) {
-    const cells = this.#table.cells.filter((cell) => isNear(cell, point));
-    const line = (axis) =>
-      cells.flatMap((cell) => edges(cell, axis)).find((edge) => Math.abs(edge - point[axis]) <= REACH);
-    const lines = { x: line("x"), y: line("y") };
-    const positions = cells.map((cell) => cell.position);
-    // Beside a number, the cells alone do not tell a straight from a street.
-    const hasNumber = positions.some((position) => this.#numbers.has(position));
-    return {
-      point: { x: lines.x ?? Math.round(point.x), y: lines.y ?? Math.round(point.y) },
-      cells,
-      lines,
-      key: [...positions, ...(hasNumber ? [lines.x, lines.y] : [])].join(),
-    };
+  #target(spot, point) {
+    const cells = this.#cellsNear(point, CHIP_REACH);
+    const isCell = cells.every((cell) => cell.position === spot.position);
+    const shared = (axis) => [
+      Math.max(...cells.map((cell) => edges(cell, axis)[0])),
+      Math.min(...cells.map((cell) => edges(cell, axis)[1])),
+    ];
+    const lines = AXES.filter((axis) => gap(shared(axis), point[axis], -CHIP_REACH) > 0);
+    // A rail may run through the middle of a cell, where no edge tells which way it goes.
+    const isPinned = (axis) => !isCell && (lines.includes(axis) || lines.length === 0);
+    const [x, y] = AXES.map((axis) =>
+      isPinned(axis) ? [point[axis] - this.#pull, point[axis] + this.#pull] : shared(axis),
+    );
+    return { point, cells, spot, isCell, area: { x, y } };
   }
+
+  #cellsNear(point, reach) {
+    return this.#table.cells.filter((cell) =>
+      AXES.every((axis) => gap(edges(cell, axis), point[axis], reach) === 0),
+    );
+  }
+}
+
+function edges(cell, axis) {
+  return [cell[axis], cell[axis] + (axis === "x" ? cell.width : cell.height)];
+}
+
+/** How far a value lies outside a span that is widened by `margin`. */
+function gap([start, end], value, margin = 0) {
+  return Math.max(start - margin - value, value - end - margin, 0);
 }

@@ -1,42 +1,33 @@
 /** The bets in words: those on the felt, and those last settled. */
 
 import { figure, staked } from "../game/counters.js";
-import { isPrisoner } from "../game/ledger.js";
-import { byId, html, onPress, setAvailable } from "./dom.js";
-import { fate, positionName } from "./words.js";
+import { positionName } from "../game/names.js";
+import { standing } from "../game/state.js";
+import { byId, html } from "./dom.js";
+import { fate } from "./words.js";
 
-export function renderBetLists(game, onSurrender) {
-  const { ledger, settlement } = game;
-  const carried = ledger.carried.map((bet) =>
-    isPrisoner(bet)
-      ? row(game, bet, "imprisoned", surrenderButton(game, bet, onSurrender))
-      : row(game, bet, "stands"),
+export function renderBetLists(state) {
+  const { ledger, last } = state;
+  const stacks = Map.groupBy(ledger.lying, (bet) => `${bet.position} ${bet.player} ${standing(state, bet)}`);
+  const lying = [...stacks.values()].map((bets) =>
+    row(state, { ...bets[0], stake: staked(bets) }, prospect(state, bets[0])),
   );
-  const stacks = Map.groupBy(ledger.bets, (bet) => `${bet.position} ${bet.player}`);
-  const placed = [...stacks.values()].map((bets) =>
-    row(game, { ...bets[0], stake: staked(bets) }, `pays ${game.table.spot(bets[0].position).pays}`),
-  );
-  byId("lying").replaceChildren(...carried, ...placed);
-
-  const results = settlement ? [...settlement.carried_results, ...settlement.results] : [];
-  byId("settled").replaceChildren(...results.map((result) => row(game, result, fate(result))));
+  byId("lying").replaceChildren(...lying);
+  byId("settled").replaceChildren(...(last?.results ?? []).map((result) => row(state, result, fate(result))));
 }
 
-function row({ table, ledger }, bet, status, ...controls) {
+function prospect(state, bet) {
+  const spot = state.table.spot(bet.position);
+  const live = spot ? `pays ${spot.pays}` : `${state.table.chipCount(bet.position)} chips`;
+  return { live, prisoner: "imprisoned", late: "late" }[standing(state, bet)];
+}
+
+function row({ table, ledger }, bet, status) {
   const wager = `: ${figure(bet.stake)} on ${positionName(table, bet.position)}`;
   return html(
     "li",
-    { class: `seat-${ledger.seatOf(bet).number}` },
-    html("span", { class: "wager" }, html("bdi", {}, bet.player), wager),
-    html("span", { class: bet.payout > 0 ? "status paid" : "status" }, status),
-    ...controls,
+    { class: `marked ${bet.player}` },
+    html("span", { class: "wager" }, html("bdi", {}, ledger.seat(bet.player).name), wager),
+    html("span", { class: bet.outcome === "won" ? "status paid" : "status" }, status),
   );
-}
-
-function surrenderButton({ table, phase }, bet, onSurrender) {
-  const label = `Surrender ${bet.player}'s bet on ${positionName(table, bet.position)}`;
-  const button = html("button", { "aria-label": label }, "Surrender");
-  setAvailable(button, phase === "open");
-  onPress(button, () => onSurrender(bet.id));
-  return button;
 }

@@ -1,73 +1,93 @@
 /** Counters as they lie on the felt. */
 
-import { figure, staked, total } from "../game/counters.js";
-import { isPrisoner } from "../game/ledger.js";
+import { figure, staked } from "../game/counters.js";
+import { standing } from "../game/state.js";
 import { svg } from "./dom.js";
+import { translation } from "./projection.js";
 
 // A stack is drawn at this radius and then scaled.
 const RADIUS = 30;
-// Stacks on one point lie this far apart, or closer if they would spread wider than the fan.
-const SPACING = 46;
-const FAN = 110;
 const MOST_LAYERS = 4;
+// Live, late and imprisoned stacks on one point shrink, so that side by side they still lie in one cell.
+const SCALES = [1, 0.72, 0.5];
 
-/** One stack for each player's like bets on a point, fanned out where several share it. */
-export function drawStacks(game, projection) {
-  return byPoint(game, game.ledger.lying, projection).map(({ bets, transform }) => {
-    const stacks = [...Map.groupBy(bets, (bet) => `${isPrisoner(bet)} ${bet.player}`).values()];
-    const spacing = Math.min(SPACING, FAN / (stacks.length - 1));
-    const drawn = stacks.map((stack, index) =>
-      drawStack(stack, game.ledger.seatOf(stack[0]), spacing * (index - (stacks.length - 1) / 2)),
-    );
-    return svg("g", { transform }, ...drawn);
+/** Players share a stack, each with a part of its rim, so that it lies exactly on its spot. */
+export function drawStacks(state, projection) {
+  const { table, ledger } = state;
+  const chips = ledger.lying.flatMap((bet) => table.spread(bet));
+  const pointOf = ({ id, position }) => ledger.points[id] ?? table.spot(position).points[0];
+  const onFelt = Map.groupBy(chips.filter(pointOf), (chip) => translation(projection, pointOf(chip)));
+  return [...onFelt].map(([place, here]) => {
+    const stacks = [...Map.groupBy(here, (chip) => standing(state, chip))];
+    const scale = (SCALES[stacks.length - 1] * projection.chipRadius) / RADIUS;
+    const shift = (index) => 2.1 * RADIUS * (index - (stacks.length - 1) / 2);
+    const drawn = stacks.map(([status, bets], index) => drawStack(bets, status, shift(index)));
+    return svg("g", { transform: `${place} scale(${scale})` }, ...drawn);
   });
 }
 
-/** A tag on each point that a settlement paid. */
-export function drawPayouts(game, projection) {
-  const { results, carried_results } = game.settlement;
-  const paid = [...carried_results, ...results].filter((result) => result.payout > 0);
-  return byPoint(game, paid, projection).map(({ bets, transform }) => {
-    const text = `+${figure(total(bets.map((result) => result.payout)))}`;
-    const width = 26 + 15 * text.length;
-    const plate = svg("rect", { x: -width / 2, y: -19, width, height: 38, rx: 19 });
-    return svg("g", { transform }, svg("g", { class: "payout" }, plate, svg("text", {}, text)));
-  });
+/** An outline wherever a bet would put a chip. */
+export function drawOutlines(table, projection, position) {
+  return table.chips(position).flatMap(({ position, count }) =>
+    table
+      .spot(position)
+      .points.slice(0, 1)
+      .map((point) =>
+        svg(
+          "g",
+          { class: "outline", "data-position": position, transform: translation(projection, point) },
+          svg("circle", { r: projection.chipRadius }),
+          svg("text", {}, count > 1 ? `×${count}` : ""),
+        ),
+      ),
+  );
 }
 
-function byPoint(game, bets, projection) {
-  return [...Map.groupBy(bets, (bet) => game.points.get(bet.id))].map(([point, group]) => {
-    const { x, y } = projection.toScreen(point);
-    return { bets: group, transform: `translate(${x} ${y}) scale(${projection.chipRadius / RADIUS})` };
-  });
-}
-
-function drawStack(bets, seat, shift) {
-  const [first] = bets;
+function drawStack(bets, status, shift) {
   const amount = figure(staked(bets));
-  const layers = Math.min(bets.length, MOST_LAYERS);
-  const edges = Array.from({ length: layers }, (_, layer) =>
-    svg("circle", { class: "edge", r: RADIUS, cy: 3.5 * (layers - layer) }),
+  const players = [...new Set(bets.map((bet) => bet.player))];
+  const layers = bets
+    .slice(-MOST_LAYERS)
+    .map(({ player }, layer, all) =>
+      svg("circle", { class: `edge ${player}`, r: RADIUS, cy: 2.5 * (all.length - layer) }),
+    );
+  const rim = players.map((player, index) =>
+    svg("circle", {
+      class: `face ${player}`,
+      r: RADIUS - 6,
+      pathLength: players.length,
+      "stroke-dasharray": `1 ${players.length - 1}`,
+      "stroke-dashoffset": -index,
+    }),
   );
   return svg(
     "g",
-    {
-      class: `stack seat-${seat.number}${isPrisoner(first) ? " prisoner" : ""}`,
-      transform: `translate(${shift} 0)`,
-      "data-position": first.position,
-    },
-    ...edges,
-    svg("circle", { class: "face", r: RADIUS }),
-    svg("circle", { class: "notches", r: RADIUS - 4, pathLength: 24 }),
-    svg("circle", { class: "inlay", r: RADIUS - 10 }),
-    ...(isPrisoner(first) ? drawCage() : []),
-    svg("text", { "font-size": Math.min(24, 62 / amount.length) }, amount),
+    { class: `stack ${status}`, transform: `translate(${shift} 0)`, "data-position": bets[0].position },
+    ...layers,
+    ...rim,
+    svg("circle", {
+      class: "notches",
+      r: RADIUS - (players.length > 1 ? 1 : 4),
+      pathLength: 24,
+      "stroke-width": players.length > 1 ? 2 : 7,
+    }),
+    svg("circle", { class: "inlay", r: RADIUS - 11 }),
+    ...(status === "prisoner" ? drawCage() : []),
+    svg("text", { class: "amount", "font-size": Math.min(24, 60 / amount.length) }, amount),
+    ...(status === "late" ? drawLateTag() : []),
   );
 }
 
 function drawCage() {
   return [
-    svg("rect", { class: "cage", x: -39, y: -38, width: 78, height: 79, rx: 7 }),
-    svg("path", { class: "cage", d: "M-22-38v79M22-38v79M0-38v22M0 41v-25" }),
+    svg("rect", { class: "cage", x: -35, y: -35, width: 70, height: 73, rx: 7 }),
+    svg("path", { class: "cage", d: "M-22-35v73M22-35v73M0-35v18M0 38v-21" }),
+  ];
+}
+
+function drawLateTag() {
+  return [
+    svg("rect", { class: "tag", x: -30, y: 13, width: 60, height: 23, rx: 5 }),
+    svg("text", { class: "tag-text", y: 25 }, "LATE"),
   ];
 }

@@ -2,6 +2,9 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
+/** The styles change to a single column at the same width. */
+export const narrowScreen = matchMedia("(width < 720px)");
+
 export function byId(id) {
   return document.getElementById(id);
 }

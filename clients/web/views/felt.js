@@ -1,10 +1,10 @@
 /** The felt: draws a table's cells and counters, and turns pointers and keys into places. */
 
 import { Places } from "../game/places.js";
-import { drawCells } from "./cells.js";
-import { drawPayouts, drawStacks } from "./chips.js";
-import { byId, svg } from "./dom.js";
-import { ACROSS, frame, UPRIGHT } from "./projection.js";
+import { drawBoosts, drawCells } from "./cells.js";
+import { drawOutlines, drawStacks } from "./chips.js";
+import { byId, narrowScreen, svg } from "./dom.js";
+import { frame, project, translation } from "./projection.js";
 
 const ARROWS = {
   ArrowLeft: { x: -1, y: 0 },
@@ -12,19 +12,17 @@ const ARROWS = {
   ArrowUp: { x: 0, y: -1 },
   ArrowDown: { x: 0, y: 1 },
 };
-// The styles change to a single column at the same width.
-const narrowScreen = matchMedia("(width < 720px)");
 
 export class Felt {
   #element = byId("felt");
-  #layers = { cells: svg("g", {}), stacks: svg("g", {}), payouts: svg("g", {}) };
+  #layers = { cells: svg("g", {}), stacks: svg("g", {}), boosts: svg("g", {}), outlines: svg("g", {}) };
   #cursor = svg("circle", { class: "cursor" });
   #game;
   #handlers;
   #table;
+  #projection;
   #places;
   #aim;
-  #settlement = null;
 
   /** `onAim` and `onPlace` are given a place; `onUndo`, nothing. */
   constructor(game, handlers) {
@@ -35,7 +33,7 @@ export class Felt {
     this.#element.addEventListener("pointermove", (event) => {
       if (event.pointerType === "touch") return;
       const place = this.#placeUnder(event);
-      if (place.key !== this.#aim?.key) this.#aimAt(place);
+      if (place !== this.#aim) this.#aimAt(place);
     });
     this.#element.addEventListener("click", (event) => {
       this.#aimAt(this.#placeUnder(event));
@@ -44,56 +42,52 @@ export class Felt {
     this.#element.addEventListener("pointerleave", () => this.#aimAt(undefined));
     this.#element.addEventListener("blur", () => this.#light(undefined));
     this.#element.addEventListener("focus", () => {
-      if (this.#element.matches(":focus-visible")) this.#aimAt(this.#aim ?? this.#firstPlace());
+      if (this.#element.matches(":focus-visible")) this.#aimAt(this.#aim ?? this.#places.first);
     });
     this.#element.addEventListener("keydown", (event) => this.#onKey(event));
     narrowScreen.addEventListener("change", () => {
       this.#table = undefined;
-      if (game.table) this.render();
+      if (game.state) this.render();
     });
   }
 
   render() {
-    const { table, ledger, phase, settlement } = this.#game;
+    const { state, phase } = this.#game;
+    const { table, ledger, draw, last } = state;
     if (table !== this.#table) this.#layOut(table);
-    this.#layers.stacks.replaceChildren(...drawStacks(this.#game, this.#projection));
+    this.#layers.stacks.replaceChildren(...drawStacks(state, this.#projection));
 
     // A result stays marked until play moves on.
-    const isFresh = settlement?.color && phase === "open" && ledger.bets.length === 0;
-    this.#markResult(isFresh ? settlement : null);
+    const fresh = phase === "open" && ledger.bets.length === 0 ? last : null;
+    const boosts = (draw ?? fresh)?.boosts ?? {};
+    this.#mark("winner", fresh ? [fresh.spin] : []);
+    this.#mark("boosted", Object.keys(boosts));
+    this.#layers.boosts.replaceChildren(...drawBoosts(table, this.#projection, boosts));
   }
 
-  focus() {
-    this.#element.focus({ preventScroll: true });
-  }
-
-  get #projection() {
-    return narrowScreen.matches ? UPRIGHT : ACROSS;
+  /** Shows where a bet's chips would go and what it would cover, or nothing if there is no `position`. */
+  preview(position) {
+    this.#mark("lit", position ? this.#table.pockets(position) : []);
+    const outlines = position ? drawOutlines(this.#table, this.#projection, position) : [];
+    this.#layers.outlines.replaceChildren(...outlines);
   }
 
   #layOut(table) {
     this.#table = table;
+    this.#projection = project(table, narrowScreen.matches);
     this.#places = new Places(table);
     const { chipRadius } = this.#projection;
     const { x, y, width, height } = frame(this.#projection, table.cells, chipRadius + 4);
     this.#element.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
     this.#cursor.setAttribute("r", chipRadius);
     this.#layers.cells.replaceChildren(...drawCells(table, this.#projection));
-    this.#aim = undefined;
-    this.#light(undefined);
-    this.#markResult(null);
-  }
-
-  #markResult(settlement) {
-    if (settlement === this.#settlement) return;
-    this.#settlement = settlement;
-    this.#mark("winner", settlement ? [settlement.spin] : []);
-    this.#layers.payouts.replaceChildren(...(settlement ? drawPayouts(this.#game, this.#projection) : []));
+    this.preview(undefined);
+    this.#aimAt(undefined);
   }
 
   #onKey(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const aim = this.#aim ?? this.#firstPlace();
+    const aim = this.#aim ?? this.#places.first;
     if (Object.hasOwn(ARROWS, event.key)) {
       const { x, y } = this.#projection.toFelt(ARROWS[event.key]);
       const direction = { x: Math.sign(x), y: Math.sign(y) };
@@ -108,10 +102,6 @@ export class Felt {
       return;
     }
     event.preventDefault();
-  }
-
-  #firstPlace() {
-    return this.#places.at(this.#table.spots[0].points[0]);
   }
 
   #placeUnder({ clientX, clientY }) {
@@ -130,10 +120,7 @@ export class Felt {
     this.#mark("lit", spot ? [spot.position, ...spot.pockets] : []);
     this.#cursor.classList.toggle("shown", place?.cells.length > 0);
     this.#cursor.classList.toggle("illegal", !spot);
-    if (!place) return;
-    const point = spot ? this.#table.restingPoint(spot.position, place.point) : place.point;
-    const { x, y } = this.#projection.toScreen(point);
-    this.#cursor.setAttribute("transform", `translate(${x} ${y})`);
+    if (place) this.#cursor.setAttribute("transform", translation(this.#projection, place.point));
   }
 
   #mark(name, positions) {

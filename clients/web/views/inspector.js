@@ -3,6 +3,8 @@
 import { byId, onPress } from "./dom.js";
 
 const COPY = "Copy as curl";
+// If the variable is not set, the shell stops and prints these words.
+const KEY_HEADER = '-H "Authorization: Bearer ${CROUPIER_API_KEY:?set it to an API key of this server}"';
 
 export class Inspector {
   constructor() {
@@ -10,7 +12,8 @@ export class Inspector {
   }
 
   show(exchange) {
-    const { status, answer } = exchange;
+    const { status, answer, needsKey } = exchange;
+    byId("key-note").hidden = !needsKey;
     byId("curl").textContent = curlCommand(exchange);
     byId("answer-status").textContent = status ?? "none";
     byId("answer").textContent = answer ? outline(answer) : "";
@@ -18,10 +21,10 @@ export class Inspector {
   }
 }
 
-function curlCommand({ url, request, hasKey }) {
+function curlCommand({ url, request, needsKey }) {
   const parts = [
-    `curl ${shellQuoted(url)}`,
-    hasKey && '-H "Authorization: Bearer $CROUPIER_API_KEY"',
+    `curl -sS ${shellQuoted(url)}`,
+    needsKey && KEY_HEADER,
     request && "-H 'Content-Type: application/json'",
     request && `-d ${shellQuoted(outline(request))}`,
   ];

@@ -1,8 +1,7 @@
-/** The banker's panel: the table's prices, and a way to stage a rare spin. */
+/** A way to stage a rare spin. */
 
-import { NO_SPIN } from "../game/game.js";
-import { byId, html } from "./dom.js";
-import { capitalised, spinName } from "./words.js";
+import { NO_SPIN, spinName } from "../game/names.js";
+import { byId } from "./dom.js";
 
 export class Staging {
   #table;
@@ -20,7 +19,8 @@ export class Staging {
   render(table) {
     if (table === this.#table) return;
     this.#table = table;
-    const pockets = table.wheel.map(({ pocket }) => pocket).sort((a, b) => a - b || a.length - b.length);
+    const pockets = table.wheel.map(({ pocket }) => pocket);
+    pockets.sort((a, b) => a.localeCompare(b, "en", { numeric: true }) || a.length - b.length);
     byId("forced").replaceChildren(
       new Option("Left to chance", ""),
       ...[NO_SPIN, ...pockets].map((spin) => new Option(spinName(table, spin), spin)),
@@ -29,15 +29,8 @@ export class Staging {
     const boostable = table.max_boost ? pockets : [];
     byId("boost-field").hidden = boostable.length === 0;
     byId("boosted").replaceChildren(
-      new Option("None", ""),
+      new Option(table.boost_plan ? "Left to chance" : "None", ""),
       ...boostable.map((pocket) => new Option(`${pocket} at ${table.max_boost}`, pocket)),
-    );
-
-    const prices = [...new Map(table.spots.map(({ kind, pays }) => [kind, pays]))];
-    byId("prices").replaceChildren(
-      ...prices.map(([kind, pays]) =>
-        html("div", {}, html("dt", {}, capitalised(kind)), html("dd", {}, pays)),
-      ),
     );
   }
 }

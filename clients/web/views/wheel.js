@@ -1,10 +1,12 @@
 /** The wheel. It only shows a result that has already been drawn. */
 
-import { NO_SPIN } from "../game/game.js";
+import { NO_SPIN } from "../game/names.js";
 import { byId, svg } from "./dom.js";
 
-const RADII = { cone: 126, numbers: 178, rim: 196 };
+const RADII = { numbers: 178, rim: 196 };
 const SPIN_MS = 4200;
+// With no animation, the boosted numbers still get a moment before the result.
+const BOOST_PAUSE_MS = 1200;
 const ROTOR_TURNS = 3;
 const BALL_TURNS = 6;
 // The ball keeps to the outer track, then drops and bounces into its pocket.
@@ -18,28 +20,35 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 export class Wheel {
   #table;
   #angle = 0;
+  #result;
 
-  render(table) {
-    if (table === this.#table) return;
-    this.#table = table;
-    byId("pockets").replaceChildren(...table.wheel.map((pocket, index) => this.#drawPocket(pocket, index)));
-    this.#turnTo(0);
-    this.#showInHub(null);
+  render({ state, phase }) {
+    const { table, draw, history } = state;
+    if (table !== this.#table) {
+      this.#table = table;
+      this.#result = undefined;
+      byId("pockets").replaceChildren(...table.wheel.map((pocket, index) => this.#drawPocket(pocket, index)));
+    }
+    for (const [index, { pocket }] of table.wheel.entries()) {
+      byId("pockets").children[index].classList.toggle("boosted", Object.hasOwn(draw?.boosts ?? {}, pocket));
+    }
+    const result = draw?.spin ?? (phase === "respin" ? NO_SPIN : (history[0] ?? null));
+    if (phase === "spinning" || result === this.#result) return;
+    this.#turnTo(result);
+    this.#showInHub(result);
   }
 
-  /** Resolves when the pointer rests on `spin`, or for a no-spin on the line between two pockets. */
-  async spinTo(spin) {
-    const { wheel } = this.#table;
-    const index =
-      spin === NO_SPIN
-        ? Math.floor(Math.random() * wheel.length) + 0.5
-        : wheel.findIndex(({ pocket }) => pocket === spin);
+  /** Resolves when the wheel rests on the drawn result. */
+  async spinTo({ spin, boosts }) {
     const from = this.#angle;
     this.#showInHub(null);
-    this.#turnTo(-index * this.#pocketAngle);
     byId("wheel").scrollIntoView({ block: "nearest", behavior: reducedMotion.matches ? "auto" : "smooth" });
+    if (reducedMotion.matches && Object.keys(boosts).length > 0) {
+      await byId("wheel").animate(null, BOOST_PAUSE_MS).finished;
+    }
+    this.#turnTo(spin);
     if (!reducedMotion.matches) await this.#animate(from);
-    this.#showInHub(wheel[index]);
+    this.#showInHub(spin);
   }
 
   get #pocketAngle() {
@@ -56,26 +65,36 @@ export class Wheel {
     return Promise.allSettled(animations.map((animation) => animation.finished));
   }
 
-  #turnTo(angle) {
-    this.#angle = angle;
-    byId("rotor").style.rotate = `${angle}deg`;
+  /** Puts a pocket under the pointer, or for a no-spin the line between two. */
+  #turnTo(result) {
+    const { wheel } = this.#table;
+    const index =
+      result === NO_SPIN
+        ? Math.floor(Math.random() * wheel.length) + 0.5
+        : wheel.findIndex(({ pocket }) => pocket === result);
+    this.#result = result;
+    this.#angle = -Math.max(index, 0) * this.#pocketAngle;
+    byId("rotor").style.rotate = `${this.#angle}deg`;
   }
 
   #showInHub(result) {
-    byId("hub").setAttribute("class", result ? `hub shown ${result.color}` : "hub");
-    byId("hub-text").textContent = result?.pocket ?? "";
+    const color = this.#table.colorOf(result);
+    byId("hub").setAttribute("class", color ? `hub shown ${color}` : "hub");
+    byId("hub-text").textContent = color ? result : "";
+    if (color) byId("hub-text").setAttribute("font-size", Math.min(60, 140 / result.length));
   }
 
   #drawPocket({ pocket, color }, index) {
     const half = Math.PI / this.#table.wheel.length;
     const corner = (radius, side) => `${side * radius * Math.sin(half)} ${-radius * Math.cos(half)}`;
-    const { cone, numbers, rim } = RADII;
-    const wedge = `M${corner(cone, -1)} ${corner(rim, -1)} ${corner(rim, 1)} ${corner(cone, 1)}Z`;
+    const { numbers, rim } = RADII;
+    const wedge = `M0 0 ${corner(rim, -1)}A${rim} ${rim} 0 0 1 ${corner(rim, 1)}Z`;
+    const size = Math.min(26, 215 * half, (450 * half) / pocket.length);
     return svg(
       "g",
       { class: color, transform: `rotate(${index * this.#pocketAngle})` },
       svg("path", { d: wedge }),
-      svg("text", { y: -numbers, "font-size": Math.min(19, 44 / pocket.length) }, pocket),
+      svg("text", { y: -numbers, "font-size": size }, pocket),
     );
   }
 }

@@ -1,0 +1,90 @@
+/** The banker's dealings with the server: accepting bets, drawing a result and paying. Each changes a draft. */
+
+import { counters } from "./counters.js";
+import { BankTooSmall, IllegalMove } from "./errors.js";
+import { nextSeeds, recordDraw } from "./fairness.js";
+import { isPrisoner } from "./ledger.js";
+import { explain } from "./limits.js";
+import { VOID } from "./names.js";
+import { isLate } from "./state.js";
+
+export class Banker {
+  #api;
+
+  constructor(api) {
+    this.#api = api;
+  }
+
+  /**
+   * Resolves to the checks of `bets`, if the table takes them and the bank could pay them on any pocket. While
+   * betting is `open`, a player may still be on the way to a minimum.
+   */
+  async accept(state, bets, { open }) {
+    const { table, ledger } = state;
+    const { carried, bank } = ledger;
+    const { checks, exposure } = await this.#api.validateBets({ table: table.pinned, bets, carried, open });
+    const refused = checks.findLastIndex((check) => check.violation);
+    if (refused >= 0) throw refusal(state, bets, bets[refused].player, checks[refused].violation);
+
+    const { pocket, loss } = table.worstCase([...carried, ...bets], exposure);
+    if (loss > bank) {
+      const boost = table.max_boost ? `, boosted to ${table.max_boost},` : "";
+      const cost = `${pocket}${boost} would cost ${counters(loss)}, and the bank holds ${counters(bank)}`;
+      throw new BankTooSmall(`The banker cannot cover that: ${cost}.`, loss - bank);
+    }
+    return checks;
+  }
+
+  /** A late chip can never win, so it counts neither for a limit nor for the bank. It must still be a bet. */
+  async acceptLate(state, bet) {
+    const window = { closed_at_ms: state.closed_at_ms };
+    const { checks } = await this.#api.validateBets({ table: state.table.pinned, bets: [bet], window });
+    const [{ violation }] = checks;
+    if (violation.reason !== "BETTING_CLOSED") throw refusal(state, [bet], bet.player, violation);
+    return checks;
+  }
+
+  async draw(state) {
+    const request = { table: state.table.pinned, seeds: nextSeeds(state) };
+    const { spin, boosts } = await this.#api.drawSpin(request, state.seed?.commitment);
+    recordDraw(state, { spin, boosts });
+    return { spin, boosts };
+  }
+
+  payDraw(state) {
+    const { bets, carried } = state.ledger;
+    return this.#settle(state, {
+      ...state.draw,
+      window: { closed_at_ms: state.closed_at_ms },
+      bets,
+      carried,
+    });
+  }
+
+  /** Takes the `chosen` bets off the felt with no spin: stakes go back, and prisoners are surrendered. */
+  async callOff(state, chosen, signal) {
+    const bets = state.ledger.bets.filter(chosen);
+    const carried = state.ledger.carried
+      .filter(chosen)
+      .map((bet) => ({ ...bet, surrender: isPrisoner(bet) }));
+    if (bets.length + carried.length > 0) await this.#settle(state, { spin: VOID, bets, carried }, signal);
+  }
+
+  async #settle(state, round, signal) {
+    const settlement = await this.#api.settleSpin({ table: state.table.pinned, ...round }, signal);
+    const results = settlement.results.map((result, index) =>
+      isLate(state, round.bets[index]) ? { ...result, late: true } : result,
+    );
+    state.ledger.pay(settlement);
+    state.last = {
+      spin: round.spin,
+      boosts: round.boosts ?? {},
+      results: [...settlement.carried_results, ...results],
+    };
+  }
+}
+
+function refusal({ table, ledger }, bets, player, violation) {
+  const slip = [...ledger.carried, ...bets].filter((bet) => bet.player === player);
+  return new IllegalMove(explain(violation, table, ledger.seat(player).name, slip));
+}

@@ -1,0 +1,18 @@
+/** A move that the table does not allow. The message says why, in a player's words. */
+export class IllegalMove extends Error {}
+
+/** The bank would be `shortfall` short if the worst pocket came up. */
+export class BankTooSmall extends IllegalMove {
+  constructor(message, shortfall) {
+    super(message);
+    this.shortfall = shortfall;
+  }
+}
+
+/** A saved game that this page cannot open. `text` is what is stored. */
+export class UnreadableGame extends Error {
+  constructor(message, text) {
+    super(message);
+    this.text = text;
+  }
+}

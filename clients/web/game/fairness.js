@@ -1,0 +1,48 @@
+/**
+ * Provably fair spins. The page plays the back end's part here, and so holds the server seed. A real back end
+ * must keep that seed from its players until it reveals it.
+ */
+
+import { commitmentTo, verifyDraw } from "../verifier.js";
+
+const SEEDS_KEPT = 5;
+
+/** Reveals the seed in use, and commits to a new one for the state's table. */
+export async function renewSeed(state) {
+  if (state.seed?.spins.length > 0) state.revealed = [state.seed, ...state.revealed].slice(0, SEEDS_KEPT);
+  // Browsers withhold Web Crypto from a page that another machine serves over plain HTTP.
+  state.seed = isSecureContext ? await newSeed(state.table) : null;
+}
+
+/** DrawSpin's `seeds` for the next spin. */
+export function nextSeeds({ seed }) {
+  if (!seed) return undefined;
+  return { server_seed: seed.server_seed, client_seed: seed.client_seed, nonce: seed.spins.length };
+}
+
+export function recordDraw({ seed }, draw) {
+  seed?.spins.push({ client_seed: seed.client_seed, nonce: seed.spins.length, ...draw });
+}
+
+/** Repeats each draw of a revealed seed, with no server, and resolves to whether each came out the same. */
+export function checkSpins({ server_seed, commitment, wheel, boost_plan, spins }) {
+  const check = ({ client_seed, nonce, spin, boosts }) =>
+    verifyDraw({ wheel, boost_plan }, { server_seed, client_seed, nonce }, { spin, boosts, commitment }).then(
+      ({ valid }) => valid,
+      () => false, // Seeds that no server would have taken.
+    );
+  return Promise.all(spins.map(check));
+}
+
+/** It keeps the wheel and the plan, so that its spins can be checked after the table is gone. */
+async function newSeed({ rule_set, wheel, boost_plan }) {
+  const server_seed = randomHex(32);
+  const commitment = await commitmentTo(server_seed);
+  // A client seed proves nothing unless it is chosen after the commitment, so an old one is not kept.
+  return { server_seed, commitment, client_seed: randomHex(6), rule_set, wheel, boost_plan, spins: [] };
+}
+
+function randomHex(bytes) {
+  const values = crypto.getRandomValues(new Uint8Array(bytes));
+  return Array.from(values, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,0 +1,126 @@
+"""The game outlasts the page, and is shared by its tabs."""
+
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.table_page import TablePage
+
+pytestmark = pytest.mark.browser
+
+# As a release wrote it. Never write it again: later releases must open this very text.
+FORMAT_1 = Path(__file__).with_name("saved-game-format-1.json").read_text()
+
+
+def second_tab(table):
+    tab = TablePage(table.page.context.new_page())
+    tab.page.goto(table.page.url)
+    expect(tab.call).to_have_text("Place your bets")
+    return tab
+
+
+def test_a_reload_or_a_visit_to_the_api_keeps_everything(table):
+    table.bet("red", counters=10)
+    table.bet("0", counters=1, seat=2)
+    table.spin("0")
+    table.bet("16", "dozen-2", seat=3)
+    felt = table.page.locator("#felt .stack").evaluate_all(
+        "stacks => stacks.map(stack => stack.parentNode.outerHTML)"
+    )
+
+    def expect_the_same_game():
+        table.expect_balances("990", "1,035", "995", bank="965", felt="15")
+        expect(table.result).to_have_text("0 green. Player 1 has 10 imprisoned. Player 2 wins 35.")
+        expect(table.page.locator("#hub-text")).to_have_text("0")
+        assert table.stacks.evaluate_all("stacks => stacks.map(stack => stack.parentNode.outerHTML)") == felt
+
+    table.page.reload()
+    expect_the_same_game()
+    table.page.get_by_role("link", name="API").click()
+    table.page.wait_for_url("**/docs")
+    table.page.go_back()
+    expect_the_same_game()
+
+
+def test_a_reload_while_the_wheel_turns_cannot_change_the_result(open_table):
+    table = open_table(reduced_motion="no-preference")
+    table.bet("black")
+    table.force("1")
+    table.hold_animations()
+    table.spin_button.click()
+    expect(table.notice).to_have_text("A late chip is returned.")
+    table.page.reload()
+    expect(table.result).to_have_text("1 red. It has not been paid yet.")
+    table.button("Pay the result").click()
+    table.expect_balances("995", "1,000", "1,000", bank="1,005")
+
+
+def test_a_game_in_format_1_opens_and_plays_on(table):
+    table.load(FORMAT_1)
+    table.expect_balances("985", "1,030", bank="965", felt="20")
+    expect(table.page.locator("#lying .wager")).to_have_text(
+        ["North: 10 on Red", "North: 5 on 17-20", "South: 5 on 0 and its 4 neighbours"]
+    )
+    expect(table.page.locator("#revealed summary")).to_have_text("european: 1 of 1 verified")
+    table.spin("32")
+    table.expect_balances("995", "1,066", bank="939")
+
+
+def test_a_game_that_cannot_be_read_is_reported_and_kept(table):
+    game = json.loads(FORMAT_1)
+    damages = {
+        FORMAT_1[:200]: "It is damaged.",
+        "null": "It is damaged.",
+        json.dumps(game | {"history": 7}): "It is damaged.",
+        json.dumps(game | {"ledger": game["ledger"] | {"bank": 1}}): "Its counters do not add up.",
+        json.dumps(game | {"format": 2}): "A later release saved it, in format 2.",
+    }
+    for text, cause in damages.items():
+        table.load(text)
+        expect(table.page.get_by_role("alert")).to_contain_text(f"The saved game cannot be opened. {cause}")
+        assert table.stored() == text
+
+    with table.page.expect_download() as download:
+        table.page.get_by_role("link", name="Download it").click()
+    assert download.value.path().read_text() == text
+    table.button("Discard it and start anew").click()
+    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+
+
+def test_a_game_whose_table_is_gone_opens_with_its_stakes_returned(table):
+    game = json.loads(FORMAT_1)
+    table.load(json.dumps(game | {"table": game["table"] | {"rule_set": "test.gone"}}))
+    expect(table.result).to_contain_text("The server no longer has test.gone")
+    table.expect_balances("1,000", "1,035", bank="965")
+
+
+def test_two_tabs_show_one_game_and_pay_a_result_once(table):
+    other = second_tab(table)
+    table.bet("red")
+    other.expect_balances("995", "1,000", "1,000", bank="1,000", felt="5")
+    other.bet("odd", seat=2)
+    table.expect_balances("995", "995", "1,000", bank="1,000", felt="10")
+
+    arrived = table.hold("/v1/settle")
+    table.force("1")
+    table.spin_button.click()
+    slow = arrived()
+    other.button("Pay the result").click()
+    expect(other.call).to_have_text("Place your bets")
+    other.bet("7", seat=3)
+    table.page.wait_for_function("() => localStorage['croupier-game:/'].includes('chip-3')")
+    slow.continue_()
+
+    expect(table.spin_button).to_be_enabled()
+    for tab in table, other:
+        tab.expect_balances("1,005", "1,005", "995", bank="990", felt="5")
+
+
+def test_a_browser_that_will_not_save_says_so_and_plays_on(table):
+    table.page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
+    table.bet("red")
+    expect(table.page.locator("#unsaved")).to_be_visible()
+    table.spin("1")
+    table.expect_balances("1,005", "1,000", "1,000", bank="995")

@@ -1,0 +1,123 @@
+"""Other games than the first: their felts, named bets, limits and boosts."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.table_page import DESKTOP, PHONE
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_each_table_is_drawn_and_played_from_its_description(open_table, screen):
+    table = open_table(**screen)
+    # The rule set, its pockets, the cells that a chip of 10 touches, the result, and the winnings.
+    games = [
+        ("mini", 13, ["4-5-6-7-8-9"], "8", 10),
+        ("no-zero", 36, ["1", "2"], "2", 170),
+        ("example.boule", 9, ["5"], "5", 70),
+        ("example.house", 37, ["dozen-1"], "12", 20),
+        ("test.letters", 13, ["A", "B", "G", "H"], "H", 20),
+    ]
+    for rule_set, pockets, cells, result, winnings in games:
+        table.change_table(rule_set)
+        expect(table.page.locator("#pockets > g")).to_have_count(pockets)
+        assert table.page.evaluate("document.documentElement.scrollWidth") == screen["viewport"]["width"]
+        table.bet(*cells, counters=10)
+        table.spin(result)
+        expect(table.result).to_contain_text(f"Player 1 wins {winnings}.")
+        expect(table.page.locator("#hub-text")).to_have_text(result)
+    expect(table.page.locator('.cell[data-position="black"]')).to_have_text("Black <b>letters</b>")
+
+
+def test_prices_that_favour_the_players_are_refused_in_plain_words(table):
+    table.button("Rules").click()
+    table.page.locator("#rule-set").select_option("mini")
+    table.page.locator("#payout-table").select_option("standard")
+    table.button("Change table").click()
+    expect(table.page.get_by_role("alert")).to_contain_text("those prices would favour the players")
+
+
+def test_the_racetrack_shows_and_places_named_bets_and_neighbours(table):
+    expect(table.page.locator("#racetrack")).to_be_hidden()
+    table.change_table("french")
+    table.choose(counters=1)
+    voisins = {"0-2-3", "4-7", "12-15", "18-21", "19-22", "25-26-28-29", "32-35"}
+    table.button("Voisins").hover()
+    assert table.positions(".outline") == voisins
+    table.button("Voisins").click()
+    expect(table.stacks).to_have_count(7)
+    assert table.positions(".stack") == voisins
+
+    # By keyboard, and across the wheel's start.
+    table.page.locator("#reach").select_option("1")
+    table.button("0 and neighbours").press("ArrowLeft")
+    assert table.lit() == {"3", "26", "0"}
+    table.page.keyboard.press("Enter")
+    expect(table.notice).to_have_text("Player 1 puts 3 counters on 26 and its 2 neighbours: 3, 26 and 0.")
+
+    table.spin("no-spin")
+    table.page.reload()
+    expect(table.stacks).to_have_count(10)
+    table.spin("0")
+    # Two counters at 11:1 and one at 35:1, less the other nine.
+    table.expect_balances("1,048", "1,000", "1,000", bank="952")
+
+
+def test_a_spot_with_no_cell_has_a_button(table):
+    table.change_table("test.letters")
+    table.button("Vowels").click()
+    assert table.lit() == {"A", "E", "I"}
+    expect(table.page.locator("#lying .wager")).to_have_text(["Player 1: 10 on Vowels"])
+    expect(table.button("Vowels").locator(".staked")).to_have_text("10")
+    table.spin("E")
+    table.expect_balances("1,030", "1,000", "1,000", bank="970")
+
+
+def test_limits_are_shown_and_explained_as_they_bite(table):
+    table.change_table("test.letters")
+    expect(table.page.locator("#limits dd")).to_have_text(["4", "50", "80", "2", "100"])
+    expect(table.page.locator("#chips .chip")).to_have_text(["2", "10", "20", "50", "200"])
+
+    short = "Player 1 has 2 on A, and needs 4 counters there."
+    table.bet("A", counters=2)
+    expect(table.notice).to_contain_text(short)
+    table.spin_button.click()
+    expect(table.notice).to_have_text(short)
+    expect(table.call).to_have_text("Place your bets")
+
+    table.bet("A", counters=10)
+    expect(table.notice).to_contain_text("A player wins at most 100 counters in a round.")
+    table.bet("black", counters=50)
+    table.click("black")
+    expect(table.notice).to_have_text(
+        "Player 1 would have 100 on Black <b>letters</b>, and the most is 50 counters."
+    )
+    table.click("red")
+    expect(table.notice).to_have_text("Player 1 would have 112 on the felt, and the most is 80 counters.")
+
+    table.spin("A")
+    # Twelve at 11:1 would win 132, and Black loses 50.
+    expect(table.result).to_have_text(
+        "A red. Player 1 wins 50. A player wins at most 100 counters in a round."
+    )
+
+
+@pytest.mark.parametrize("motion", ["reduce", "no-preference"])
+def test_drawn_boosts_light_up_before_the_ball_lands_and_are_settled(open_table, motion):
+    table = open_table(reduced_motion=motion)
+    table.change_table("european", "multiplier-drawn")
+    table.bet("7", counters=1)
+    table.hold_animations()
+    with table.page.expect_response("**/v1/spin") as drawn:
+        table.spin_button.click()
+    boosts = drawn.value.json()["boosts"]
+
+    expect(table.notice).to_contain_text("Boosted: ")
+    expect(table.call).to_have_text("No more bets")
+    expect(table.page.locator("#hub-text")).to_have_text("")
+    assert table.positions(".boosted") == set(boosts) != set()
+    assert sorted(table.page.locator("#felt .boost").all_text_contents()) == sorted(boosts.values())
+    with table.page.expect_request("**/v1/settle") as settling:
+        table.finish_animations()
+    assert settling.value.post_data_json["boosts"] == boosts

@@ -1,13 +1,13 @@
 """Each mistake in an operator's own game stops start-up with the file, the key and the cause."""
 
 import tomllib
-from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 from croupier.engine import Engine, RuleFileError, load_catalog
 from croupier.game.messages.requests import Bet, SettleSpinRequest, Table
+from tests.support.own_games import with_spots
 
 MISTAKES = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text(encoding="utf-8"))
 RULE_SET = '[rule_set]\nname = "acme.x"\n'
@@ -86,20 +86,8 @@ def own_names(count):
     return EUROPEAN + "[rule_set.aliases]\n" + "".join(f'id{n} = "{n % 37}"\n' for n in range(count))
 
 
-def own_spots(count):
-    """128 pockets that do not touch, and further spots with a cell each, out of line with one another."""
-    pairs = list(combinations(range(128), 2))[: count - 128]
-    return (
-        f'{RULE_SET}wheel.clockwise = "0..127"\nfelt.grid = {{ pockets = "0..127", columns = 8, gap = 40 }}\n'
-        + "".join(
-            f"felt.cells.{a}-{b} = {{ x = {2000 + n * 100}, y = {n % 9} }}\n"
-            for n, (a, b) in enumerate(pairs)
-        )
-    )
-
-
 def test_the_largest_table_and_one_past_it(tmp_path):
-    (tmp_path / "mine.toml").write_text(own_spots(2000) + own_names(2000).removeprefix(EUROPEAN))
+    (tmp_path / "mine.toml").write_text(with_spots(2000) + own_names(2000).removeprefix(EUROPEAN))
     engine, table = Engine(load_catalog(tmp_path)), Table("acme.x")
 
     assert len(engine.describe_table(table).spots) == 2000
@@ -110,9 +98,9 @@ def test_the_largest_table_and_one_past_it(tmp_path):
     assert mistakes_in(tmp_path, mine=own_names(2001)) == [
         "mine.toml: rule_set.aliases: A table has at most 2,000 names of its own, and this has 2,001."
     ]
-    assert mistakes_in(tmp_path, mine=own_spots(2001)) == [
+    assert mistakes_in(tmp_path, mine=with_spots(2001)) == [
         "mine.toml: rule_set.felt.cells: A felt has at most 2,000 cells."
     ]
-    assert mistakes_in(tmp_path, mine=own_spots(2000) + 'felt.outside.x.pockets = "1..9"') == [
+    assert mistakes_in(tmp_path, mine=with_spots(2000) + 'felt.outside.x.pockets = "1..9"') == [
         "mine.toml: rule_set.felt: A table has at most 2,000 spots."
     ]

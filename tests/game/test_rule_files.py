@@ -67,6 +67,7 @@ def test_a_file_may_extend_one_that_is_read_later(tmp_path):
     [
         ("", "no [rule_set] or [payout_table] section"),
         ("[rule_set", "not valid TOML"),
+        (RULES + 'wheel =\xa0"single"', r"(at line 3, column 8), in 'wheel =\xa0"),
         ("format = 2\n" + EXTENDS, "format: Expected one of: 1"),
         ('[rule_set]\nwheel = "single"', "rule_set.name: This field is required"),
         ('[rule_set]\nname = "american"\nwheel = "single"', "rule_set.name: 'american' will not do"),

@@ -8,7 +8,9 @@ import json
 import pytest
 
 from croupier.v1 import settlement_pb2 as pb
+from tests.support.cases import doors_with
 from tests.support.doors import PATHS, to_message
+from tests.support.own_games import with_spots
 from tests.support.sheets import GAMES, STANDARD
 
 MOST_BETS, MOST_ROUNDS = 100_000, 1000
@@ -18,6 +20,7 @@ STATED = {
     "payout_table": "standard",
     "offers": dict.fromkeys([*STANDARD, "announced"], True),
     "payouts": STANDARD,
+    "position_payouts": dict.fromkeys(GAMES["triple-zero"].spots, "1:2") | {"1": "35:1"},
     "max_boost": "35:1",
     "max_prison_depth": 1,
     "prison_depth": 0,
@@ -97,3 +100,23 @@ def test_a_batch_with_every_field_set(doors):
 
     assert sum(result["settlement"]["totals"]["payout"] for result in by_rest) == 36 * MOST_BETS
     assert sum(result.settlement.totals.payout for result in by_grpc.results) == 36 * MOST_BETS
+
+
+def test_a_batch_that_prices_and_boosts_all_of_the_largest_table(tmp_path):
+    count = 450  # Of these, not many more fit in 16 MiB.
+    with doors_with(tmp_path, {"large": with_spots(2000)}) as doors:
+        spots = doors.describe("acme.x")["spots"]
+        prices = {spot["position"]: "1:1" for spot in spots}
+        round_ = {
+            "table": {"rule_set": "acme.x", "max_boost": "99:1", "position_payouts": prices},
+            "spin": "1",
+            "boosts": {str(pocket): "99:1" for pocket in range(128)},
+            "bets": [{"position": "1", "stake": 1}, {"position": "1-2", "stake": 1}],
+        }
+        batch = pb.SettleBatchRequest(rounds=[to_message(round_, pb.SettleSpinRequest)] * count)
+
+        by_rest = post(doors, "SettleBatch", {"rounds": [round_] * count})["results"]
+        by_grpc = doors.grpc.stub.SettleBatch(batch, timeout=60).results
+
+    assert [result["settlement"]["totals"]["payout"] for result in by_rest] == [102] * count
+    assert [result.settlement.totals.payout for result in by_grpc] == [102] * count

@@ -9,6 +9,7 @@ import grpc
 import psutil
 import pytest
 
+from croupier.v1 import settlement_pb2 as pb
 from tests.support.doors import reasons
 from tests.support.server import running_server
 from tests.support.traffic import code_of, doors_of, round_of
@@ -62,17 +63,31 @@ def test_bombs_are_refused_in_bounded_memory_and_processor_time():
         b'{"unknown": [' + b"[[[[[[[[]]]]]]]]," * 800_000 + b"[]]}",
         b'{"bets": [' + b"{}," * count + b"{}]}",
         b'{"rounds": [{"bets": [' + b"{}," * count + b"{}]}]}",
+        b'{"rounds": [{"bets": [' + b"0," * count + b"0]}]}",
         b'{"boosts": {' + b",".join(b'"%x":""' % key for key in range(1_300_000)) + b"}}",
     ]
     empty_bets = b"\x1a\x00" * 8_000_000
-    as_protobuf = {"SettleSpin": empty_bets, "SettleBatch": b"\x0a\x80\xc8\xd0\x07" + empty_bets}
+    # Protobuf merges a table that is sent many times into one.
+    tables = b"".join(
+        pb.SettleSpinRequest(
+            table={"position_payouts": {f"{a}-{b}": "1:1" for b in range(2000)}}
+        ).SerializeToString()
+        for a in range(200)
+    )
+    empty_boosts = bytes([pb.SettleSpinRequest.BOOSTS_FIELD_NUMBER << 3 | 2, 0]) * 2048
+    as_protobuf = [
+        ("SettleSpin", empty_bets),
+        ("SettleSpin", tables),
+        ("SettleBatch", b"\x0a\x80\xc8\xd0\x07" + empty_bets),
+        ("SettleBatch", (b"\x0a\x80\x20" + empty_boosts) * 1000),
+    ]
     with running_server() as server, doors_of(server) as doors:
         psutil.Process(server.process.pid).rlimit(resource.RLIMIT_CPU, (30, 30))
 
         for body in as_json:
             path = "/v1/settle-batch" if b"rounds" in body[:20] else "/v1/settle"
             assert reasons(doors.rest.http.post(path, content=body).json()) == ["TOO_LARGE"]
-        for name, data in as_protobuf.items():
+        for name, data in as_protobuf:
             assert reasons(doors.grpc.send(name, data)) == ["TOO_LARGE"]
         zipped = code_of(
             lambda: doors.grpc.send("SettleSpin", bytes(2**29), compression=grpc.Compression.Gzip)

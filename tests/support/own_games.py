@@ -241,3 +241,13 @@ def odds_text(odds):
 
 def _price(dice):
     return Fraction(dice.randint(1, 30), dice.choice([1, 1, 1, 2, 3]))
+
+
+def with_spots(count):
+    """The file of `acme.x`: 128 pockets that do not touch, and splits with a cell each, out of line."""
+    pairs = list(combinations(range(128), 2))[: count - 128]
+    cells = (
+        f"felt.cells.{a}-{b} = {{ x = {2000 + n * 100}, y = {n % 9} }}\n" for n, (a, b) in enumerate(pairs)
+    )
+    wheel = 'wheel.clockwise = "0..127"\nfelt.grid = { pockets = "0..127", columns = 8, gap = 40 }\n'
+    return f'[rule_set]\nname = "acme.x"\n{wheel}{"".join(cells)}'

@@ -13,6 +13,8 @@ from croupier.game.messages.sizes import MAX_BETS, MAX_ENTRIES_IN_A_ROUND, MAX_R
 
 # A bet counts as one value.
 _MAX_VALUES = MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
+_SHORTEST_PRICE = 8
+"""The bytes of a map's entry that gives the position `1` the odds `1:1`."""
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
 _UNKNOWN_FIELD = "This server does not know the field. The client's proto may be newer than the server's."
@@ -23,33 +25,38 @@ def check_value_count(data: bytes, descriptor: Any) -> None:
     if len(data) <= 2 * _MAX_VALUES:  # No value takes less than two bytes.
         return
     try:
-        if _count_values(data, 0, len(data), descriptor, _MAX_VALUES) > _MAX_VALUES:
+        count, _ = _count_values(data, 0, len(data), descriptor, _MAX_VALUES)
+        if count > _MAX_VALUES:
             raise too_many_values()
     except (IndexError, KeyError) as error:
         raise DecodeError from error
 
 
-def _count_values(data: bytes, at: int, end: int, descriptor: Any, most: int) -> int:
-    """A map's entries are bounded in each message, and not in all."""
+def _count_values(
+    data: bytes, at: int, end: int, descriptor: Any, most: int, entries: int = 0
+) -> tuple[int, int]:
+    """The values, and the prices and boosts so far in this round. Those count only past what it can need."""
     containers, maps = _containers(descriptor), _maps(descriptor)
-    count = entries = 0
+    count = 0
     while at < end and count <= most:
         tag, at = _read_varint(data, at)
         number, wire_type = tag >> 3, tag & 7
-        if number in maps and entries < MAX_ENTRIES_IN_A_ROUND:
-            entries += 1
-        else:
-            count += 1
+        count += 1
         if wire_type == _LENGTH_DELIMITED:
             length, at = _read_varint(data, at)
-            if number in containers:
-                count += _count_values(data, at, at + length, containers[number], most - count)
+            if number in maps and length >= _SHORTEST_PRICE and entries < MAX_ENTRIES_IN_A_ROUND:
+                count, entries = count - 1, entries + 1
+            elif number in containers:
+                # A table that is sent many times is merged into one, so only a list's items start afresh.
+                before = 0 if descriptor.fields_by_number[number].is_repeated else entries
+                inner, after = _count_values(data, at, at + length, containers[number], most - count, before)
+                count, entries = count + inner, entries + after - before
             at += length
         elif wire_type == _VARINT:
             _, at = _read_varint(data, at)
         else:
             at += _FIXED_WIDTHS[wire_type]
-    return count
+    return count, entries
 
 
 def _read_varint(data: bytes, at: int) -> tuple[int, int]:

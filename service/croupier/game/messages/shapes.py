@@ -129,6 +129,6 @@ def _why_not(value: Any, choices: Iterable[inspect.Type]) -> str:
         elif not isinstance(choice, inspect.NoneType):
             wanted.append(_WORDS[_TYPES[type(choice)][0]])
     got = "a number out of range" if value is OUT_OF_RANGE else _WORDS.get(type(value), type(value).__name__)
-    if wanted[0].startswith("one of") and len(wanted) == 1:
-        return f"Expected {wanted[0]}."
+    if wanted[0].startswith("one of"):
+        return f"Expected {wanted[0]}." + "".join(f" It may also be {other}." for other in wanted[1:])
     return f"Expected {' or '.join(wanted)}, got {got}."

@@ -45,6 +45,7 @@ STANDS: Final = Fate("stands", held=True)
 _FREE_OUTCOMES: dict[Outcome, Outcome] = {"halved": "lost", "imprisoned": "lost", "stands": "returned"}
 
 
+@lru_cache(1024)
 def won_at(odds: Fraction) -> Fate:
     return Fate("won", odds.numerator + odds.denominator, odds.denominator, odds_text(odds))
 

@@ -1,5 +1,6 @@
 """Reads a rule file."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Literal
@@ -28,7 +29,7 @@ def read_rule_file(path: Path) -> RuleFile:
     try:
         if path.stat().st_size > MAX_RULE_FILE_BYTES:
             raise RuleFileError(path, f"A rule file is at most {MAX_RULE_FILE_BYTES // 2**20} MiB.")
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        document = _parse(path.read_text(encoding="utf-8-sig"))
         _check_numbers(document, "")
         content = read_as(document, RuleFile)
     except OSError as error:
@@ -47,6 +48,17 @@ def read_rule_file(path: Path) -> RuleFile:
         )
         raise RuleFileError(path, f"rule_set.payout_table: {cause}")
     return content
+
+
+def _parse(text: str) -> object:
+    """A no-break space from a pasted example looks like any other, so an error shows its line, escaped."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        if where := re.search(r"at line (\d+), column \d+\)$", str(error)):
+            line = text.split("\n")[int(where[1]) - 1]
+            raise ValueError(f"{error}, in {quoted(line)}") from None
+        raise
 
 
 def _check_numbers(value: object, key: str) -> None:

@@ -115,6 +115,14 @@ def test_a_last_line_that_was_cut_short_is_only_noted(tmp_path, tail):
     assert "cut short" in run(file)[1]
 
 
+def test_a_line_may_be_cut_at_any_byte(tmp_path):
+    header, *_, last = SAMPLE.read_bytes().replace(b"ann", "Zoë".encode()).splitlines(keepends=True)
+    for before, line in (b"", header), (header, last):
+        for end in range(1, len(line) - 1):
+            (file := tmp_path / "log.jsonl").write_bytes(before + line[:end])
+            assert list(logged_settlements([file])) == []
+
+
 def test_files_may_be_joined_or_have_windows_line_ends(tmp_path):
     (file := tmp_path / "log.jsonl").write_bytes(SAMPLE.read_bytes().replace(b"\n", b"\r\n") * 2)
     assert run(file) == (0, "16 settlements, 2 draws, 0 problems.\n")

@@ -112,7 +112,7 @@ def is_locked(path):
     return False
 
 
-def test_a_full_or_deleted_file_is_followed_by_one_that_stands_alone(tmp_path):
+def test_a_full_emptied_or_deleted_file_is_followed_by_one_that_stands_alone(tmp_path):
     flags = "--round-log", tmp_path, "--round-log-file-mib=1"
     with running_server(*flags) as server, doors_of(server) as doors:
         for bets in 10_000, 1:
@@ -121,8 +121,10 @@ def test_a_full_or_deleted_file_is_followed_by_one_that_stands_alone(tmp_path):
         assert (is_locked(full), is_locked(current)) == (False, True)
         assert replayed(current)["settlements"] == 1
 
-        current.unlink()
-        wait_until(lambda: len(list(tmp_path.iterdir())) == 2)
+        current.write_bytes(b"")
+        (third,) = wait_until(lambda: set(tmp_path.iterdir()) - {full, current})
+        third.unlink()
+        wait_until(lambda: set(tmp_path.iterdir()) - {full, current})
         doors.rest.call("SettleSpin", round_of(2))
     assert [len(request.bets) for request, _ in logged_settlements([tmp_path])] == [10_000, 2]
 

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ from msgspec.structs import asdict
 
 from croupier.cli import options
 from croupier.cli.printing import as_text, print_table
+from croupier.cli.progress import progress_bar
 from croupier.game.messages.answers import DrawSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
 
@@ -27,18 +27,16 @@ def replay(paths: tuple[Path, ...], round_id: str | None, as_json: bool) -> int:
     PATHS are files or directories. Exits with 1 if an answer differs, a record is missing, or the draws and
     settlements of one round id disagree.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
     from croupier.record.reader import LogError, log_files
     from croupier.record.replay import Replay
 
     found: list[Replayed] = []
     try:
         files = log_files(paths)
-        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-            task = bar.add_task("Replaying", total=sum(file.stat().st_size for file in files) or None)
-            report = Replay(round_id, found.append).run(files, lambda size: bar.advance(task, size))
+        with progress_bar(sum(file.stat().st_size for file in files)) as show:
+            report = Replay(round_id, found.append).run(
+                files, lambda done: show(done, f"{done >> 20} MiB read")
+            )
     except (LogError, OSError) as error:
         raise click.ClickException(as_text(error)) from None
     if as_json:

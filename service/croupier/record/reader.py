@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Final
 
-from msgspec import DecodeError, Raw, Struct, json
+from msgspec import DecodeError, Raw, Struct, ValidationError, json
 
 from croupier.game.messages.answers import SettleSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
@@ -14,6 +14,7 @@ Line = Header | Rules[Raw] | Settlement[Raw] | Draw[Raw]
 
 UNREADABLE: Final = (DecodeError, UnicodeError, RecursionError)
 
+_START_OF_HEADER = b'{"type":"header"'
 _decode: Callable[[bytes], Line] = json.Decoder(Line).decode
 
 
@@ -24,6 +25,10 @@ class LogError(Exception):
 class Flaw(Struct):
     message: str
     is_harmless: bool = False
+
+
+def ignore(_: object) -> None:
+    """Stands in where the caller does not listen."""
 
 
 def log_files(paths: Iterable[Path]) -> list[Path]:
@@ -37,14 +42,14 @@ def log_files(paths: Iterable[Path]) -> list[Path]:
     return list(files.values())
 
 
-def read_lines(file: Path, on_read: Callable[[int], object] = int) -> Iterator[tuple[int, Line | Flaw]]:
+def read_lines(file: Path, on_read: Callable[[int], object] = ignore) -> Iterator[tuple[int, Line | Flaw]]:
     """Each line, and each flaw, with its line number. `on_read` is told of the bytes as they are read."""
     expected = 1
     for number, text in _numbered(file, on_read):
         try:
             line = _decode(text)
         except UNREADABLE as error:
-            if not text.endswith(b"\n") and (expected > 1 or text.startswith((b'{"type":"h', b"\0"))):
+            if _is_cut_short(text, error, is_first=expected == 1):
                 yield number, Flaw("The last line was cut short, as by a crash.", is_harmless=True)
             elif expected == 1:
                 yield number, Flaw("This is not a round log: it does not start with a header.")
@@ -84,6 +89,13 @@ def logged_settlements(paths: Iterable[Path]) -> Iterator[tuple[SettleSpinReques
 def is_round_log(path: Path) -> bool:
     """A directory, or a file that starts with a header."""
     return path.is_dir() or isinstance(next(read_lines(path), (0, None))[1], Header)
+
+
+def _is_cut_short(text: bytes, error: Exception, *, is_first: bool) -> bool:
+    """A power cut may leave zeros in place of the rest."""
+    start = text.rstrip(b"\0")[: len(_START_OF_HEADER)]
+    is_ours = _START_OF_HEADER.startswith(start) or not is_first
+    return is_ours and not text.endswith(b"\n") and not isinstance(error, ValidationError)
 
 
 def _numbered(file: Path, on_read: Callable[[int], object]) -> Iterator[tuple[int, bytes]]:

@@ -16,7 +16,7 @@ from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rules import RuleSet
 from croupier.house import House
 from croupier.record.lines import Draw, Header, PublicDrawRequest, Record, Rules, Settlement
-from croupier.record.reader import UNREADABLE, Flaw, Line, read_lines
+from croupier.record.reader import UNREADABLE, Flaw, Line, ignore, read_lines
 from croupier.record.spins import Sighting, Spins, boosts_text
 
 MOST_LISTED: Final = 1000
@@ -56,16 +56,21 @@ class _Identified(Struct):
 class Replay:
     """With `round_id`, only that round's records are replayed, and each is handed to `on_found`."""
 
-    def __init__(self, round_id: str | None = None, on_found: Callable[[Replayed], object] = id) -> None:
+    def __init__(self, round_id: str | None = None, on_found: Callable[[Replayed], object] = ignore) -> None:
         self._round_id, self._on_found = round_id, on_found
         self._report, self._spins = Report(), Spins()
         self._files: Sequence[Path] = ()
         self._file = self._line = 0
         self._forget_rules()
 
-    def run(self, files: Sequence[Path], on_read: Callable[[int], object] = int) -> Report:
-        """Call this once. Raises LogError if a file cannot be read at all."""
-        self._files = files
+    def run(self, files: Sequence[Path], on_progress: Callable[[int], object] = ignore) -> Report:
+        """Call this once. `on_progress` hears the bytes read so far. A file that cannot be read is a LogError."""
+        self._files, done = files, 0
+
+        def on_read(size: int) -> None:
+            nonlocal done
+            on_progress(done := done + size)
+
         with closing(self._spins):
             for self._file, file in enumerate(files):
                 self._forget_rules()

@@ -42,6 +42,13 @@ class _File:
         with contextlib.suppress(OSError):  # Some network file systems have no locks.
             fcntl.flock(self.descriptor, fcntl.LOCK_EX)
 
+    def is_intact(self) -> bool:
+        """An operator who needs room may delete it or empty it."""
+        try:
+            return self.path.stat().st_size >= self.size
+        except FileNotFoundError:
+            return False
+
     def write(self, data: bytes) -> None:
         written = os.write(self.descriptor, data)
         while written < len(data):
@@ -78,8 +85,8 @@ class RoundLog:
         """Call this often. A worker that is not ready gets no calls, so none would find the fault gone."""
         with self._lock:
             try:
-                if self._file and not self._file.path.exists():
-                    self._close_file()  # What is written to a deleted file is lost.
+                if self._file and not self._file.is_intact():
+                    self._close_file()
                 if self._file is None or self.fault:
                     self._try_writing()
                     self._set_fault(None)

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
+import httpx
+
 from tests.benchmarks.deals import deal
 from tests.benchmarks.workloads import rest
 from tests.release import install
@@ -49,7 +51,10 @@ class Servers(ExitStack):
         source = self.enter_context(TemporaryDirectory())
         archive = subprocess.check_output(["git", "archive", BEFORE_EVIDENCE, "service", "clients"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
-        return self.enter_context(self.fresh(env={"PYTHONPATH": f"{source}/service"}))
+        server = self.enter_context(self.fresh(env={"PYTHONPATH": f"{source}/service"}))
+        # The checkout, which is installed, would have this metric.
+        assert "round_log" not in httpx.get(f"{server.http_url}/metrics", trust_env=False).text
+        return server
 
     @cached_property
     def release_python(self):

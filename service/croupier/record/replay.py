@@ -64,7 +64,7 @@ class Replay:
         self._forget_rules()
 
     def run(self, files: Sequence[Path], on_progress: Callable[[int], object] = ignore) -> Report:
-        """Call this once. `on_progress` hears the bytes read so far. A file that cannot be read is a LogError."""
+        """Call this once. `on_progress` hears the bytes read so far. Raises LogError for a bad path."""
         self._files, done = files, 0
 
         def on_read(size: int) -> None:

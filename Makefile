@@ -12,7 +12,7 @@ serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in A
 test: $(DEVELOPMENT) ## Run the tests that need only Python.
 	$(BIN)/pytest -q $(ARGS)
 
-test-browser: $(DEVELOPMENT) ## Test the pages in Chromium.
+test-browser: $(DEVELOPMENT) ## Test the pages in Chromium, and the main flow in Firefox.
 	$(BIN)/pytest -q -m browser tests/web $(ARGS)
 
 test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checkout, and serve from each.

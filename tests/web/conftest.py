@@ -35,27 +35,47 @@ def browser(playwright):
     return playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a URL. The test fails if a script throws, or if the page breaks its content security policy."""
-    contexts, faults = [], []
+@pytest.fixture(scope="session")
+def faults():
+    """Scripts that threw, and breaches of the content security policy."""
+    return []
 
+
+@pytest.fixture(autouse=True)
+def fail_on_faults(faults):
+    faults.clear()
+    yield
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def new_page(browser, faults):
     def note_policy_breach(message):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    def open_page(url, **options):
-        contexts.append(browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options))
-        contexts[-1].on("weberror", lambda thrown: faults.append(thrown.error))
-        contexts[-1].on("console", note_policy_breach)
-        page = contexts[-1].new_page()
-        page.goto(url)
-        return page
+    def open_page(**options):
+        context = browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options)
+        context.on("weberror", lambda thrown: faults.append(thrown.error))
+        context.on("console", note_policy_breach)
+        return context.new_page()
 
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+    return open_page
+
+
+@pytest.fixture
+def visit(new_page):
+    """Opens a URL in a browser profile of its own."""
+    pages = []
+
+    def open_url(url, **options):
+        pages.append(new_page(**options))
+        pages[-1].goto(url)
+        return pages[-1]
+
+    yield open_url
+    for page in pages:
+        page.context.close()
 
 
 @pytest.fixture
@@ -68,7 +88,23 @@ def open_table(visit, server):
     return open_with
 
 
+@pytest.fixture(scope="session")
+def shared_page(new_page):
+    """Loading the table again costs less than half as much as opening it in a new profile."""
+    return new_page()
+
+
 @pytest.fixture
-def table(open_table):
+def table(shared_page, server):
     """The 1939 game, with 1,000 counters for each of three players and the banker."""
-    return open_table()
+    shared_page.goto(server.http_url)
+    table = TablePage(shared_page)
+    expect(table.call).to_have_text("Place your bets")
+    yield table
+    for tab in shared_page.context.pages[1:]:
+        tab.close()
+    shared_page.unroute_all(behavior="ignoreErrors")
+    shared_page.mouse.move(0, 0)
+    # Emptied from another page, since the table might still save a move.
+    shared_page.goto(f"{server.http_url}/static/icon.svg")
+    shared_page.evaluate("localStorage.clear()")

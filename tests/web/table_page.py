@@ -48,7 +48,7 @@ class TablePage:
 
     def choose(self, *, counters=5, seat=1):
         self.page.locator("#seats input").nth(seat - 1).check()
-        self.page.get_by_role("radio", name=str(counters), exact=True).check()
+        self.page.locator(f'#chips [value="{counters * 100}"]').check()
 
     def double_click(self, button, then):
         """Waits for `then` between the two halves, so that the second meets the changed page."""

@@ -136,7 +136,8 @@ def test_stakes_are_returned_when_the_server_restarts_with_other_rules(open_tabl
         table.bet("00")
 
 
-def test_a_server_that_hangs_is_waited_for_and_then_tried_again(table):
+def test_a_server_that_hangs_is_waited_for_and_then_tried_again(open_table):
+    table = open_table()
     table.page.clock.install()
     arrived, requests = table.hold("/v1/validate"), requests_to(table, "/v1/validate")
     table.click("red")

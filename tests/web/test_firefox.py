@@ -1,0 +1,52 @@
+"""The main flow in a second engine."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.web.firefox import running_firefox
+
+pytestmark = pytest.mark.browser
+
+BALANCES = ".seat .balance"
+
+
+async def play(url, profile):
+    async with running_firefox(profile) as tab:
+        await tab.visit(url)
+        await tab.expect("#call", "Place your bets")
+        await tab.click("#open-rules")
+        await tab.select("#rule-set", "en-prison")
+        await tab.click("#rules-dialog .primary")
+        await tab.expect("#table-description strong", "en-prison · standard")
+
+        await tab.click('.cell[data-position="red"] > rect')
+        await tab.click('#seats [value="seat-2"]')
+        await tab.click('.cell[data-position="17"] > rect', x=1)
+        await tab.click('#seats [value="seat-3"]')
+        await tab.click('#chips [value="100"]')
+        await tab.click("#named-bets button")
+        await tab.expect(
+            "#lying .wager", "Player 1: 5 on Red", "Player 2: 5 on 17-20", "Player 3: 9 on Voisins"
+        )
+        await tab.select("#forced", "0")
+        await tab.click("#spin")
+        # Voisins has two counters on 0-2-3, at 11:1.
+        await tab.expect(BALANCES, "995", "995", "1,015", "990")
+
+        await tab.visit(url)
+        await tab.expect("#prisoners button", "Surrender Player 1's 5 on Red")
+        await tab.click("#prisoners button")
+        await tab.expect(BALANCES, "997½", "995", "1,015", "992½")
+        await tab.click("#spin")
+        await tab.expect('#reveal[aria-disabled="false"]', "Reveal the seed and check them")
+        await tab.click("#reveal")
+        await tab.expect("#revealed summary", "en-prison: 1 of 1 verified")
+        assert tab.errors == []
+
+
+def test_a_game_is_played_saved_and_verified(server, tmp_path):
+    # Playwright holds this thread's event loop.
+    with ThreadPoolExecutor() as threads:
+        threads.submit(asyncio.run, play(server.http_url, tmp_path)).result()

@@ -23,6 +23,7 @@ from tests.support.server import CLEAN_ENVIRONMENT, ROOT, croupier, running_serv
 from tests.support.traffic import doors_of
 
 PATHS = {path.name: path for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
+PATHS["typescript"] = ROOT / "clients/typescript/README.md"
 PAGES = {name: path.read_text() for name, path in PATHS.items()}
 EXCHANGES = [
     pytest.param(command, answer, id=f"{name} {number}")
@@ -169,8 +170,25 @@ def test_every_field_of_the_api_is_listed():
     assert fields - words_in_code("api.md", "tables.md", "rules.md") == set()
 
 
-def test_the_readme_lists_every_command_and_page():
-    assert {row[0].split()[1] for row in table_rows("README.md", "Command")} == set(command_line.commands)
+def test_every_command_is_listed():
+    assert {row[0].split()[1] for row in table_rows("commands.md", "Command")} == set(command_line.commands)
+
+
+def test_settle_prints_what_is_shown(tmp_path):
+    (tmp_path / "round.json").write_text(shlex.split(block("commands.md", "sh"))[1])
+    assert croupier("settle", tmp_path / "round.json").stdout == block("commands.md", "text")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_paths_and_make_targets_that_a_page_names_exist(page):
+    paths = re.findall(r"`((?:clients|deploy|docs|proto|service|tests)/[\w./-]*)`", PAGES[page])
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+    makefiles = (ROOT / "Makefile").read_text() + (ROOT / "deploy/checks.mk").read_text()
+    targets = re.findall(r"(?:`|^)make ([a-z][\w-]+)(?:`|$| +[A-Z#])", PAGES[page], re.MULTILINE)
+    assert [target for target in targets if f"\n{target}:" not in makefiles] == []
+
+
+def test_the_readme_lists_every_page():
     assert [
         path.name for path in ROOT.glob("docs/*.md") if f"(docs/{path.name})" not in PAGES["README.md"]
     ] == []

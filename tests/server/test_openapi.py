@@ -1,8 +1,10 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 from tests.support.doors import PATHS
+from tests.support.traffic import round_of
 
 
 def test_schemathesis_finds_nothing(server, tmp_path):
@@ -15,8 +17,18 @@ def test_schemathesis_finds_nothing(server, tmp_path):
         capture_output=True,
         text=True,
         cwd=tmp_path,
+        env=os.environ | {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("schemathesis_hooks.py"))},
     )
     assert run.returncode == 0, run.stdout[-6000:]
+
+
+def test_a_time_wider_than_64_bits_is_still_compared_exactly(doors):
+    bets = [{"position": "17", "stake": 1, "placed_at_ms": 2**64 + late} for late in (0, 1)]
+    round_ = round_of() | {"bets": bets, "window": {"closed_at_ms": 2**64 + 1}}
+    assert [each["outcome"] for each in doors.rest.call("SettleSpin", round_)["results"]] == [
+        "won",
+        "forfeited",
+    ]
 
 
 def test_each_example_request_is_answered(http):
@@ -37,7 +49,7 @@ def test_every_number_has_its_width_so_that_generated_clients_cannot_overflow(ht
     }
 
     narrow = {name.partition(".")[2] for name, width in formats.items() if width != "int64"}
-    assert narrow == {"x", "y", "width", "height", "prison_depth", "max_prison_depth"}
+    assert narrow == {"x", "y", "width", "height", "prison_depth", "max_prison_depth", "count", "weight"}
     assert formats["Bet.placed_at_ms"] == formats["Totals.payout"] == "int64"
 
 

@@ -1,7 +1,7 @@
 """Both doors behind one interface, with no use of Croupier's own codecs.
 
-A request is the contract's JSON. gRPC goes through protobuf's json_format, and its answers are turned
-back into the contract's JSON, so that the two doors can be compared.
+A request is the API's JSON. gRPC goes through protobuf's json_format, and its answers are turned
+back into the API's JSON, so that the two doors can be compared.
 """
 
 import grpc

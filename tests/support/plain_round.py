@@ -1,4 +1,4 @@
-"""A round at an `OwnGame`, worked out a second time from the contract's words, with no thought for speed."""
+"""A round at an `OwnGame`, worked out a second time from the manual's words, with no thought for speed."""
 
 from collections import Counter
 from fractions import Fraction

@@ -30,6 +30,11 @@ def test_only_a_rounds_first_twenty_different_mistakes_get_a_search_of_the_felt(
     assert ["nearest" in check["violation"]["message"] for check in checks] == [True] * 20 + [False] * 10
 
 
+def test_an_unknown_name_is_answered_with_examples_from_this_felt(doors):
+    (check,) = doors.validate("mini", [{"position": "dozen-1", "stake": 1}])["checks"]
+    assert check["violation"]["message"].endswith("such as 11-12, or a name, such as column-3, even.")
+
+
 def test_an_empty_body_is_called_empty(http):
     for body in (b"", b" \n"):
         assert "the body is empty" in http.post("/v1/settle", content=body).json()["detail"]

@@ -1,7 +1,7 @@
 """Reads a position as people and front ends write it, or the point where a chip lies."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from croupier.game.errors import member, quoted
 from croupier.game.felt.felt import Felt
@@ -105,14 +105,20 @@ class Notation:
                 message += f" For the {spot.kind}, write {spot.position}."
         return Nowhere(text, "NOT_ON_LAYOUT", message, pockets)
 
+    @cached_property
+    def _examples(self) -> str:
+        last_of_each_kind = {spot.kind: spot.position for spot in self.felt.spots.values()}
+        inside = last_of_each_kind.get("split") or last_of_each_kind["straight"]
+        names = [name for name in last_of_each_kind.values() if name in self.felt.outside]
+        return f"Write pockets, such as {inside}" + (
+            f", or a name, such as {', '.join(names)}." if names else "."
+        )
+
     def _why_unknown(self, parts: list[str]) -> str:
         if parts == ["basket"]:
             return "exists only on a double-zero felt."
         if not all(part.isdigit() or part in self.names.labels for part in parts):
-            return (
-                "is not a position on this felt. Write pockets joined by '-', such as 17-20, "
-                "or a name, such as red, dozen-1, column-3 or neighbours-17-2."
-            )
+            return f"is not a position on this felt. {self._examples}"
         if stranger := next((part for part in parts if part not in self.names.labels), None):
             subject = "is" if len(parts) == 1 else f"names {quoted(stranger)}, which is"
             return f"{subject} not a pocket of {self.felt.wheel}."

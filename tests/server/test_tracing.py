@@ -39,10 +39,13 @@ def test_each_call_is_a_server_span_under_its_caller(protocol):
             draw = {"table": ROUND["table"], "seeds": {"server_seed": "secret" * 6, "nonce": 1}}
             http.post("/v1/spin", json=draw, headers=headers("orphan", "nonsense"))
             http.post("/v1/settle", json=ROUND, headers=headers("unsampled", f"00-{TRACE}-{PARENT}-00"))
+            faulty = ("baggage", "secret ann,user=secret ann"), ("tracestate", "secret ann")
+            http.post("/v1/validate", json={}, headers=headers("faulty") + faulty)
             http.get("/healthz", headers=headers("probe"))
             stub.SettleSpin(streamed(ROUND).round, metadata=headers("grpc"))
             list(stub.SettleStream(iter([streamed(ROUND)] * 3), metadata=headers("stream")))
             assert next(each for each in server.log_entries if each["event"] == "call")["trace_id"] == TRACE
+            assert "secret" not in server.log
 
     # The server has stopped, and sent what it still held.
     spans = {attributes_of(span)["croupier.request_id"]: span for span in collector.spans}
@@ -51,6 +54,7 @@ def test_each_call_is_a_server_span_under_its_caller(protocol):
         "rest": "POST /v1/settle",
         "get": "GET /v1/tables/{rule_set}",
         "orphan": "POST /v1/spin",
+        "faulty": "POST /v1/validate",
         "grpc": "croupier.v1.SettlementService/SettleSpin",
         "stream": "croupier.v1.SettlementService/SettleStream",
     }

@@ -1,5 +1,6 @@
 """A server span for each call. Only a worker that traces imports this, and with it OpenTelemetry's SDK."""
 
+import logging
 from collections.abc import Mapping
 from threading import Thread
 from time import time_ns
@@ -17,12 +18,16 @@ from croupier.server.visit import Visit
 
 _FLUSH_SECONDS = 1
 _FAULTS = ("UNKNOWN", "INTERNAL", "UNAVAILABLE")
+# They warn of each faulty header on each call, and quote it. Baggage often names a user.
+_HEADER_READERS = ("opentelemetry.baggage", "opentelemetry.propagators", "opentelemetry.trace")
 
 
 class Tracing:
     """The provider is not made the global one, or FastAPI would add spans of its own."""
 
     def __init__(self, protocol: str, scheme: str) -> None:
+        for name in _HEADER_READERS:
+            logging.getLogger(name).setLevel(logging.ERROR)
         ours = Resource({"service.name": "croupier", "service.version": __version__})
         try:
             resource = Resource.create().merge(ours).merge(OTELResourceDetector().detect())

@@ -3,7 +3,9 @@
 A server wrote format-1.jsonl. Never write it again: it stands for the logs that operators hold.
 """
 
+import errno
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -123,6 +125,12 @@ def test_a_line_may_be_cut_at_any_byte(tmp_path):
             assert list(logged_settlements([file])) == []
 
 
+def test_a_file_that_was_cut_short_may_be_joined_to_the_next(tmp_path):
+    (file := tmp_path / "log.jsonl").write_bytes(SAMPLE.read_bytes()[:-30] + SAMPLE.read_bytes())
+    report = report_on(file)
+    assert (report["settlements"], report["problems"], report["notes"][0]["line"]) == (15, [], LAST)
+
+
 def test_files_may_be_joined_or_have_windows_line_ends(tmp_path):
     (file := tmp_path / "log.jsonl").write_bytes(SAMPLE.read_bytes().replace(b"\n", b"\r\n") * 2)
     assert run(file) == (0, "16 settlements, 2 draws, 0 problems.\n")
@@ -145,6 +153,41 @@ def test_a_newer_format_is_not_guessed_at(lines, saved):
 def test_a_directory_with_no_log_does_not_pass(tmp_path):
     with pytest.raises(Exception, match=r"holds no \*.jsonl file"):
         run(tmp_path)
+
+
+def test_a_directory_that_may_not_be_read_does_not_pass(tmp_path, saved, monkeypatch):
+    """The refusal is staged, since root may read anything."""
+
+    def scandir(path, real=os.scandir):
+        if Path(path) != tmp_path:
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return real(path)
+
+    saved()
+    monkeypatch.setattr(os, "scandir", scandir)
+    (tmp_path / "lost+found").mkdir()
+    assert problems_in(tmp_path) == []
+    (tmp_path / "other-server").mkdir()
+    with pytest.raises(Exception, match="other-server: Permission denied"):
+        run(tmp_path)
+
+
+def test_rules_that_no_server_could_have_loaded_are_a_problem(lines, saved):
+    lines[DRAW - 1]["table"]["payouts"]["boost_plan"]["odds"] = []
+    lines[PRISON - 1]["table"]["rules"]["max_prison_depth"] = 10**6
+    problems = dict(problems_in(saved()))
+    assert "depth must be from 1 to 10" in problems[PRISON - 1]
+    assert "rules for this record are damaged" in problems[DRAW]
+
+
+@pytest.mark.parametrize(
+    "change", [{"spin": "void"}, {"boosts": {}}, {"boosts": {"17": "50:1"}}], ids=["pocket", "count", "odds"]
+)
+def test_a_draw_that_its_table_cannot_make_fails(lines, saved, change):
+    rename(lines[DRAW], "alone")
+    lines[DRAW]["answer"] |= change
+    ((line, message),) = problems_in(saved())
+    assert (line, message.startswith("This table cannot draw")) == (DRAW, True)
 
 
 def rename(line, round_id):
@@ -219,3 +262,5 @@ def test_logged_text_stays_text(lines, saved):
     code, output = run(saved(), "--round-id", text)
     assert (code, output.count(r"\x1b[2J\n\x9b[bold]")) == (1, 4)
     assert output.replace("\n", "").isprintable()
+    assert run(saved(), "--json")[1].rstrip().isprintable()
+    assert problems_in(saved(), "--round-id", "\udcff") == [(None, "No record has this round id.")]

@@ -1,3 +1,4 @@
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,8 @@ def replay(paths: tuple[Path, ...], round_id: str | None, as_json: bool) -> int:
     except (LogError, OSError) as error:
         raise click.ClickException(as_text(error)) from None
     if as_json:
-        click.echo(json.encode(report))
+        # In ASCII, since a round id may hold characters that drive a terminal.
+        click.echo(dumps(to_builtins(report), separators=(",", ":")))
     else:
         for replayed in sorted(found, key=lambda each: each.record.time.timestamp()):
             _print_record(replayed)

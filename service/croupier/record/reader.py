@@ -1,5 +1,6 @@
 """Reads round logs a line at a time, and says where they are not whole."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Final
@@ -35,7 +36,7 @@ def log_files(paths: Iterable[Path]) -> list[Path]:
     """Each file once. A directory stands for every `*.jsonl` below it."""
     files: dict[Path, Path] = {}
     for path in paths:
-        found = sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]
+        found = sorted(_logs_below(path)) if path.is_dir() else [path]
         if not found:
             raise LogError(f"{path} holds no *.jsonl file.")
         files |= {file.resolve(): file for file in found}
@@ -91,6 +92,17 @@ def is_round_log(path: Path) -> bool:
     return path.is_dir() or isinstance(next(read_lines(path), (0, None))[1], Header)
 
 
+def _logs_below(directory: Path) -> Iterator[Path]:
+    """`rglob` would pass over a directory that it may not read, and a log is readable by its owner only."""
+
+    def refuse(error: OSError) -> None:
+        if Path(error.filename).name != "lost+found":  # A volume's own, which only root may read.
+            raise LogError(f"{error.filename}: {error.strerror}.")
+
+    for parent, _, names in os.walk(directory, onerror=refuse):
+        yield from (Path(parent, name) for name in names if name.endswith(".jsonl"))
+
+
 def _is_cut_short(text: bytes, error: Exception, *, is_first: bool) -> bool:
     """A power cut may leave zeros in place of the rest."""
     start = text.rstrip(b"\0")[: len(_START_OF_HEADER)]
@@ -103,7 +115,10 @@ def _numbered(file: Path, on_read: Callable[[int], object]) -> Iterator[tuple[in
         with file.open("rb") as lines:
             for number, text in enumerate(lines, 1):
                 on_read(len(text))
-                if not text.isspace():
+                # Where files were joined, a header may follow a line that was cut short.
+                if (start := text.rfind(_START_OF_HEADER + b",", 1)) > 0 and not text[:start].isspace():
+                    yield from ((number, text[:start]), (number, text[start:]))
+                elif not text.isspace():
                     yield number, text
     except OSError as error:
         raise LogError(f"{file}: {error.strerror}.") from None

@@ -1,6 +1,6 @@
 """Settles logged rounds again, by the rules in their own files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, Final
@@ -8,7 +8,8 @@ from typing import Any, Final
 from msgspec import Raw, Struct, json
 
 from croupier.game.errors import RefusedError, clipped, member, quoted
-from croupier.game.messages.answers import DrawSpinResponse
+from croupier.game.messages.answers import BoostPlan, DrawSpinResponse
+from croupier.game.messages.requests import Rules as Overrides
 from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable, ResolvedTable
@@ -99,9 +100,7 @@ class Replay:
                 case Header():
                     self._forget_rules()
                 case Rules():
-                    table = ResolvedTable.from_json(bytes(line.table))
-                    self._rule_sets[table.rules.name] = table.rules
-                    self._payout_tables[table.payouts.name] = table.payouts
+                    self._learn(ResolvedTable.from_json(bytes(line.table)))
                 case Settlement() if self._is_wanted(line):
                     self._report.settlements += 1
                     self._settlement(line)
@@ -115,6 +114,15 @@ class Replay:
             self._problem(
                 "The file lacks this record's rules." if lacks_rules else f"Replay refuses: {error}"
             )
+        except (ArithmeticError, LookupError, ValueError) as error:
+            # Logged rules were checked as they loaded, so the game trusts them. Damage can break that trust.
+            self._problem(f"The file's rules for this record are damaged: {error!r}.")
+
+    def _learn(self, table: ResolvedTable) -> None:
+        # This checks the depth, since a table with a huge one would take hours to price.
+        rules = table.rules.overridden(Overrides(max_prison_depth=table.rules.max_prison_depth), "rules")
+        self._rule_sets[rules.name] = rules
+        self._payout_tables[table.payouts.name] = table.payouts
 
     def _is_wanted(self, record: Record[Raw]) -> bool:
         if self._round_id is None:
@@ -134,13 +142,16 @@ class Replay:
     def _draw(self, record: Record[Raw]) -> None:
         """It is not drawn again: that would take the server seed."""
         request = json.decode(record.request, type=PublicDrawRequest)
-        table, answer = (
-            self._house.tables.find(request.table),
-            json.decode(record.answer, type=DrawSpinResponse),
-        )
+        answer = json.decode(record.answer, type=DrawSpinResponse)
+        table = self._house.tables.find(request.table)
+        if answer.spin not in table.terms.wheel.colors:
+            self._problem(f"This table cannot draw {quoted(answer.spin)}.", request.round_id)
+            return
+        if not _can_draw(table.terms.payouts.boost_plan, answer.boosts):
+            self._problem("This table cannot draw these boosts.", request.round_id)
         expected = {
             "rules_digest": table.digest,
-            "color": table.terms.wheel.colors.get(answer.spin),
+            "color": table.terms.wheel.colors[answer.spin],
             "round_id": request.round_id or "",
             "commitment": request.seeds.commitment if request.seeds else None,
         }
@@ -176,6 +187,13 @@ class Replay:
             self._report.problems.append(Finding(message, file, self._line, round_id or None))
         else:
             self._report.unlisted_problems += 1
+
+
+def _can_draw(plan: BoostPlan | None, boosts: Mapping[str, str]) -> bool:
+    if plan is None:
+        return not boosts
+    counts, odds = {each.count for each in plan.counts}, {each.odds for each in plan.odds}
+    return len(boosts) in counts and odds.issuperset(boosts.values())
 
 
 def _differences(path: str, logged: Any, replayed: Any) -> Iterator[str]:

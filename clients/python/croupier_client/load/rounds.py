@@ -37,9 +37,9 @@ def generated_rounds(plan: Plan, table: DescribeTableResponse) -> Iterator[Round
     dice.shuffle(deal)
     for number, ((bets, carried), expected, spin) in enumerate(deal):
         boosts = _boosts(table, pockets, dice)
-        request = SettleSpinRequest(
-            plan.table, spin, bets, carried or None, f"round-{number}", None, boosts or None
-        )
+        # One id never has two pockets, so a round log of several load tests still replays.
+        round_id = f"load-{number}-on-{spin}"
+        request = SettleSpinRequest(plan.table, spin, bets, carried or None, round_id, None, boosts or None)
         answer = referee.settle(request)
         returned = returns.observed(answer.results, spin, boosts.get(spin))
         yield Round(request, answer, answer.totals.stake, returned, expected)

@@ -1,9 +1,9 @@
 """The calls of the API as plain methods, for requests that are already of the right types."""
 
-import secrets
-from itertools import repeat
+import os
+from itertools import chain, repeat
 
-from croupier.game.draw import Words, check_seeds, commitment_to, draw, seeded_words
+from croupier.game.draw import Words, check_seeds, commitment_to, draw, seeded_words, words_in
 from croupier.game.errors import (
     RefusedError,
     TooManyBetsError,
@@ -24,7 +24,7 @@ from croupier.game.table.tables import Tables
 
 def system_words() -> Words:
     """From the operating system's generator."""
-    return map(secrets.randbits, repeat(32))
+    return chain.from_iterable(map(words_in, map(os.urandom, repeat(32))))
 
 
 class House:

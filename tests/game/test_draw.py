@@ -1,12 +1,14 @@
 """How words become a pocket and boosts."""
 
+import hmac
 import math
 from collections import Counter
+from itertools import islice
 
 import pytest
 
 from croupier import Seeds, Table, load_catalog
-from croupier.game.draw import below, draw, seeded_words
+from croupier.game.draw import below, draw, seeded_series, seeded_words
 from croupier.game.table.tables import Tables
 
 WORD = 2**32
@@ -35,6 +37,16 @@ def test_on_37_pockets_seven_words_are_discarded_and_that_leaves_equal_shares():
 def test_a_discarded_word_gives_way_to_the_next(remainder, is_kept):
     word = remainder * pow(37, -1, WORD) % WORD
     assert below(37, iter([word, word, WORD - 1])) == (word * 37 // WORD if is_kept else 36)
+
+
+@pytest.mark.parametrize("client_seed", ["", "Zoë: 100%d", "🎲" * 128])
+def test_the_words_are_those_of_the_standard_librarys_hmac(client_seed):
+    for length in range(32, 65):
+        key = bytes(range(127 - length, 127))
+        series = seeded_series(Seeds(key.decode(), client_seed, 2**53 - 2))
+        for nonce in 2**53 - 2, 2**53 - 1:
+            blocks = (hmac.digest(key, f"{client_seed}:{nonce}:{n}".encode(), "sha256") for n in range(11))
+            assert b"".join(word.to_bytes(4, "big") for word in islice(next(series), 88)) == b"".join(blocks)
 
 
 def test_the_order_of_the_choices():

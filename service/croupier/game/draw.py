@@ -1,12 +1,11 @@
 """Chooses a pocket and boosts from a stream of random words. Players verify this, so it never changes."""
 
-import hmac
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import accumulate, count
-from struct import unpack
+from struct import Struct
 
 from croupier.game.errors import refusal
 from croupier.game.messages.requests import Seeds
@@ -16,7 +15,12 @@ from croupier.game.table.terms import Terms
 Words = Iterator[int]
 """An endless stream of uniform 32-bit numbers."""
 
+words_in = Struct(">8I").unpack
+"""The eight words of a block of 32 bytes."""
+
 _WORD = 2**32
+_KEY_BYTES = 64
+_INNER_PAD, _OUTER_PAD = (bytes(byte ^ pad for byte in range(256)) for pad in (0x36, 0x5C))
 # Never allow more: HMAC replaces a longer key with its SHA-256, which is the published commitment.
 _SERVER_SEED = re.compile(r"[!-~]{32,64}")
 
@@ -55,15 +59,21 @@ def seeded_words(seeds: Seeds) -> Words:
 
 
 def seeded_series(first: Seeds) -> Iterator[Words]:
-    """The words of a draw with these seeds, then of one with the next nonce, and so on."""
-    # Keying once, and not for each block, takes a quarter off the time of a long series.
-    keyed = hmac.new(first.server_seed.encode(), f"{first.client_seed or ''}:".encode(), "sha256")
+    """The words of a draw with these checked seeds, then of one with the next nonce, and so on."""
+    # HMAC as RFC 2104 defines it, keyed once. The hmac module's wrappers make a long series 30% slower.
+    key = first.server_seed.encode().ljust(_KEY_BYTES, b"\0")
+    new_inner = sha256(key.translate(_INNER_PAD) + f"{first.client_seed or ''}:".encode()).copy
+    new_outer = sha256(key.translate(_OUTER_PAD)).copy
 
     def words(nonce: int) -> Words:
-        for block in count():
-            mac = keyed.copy()
-            mac.update(b"%d:%d" % (nonce, block))
-            yield from unpack(">8I", mac.digest())
+        block = 0
+        while True:  # With `count` and `yield from`, it is 7% slower.
+            inner, outer = new_inner(), new_outer()
+            inner.update(b"%d:%d" % (nonce, block))
+            outer.update(inner.digest())
+            for word in words_in(outer.digest()):  # noqa: UP028
+                yield word
+            block += 1
 
     return map(words, count(first.nonce or 0))
 

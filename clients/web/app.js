@@ -103,10 +103,9 @@ function place(target) {
 }
 
 function takeBack(count) {
-  const player = seats.chosen;
+  const { id, name } = game.state.ledger.seat(seats.chosen);
   attempt(async () => {
-    const bets = await game.takeBack(player, count);
-    const { name } = game.state.ledger.seat(player);
+    const bets = await game.takeBack(id, count);
     notify(`${name} ${bets.length ? `takes back ${counters(staked(bets))}` : "has no chip to take back"}.`);
   });
 }

@@ -13,7 +13,7 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """Serves the manual's example tables, and the one in this folder."""
+    """Serves the manual's example tables, and those in this folder."""
     rules = tmp_path_factory.mktemp("rules")
     for file in *(ROOT / "docs/examples").glob("*.toml"), *Path(__file__).parent.glob("*.toml"):
         shutil.copy(file, rules)

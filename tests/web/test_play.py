@@ -170,6 +170,8 @@ def test_players_are_renamed_added_and_removed_in_mid_game(table):
     table.spin("0")
     table.button("Players").click()
     rows = table.page.locator("#names li")
+    # So that the second row takes the place of the first, as it does on a short screen.
+    table.page.locator("#players-dialog").evaluate("dialog => { dialog.style.marginTop = 0 }")
     table.double_click(table.button("Remove seat 1"), then=lambda: expect(rows).to_have_count(2))
     table.page.get_by_label("Name at seat 2").fill("Player 3")
     table.page.get_by_label("Name at seat 3").fill("Player 2")

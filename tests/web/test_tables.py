@@ -17,6 +17,7 @@ def test_each_table_is_drawn_and_played_from_its_description(open_table, screen)
         ("no-zero", 36, ["1", "2"], "2", 170),
         ("example.boule", 9, ["5"], "5", 70),
         ("example.house", 37, ["dozen-1"], "12", 20),
+        ("test.giant", 128, ["17", "18", "33", "34"], "33", 240),
         ("test.letters", 13, ["A", "B", "G", "H"], "H", 20),
     ]
     for rule_set, pockets, cells, result, winnings in games:

@@ -28,30 +28,38 @@ export function drawStacks(state, projection) {
 
 /** An outline wherever a bet would put a chip. */
 export function drawOutlines(table, projection, position) {
-  return table.chips(position).flatMap(({ position, count }) =>
-    table
-      .spot(position)
-      .points.slice(0, 1)
-      .map((point) =>
-        svg(
-          "g",
-          { class: "outline", "data-position": position, transform: translation(projection, point) },
-          svg("circle", { r: projection.chipRadius }),
-          svg("text", {}, count > 1 ? `×${count}` : ""),
-        ),
-      ),
-  );
+  return table.chips(position).flatMap((chip) => {
+    const [point] = table.spot(chip.position).points;
+    if (!point) return [];
+    return svg(
+      "g",
+      { class: "outline", "data-position": chip.position, transform: translation(projection, point) },
+      svg("circle", { r: projection.chipRadius }),
+      svg("text", {}, chip.count > 1 ? `×${chip.count}` : ""),
+    );
+  });
 }
 
 function drawStack(bets, status, shift) {
   const amount = figure(staked(bets));
-  const players = [...new Set(bets.map((bet) => bet.player))];
-  const layers = bets
-    .slice(-MOST_LAYERS)
-    .map(({ player }, layer, all) =>
-      svg("circle", { class: `edge ${player}`, r: RADIUS, cy: 2.5 * (all.length - layer) }),
-    );
-  const rim = players.map((player, index) =>
+  const layers = bets.slice(-MOST_LAYERS);
+  const edges = layers.map(({ player }, layer) =>
+    svg("circle", { class: `edge ${player}`, r: RADIUS, cy: 2.5 * (layers.length - layer) }),
+  );
+  return svg(
+    "g",
+    { class: `stack ${status}`, transform: `translate(${shift} 0)`, "data-position": bets[0].position },
+    ...edges,
+    ...drawRim([...new Set(bets.map((bet) => bet.player))]),
+    svg("circle", { class: "inlay", r: RADIUS - 11 }),
+    ...(status === "prisoner" ? drawCage() : []),
+    svg("text", { class: "amount", "font-size": Math.min(24, 60 / amount.length) }, amount),
+    ...(status === "late" ? drawLateTag() : []),
+  );
+}
+
+function drawRim(players) {
+  const arcs = players.map((player, index) =>
     svg("circle", {
       class: `face ${player}`,
       r: RADIUS - 6,
@@ -60,22 +68,10 @@ function drawStack(bets, status, shift) {
       "stroke-dashoffset": -index,
     }),
   );
-  return svg(
-    "g",
-    { class: `stack ${status}`, transform: `translate(${shift} 0)`, "data-position": bets[0].position },
-    ...layers,
-    ...rim,
-    svg("circle", {
-      class: "notches",
-      r: RADIUS - (players.length > 1 ? 1 : 4),
-      pathLength: 24,
-      "stroke-width": players.length > 1 ? 2 : 7,
-    }),
-    svg("circle", { class: "inlay", r: RADIUS - 11 }),
-    ...(status === "prisoner" ? drawCage() : []),
-    svg("text", { class: "amount", "font-size": Math.min(24, 60 / amount.length) }, amount),
-    ...(status === "late" ? drawLateTag() : []),
-  );
+  // Deep notches would hide the colours of a shared rim.
+  const depth = players.length > 1 ? 2 : 7;
+  const notches = { class: "notches", r: RADIUS - depth / 2, pathLength: 24, "stroke-width": depth };
+  return [...arcs, svg("circle", notches)];
 }
 
 function drawCage() {

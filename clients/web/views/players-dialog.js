@@ -12,7 +12,8 @@ export function askForPlayers(game, onDone) {
   const { seats, share } = game.state.ledger;
   const dialog = byId("players-dialog");
   byId("names").replaceChildren(...seats.map(nameRow));
-  byId("box").value = (share / COUNTER) * (seats.length + 1);
+  const box = byId("box");
+  box.value = Math.min(Math.max((share / COUNTER) * (seats.length + 1), box.min), box.max);
   byId("seating-note").textContent =
     `A newcomer brings ${counters(share)}. A leaver's bets are called off, and their prisoners surrendered.`;
   byId("add-player").onclick = addPlayer;
@@ -21,7 +22,7 @@ export function askForPlayers(game, onDone) {
 
   const move = (signal, button) =>
     button === byId("restart")
-      ? game.restart(players(), byId("box").valueAsNumber, signal)
+      ? game.restart(players(), box.valueAsNumber, signal)
       : game.reseat(players(), signal);
   openForm(dialog, move, onDone);
 }

@@ -7,7 +7,7 @@ import { Game } from "./game/game.js";
 import { Shelf } from "./game/shelf.js";
 import { announce } from "./views/announcer.js";
 import { renderBetLists } from "./views/bet-lists.js";
-import { askForKey } from "./views/dialogs.js";
+import { askForKey, dismissForm } from "./views/dialogs.js";
 import { Dock } from "./views/dock.js";
 import { byId, onPress, setAvailable } from "./views/dom.js";
 import { Entrance } from "./views/entrance.js";
@@ -45,7 +45,7 @@ onPress(byId("open-players"), () => askForPlayers(game, advise));
 onPress(byId("new-game"), () => askForPlayers(game, advise));
 onPress(byId("refill"), () => refill(game.state.ledger.share));
 ignoreStrayPresses();
-shelf.watch(open);
+shelf.watch(catchUp);
 open();
 
 async function open() {
@@ -56,6 +56,13 @@ async function open() {
   } catch (error) {
     entrance.refuse(error);
   }
+}
+
+/** A form that is open shows the game as it was, so saving it would undo the other tab's move. */
+async function catchUp() {
+  const wasDismissed = dismissForm();
+  await open();
+  if (wasDismissed) warn("The game moved on in another tab, so the form was closed.");
 }
 
 function render() {

@@ -118,6 +118,23 @@ def test_two_tabs_show_one_game_and_pay_a_result_once(table):
         tab.expect_balances("1,005", "1,005", "995", bank="990", felt="5")
 
 
+def test_a_form_left_open_cannot_undo_another_tabs_move(table):
+    other = second_tab(table)
+    closed = "The game moved on in another tab, so the form was closed."
+    table.button("Players").click()
+    other.button("Players").click()
+    other.button("Add a player").click()
+    other.button("Save").click()
+    expect(table.page.locator("#players-dialog")).to_be_hidden()
+    expect(table.notice).to_have_text(closed)
+    table.expect_balances("1,000", "1,000", "1,000", "1,000", bank="1,000")
+
+    table.button("Rules").click()
+    other.change_table("en-prison")
+    expect(table.page.locator("#rules-dialog")).to_be_hidden()
+    expect(table.page.locator("#table-description strong")).to_contain_text("en-prison")
+
+
 def test_a_browser_that_will_not_save_says_so_and_plays_on(table):
     table.page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
     table.bet("red")

@@ -42,14 +42,23 @@ export function openForm(dialog, move, onDone) {
   show(dialog, "");
 }
 
+/** Dismisses the form that `openForm` opened, and returns whether one was open. */
+export function dismissForm() {
+  const dialog = document.querySelector("dialog[open]:not(#key-dialog)");
+  if (dialog) dismiss(dialog);
+  return dialog !== null;
+}
+
 function show(dialog, problem) {
   report(dialog, problem);
-  dialog.querySelector(".cancel").onclick = () => {
-    // As Escape does. The `close` event comes a moment later, when an answer might already have been played.
-    dialog.dispatchEvent(new Event("cancel"));
-    dialog.close();
-  };
+  dialog.querySelector(".cancel").onclick = () => dismiss(dialog);
   dialog.showModal();
+}
+
+/** As Escape does. The `close` event comes a moment later, when an answer might already have been played. */
+function dismiss(dialog) {
+  dialog.dispatchEvent(new Event("cancel"));
+  dialog.close();
 }
 
 function report(dialog, problem) {

@@ -26,6 +26,13 @@ def test_an_illegal_place_says_why_and_takes_no_counter(table):
     table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
 
 
+def test_the_cursor_shows_round_a_chip_and_is_not_drawn_over_it(table):
+    table.bet("17")
+    cursor = table.page.locator("#felt .cursor.shown")
+    assert cursor.bounding_box()["width"] > table.stacks.bounding_box()["width"]
+    expect(table.page.locator("#felt .cursor ~ g .stack")).to_have_count(1)
+
+
 def test_a_game_is_played_by_keyboard(table):
     keyboard = table.page.keyboard
     table.page.get_by_role("link", name="API").focus()

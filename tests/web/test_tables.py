@@ -65,6 +65,27 @@ def test_the_racetrack_shows_and_places_named_bets_and_neighbours(table):
     table.expect_balances("1,048", "1,000", "1,000", bank="952")
 
 
+def test_a_named_bets_label_is_in_the_middle_of_its_button(table):
+    table.change_table("european")
+    above, below = table.button("Tiers").evaluate(
+        """button => {
+            const label = new Range();
+            label.selectNode(button.firstChild);
+            const [inner, outer] = [label, button].map(part => part.getBoundingClientRect());
+            return [inner.top - outer.top, outer.bottom - inner.bottom];
+        }"""
+    )
+    assert above == pytest.approx(below, abs=2)
+
+
+def test_a_table_with_no_bets_on_lines_does_not_suggest_them(table):
+    expect(table.notice).to_have_text("Put a chip on a cell, a line or a corner.")
+    table.change_table("example.boule")
+    expect(table.notice).to_have_text("Put a chip on a cell.")
+    table.click("4", "5")
+    expect(table.notice).to_have_text("There is no bet there. Put the chip on a cell.")
+
+
 def test_a_spot_with_no_cell_has_a_button(table):
     table.change_table("test.letters")
     table.button("Vowels").click()

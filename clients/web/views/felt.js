@@ -28,7 +28,9 @@ export class Felt {
   constructor(game, handlers) {
     this.#game = game;
     this.#handlers = handlers;
-    this.#element.append(...Object.values(this.#layers), this.#cursor);
+    this.#element.append(...Object.values(this.#layers));
+    // It rings a chip from below, so that it crosses out no amount or tag.
+    this.#layers.stacks.before(this.#cursor);
 
     this.#element.addEventListener("pointermove", (event) => {
       if (event.pointerType === "touch") return;
@@ -79,7 +81,7 @@ export class Felt {
     const { chipRadius } = this.#projection;
     const { x, y, width, height } = frame(this.#projection, table.cells, chipRadius + 4);
     this.#element.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
-    this.#cursor.setAttribute("r", chipRadius);
+    this.#cursor.setAttribute("r", chipRadius + 2);
     this.#layers.cells.replaceChildren(...drawCells(table, this.#projection));
     this.preview(undefined);
     this.#aimAt(undefined);

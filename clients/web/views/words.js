@@ -11,7 +11,7 @@ export function advice({ phase, state, ruined }) {
   if (ruined === "players") return "Every player is out of counters.";
   if (ruined === "bank") return "The bank cannot pay another win. Refill it, or start a new game.";
   return {
-    open: "Put a chip on a cell, a line or a corner.",
+    open: `Put a chip on ${placesToBet(state.table)}.`,
     spinning: [boostNews(state.draw), lateWarning(state.table)].join(" ").trim(),
     unpaid: "The result must be paid before play goes on.",
     respin: `The banker must spin again. ${lateWarning(state.table)}`,
@@ -30,7 +30,7 @@ export function offer(table, position, chip) {
 /** Why a chip that touches `cells` makes no bet. */
 export function noBet(table, cells) {
   const names = [...new Set(cells.map((cell) => positionName(table, cell.position)))];
-  if (names.length === 0) return "There is no bet there. Put the chip on a cell, a line or a corner.";
+  if (names.length === 0) return `There is no bet there. Put the chip on ${placesToBet(table)}.`;
   return `This table has no bet ${names.length > 1 ? "between" : "on"} ${listed(names)}.`;
 }
 
@@ -85,6 +85,12 @@ function fortunes(results, spin) {
     released && `has ${figure(released)} released`,
     returned && `has ${spin === VOID ? "" : "a late "}${figure(returned)} returned`,
   ].filter(Boolean);
+}
+
+function placesToBet({ spots, cells }) {
+  const inCells = new Set(cells.map(({ position }) => position));
+  const hasLines = spots.some(({ position, points }) => points.length > 0 && !inCells.has(position));
+  return hasLines ? "a cell, a line or a corner" : "a cell";
 }
 
 function chipList(table, position) {

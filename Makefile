@@ -3,6 +3,8 @@ BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEVELOPMENT := .venv/.development
 STUBS ?= service
+# A file's tests share servers, so each file stays in one process.
+IN_PARALLEL := --numprocesses=2 --dist=loadfile
 
 .PHONY: serve test test-browser test-install test-strain test-release lint format stubs check-stubs pins benchmark
 
@@ -10,13 +12,13 @@ serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in A
 	@exec $(BIN)/croupier serve $(ARGS)
 
 test: $(DEVELOPMENT) ## Run the tests that need only Python.
-	$(BIN)/pytest -q $(ARGS)
+	$(BIN)/pytest -q $(IN_PARALLEL) $(ARGS)
 
 test-browser: $(DEVELOPMENT) ## Test the pages in Chromium, and the main flow in Firefox.
 	$(BIN)/pytest -q -m browser tests/web $(ARGS)
 
 test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checkout, and serve from each.
-	$(BIN)/pytest -q -m install $(ARGS)
+	$(BIN)/pytest -q -m install --numprocesses=2 $(ARGS)
 
 test-strain: $(DEVELOPMENT) ## Flood one worker on loopback, and check its memory and its health checks.
 	$(BIN)/pytest -q -m strain $(ARGS)

@@ -22,6 +22,7 @@ class Wheel:
             raise mistake("wheel.clockwise", cause + _hint(odd[0]))
         self.pockets = tuple(sorted(set(clockwise), key=_pocket_order))
         self.ranks = {pocket: rank for rank, pocket in enumerate(self.pockets)}
+        self.nothing_on_each = dict.fromkeys(self.pockets, 0)
         self._description = f"this wheel ({', '.join(_runs(self.pockets))})"
         self.read(plan.clockwise, "wheel.clockwise")  # Finds a pocket that is listed twice.
         red = self.read(plan.red, "wheel.red")

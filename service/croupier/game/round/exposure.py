@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from croupier.game.felt.places import FeltSpot, Place
+from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.requests import Bet, CarriedBet
 from croupier.game.table.fates import fate_of, if_free
 from croupier.game.table.terms import Terms
@@ -28,11 +29,12 @@ class Risk:
             self.slips[player] += prospects
         return self
 
-    def by_pocket(self) -> dict[str, int]:
-        payouts: dict[str, int] = {}
+    def by_pocket(self, wheel: Wheel) -> dict[str, int]:
+        """In pocket order."""
+        payouts = wheel.nothing_on_each.copy()
         for spot, payout in self.by_spot.items():
             for pocket in spot.pockets:
-                payouts[pocket] = payouts.get(pocket, 0) + payout
+                payouts[pocket] += payout
         for slip in self.slips.values():
             for pocket, withheld in _withheld(slip, self._max_win or 0):
                 payouts[pocket] -= withheld

@@ -1,14 +1,13 @@
 """Says before the spin whether bets can be accepted, and what they could cost the house."""
 
 from croupier.game.errors import violation
-from croupier.game.felt.places import FeltSpot, Place
+from croupier.game.felt.places import FeltSpot
 from croupier.game.messages.answers import Check, Exposure, ValidateBetsResponse
 from croupier.game.messages.requests import ValidateBetsRequest
 from croupier.game.round.checking import place_bets
 from croupier.game.round.exposure import Prospect, Risk, prospects_of
 from croupier.game.round.placement import Placement
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.fates import LOST, Fate, fate_of
 
 _CLOSED = "The bet was placed before betting opened, or after it closed."
 
@@ -19,19 +18,17 @@ def validate(table: CompiledTable, request: ValidateBetsRequest) -> ValidateBets
         placement.violations[index] = violation(f"bets[{index}].placed_at_ms", "BETTING_CLOSED", _CLOSED)
     risk = Risk(table.max_win)
     checks = _checks(placement, risk)
-    for bet, place in zip(placement.carried, placement.carried_places, strict=True):
-        risk.add(bet.player or "", prospects_of(table.terms, bet, place))
-    payouts = risk.by_pocket()
-    exposure = [Exposure(pocket, payouts.get(pocket, 0)) for pocket in table.terms.wheel.pockets]
+    for index, bet in enumerate(placement.carried):
+        risk.add(bet.player or "", prospects_of(table.terms, bet, placement.carried_places[index]))
+    payouts = risk.by_pocket(table.terms.wheel)
+    exposure = list(map(Exposure, payouts, payouts.values()))
     return ValidateBetsResponse(not placement.violations, table.digest, checks, exposure)
 
 
 def _checks(placement: Placement, risk: Risk) -> list[Check]:
     """Each bet with no violation is also added to `risk`."""
     terms, violations, max_win = placement.table.terms, placement.violations, placement.table.max_win
-    spots, by_spot = terms.offered.intersection(placement.places), risk.by_spot
-    wins: dict[Place, Fate] = {spot: terms.won(spot, terms.top_boost) for spot in spots}
-    spared = fate_of(terms.play, LOST, "spared")
+    wins, by_spot, spared = terms.top_wins, risk.by_spot, terms.spared_fate
     sparing = terms.sparing if spared.numerator else None
     alike: dict[object, tuple[list[Prospect], int]] = {}
     checks = []
@@ -52,7 +49,7 @@ def _checks(placement: Placement, risk: Risk) -> list[Check]:
         else:
             if (key := (place, bet.stake, bet.free)) not in alike:
                 prospects = prospects_of(terms, bet, place)
-                alike[key] = prospects, max(Risk(max_win).add("", prospects).by_pocket().values())
+                alike[key] = prospects, max(Risk(max_win).add("", prospects).by_pocket(terms.wheel).values())
             prospects, most = alike[key]
             risk.add(bet.player or "", prospects)
         checks.append(Check(bet.id or "", place.position, most, place.kind))

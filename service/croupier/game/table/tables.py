@@ -12,10 +12,11 @@ from croupier.game.table.catalog import Catalog, unknown_name
 from croupier.game.table.compiled import CompiledTable, ResolvedTable
 from croupier.game.table.odds import fraction_text
 
-KEPT_BYTES: Final = 24 * 2**20
+KEPT_BYTES: Final = 32 * 2**20
 # Roughly what each takes in memory.
 _BYTES_OF_TERMS = 9000
 _BYTES_OF_LIMITS = 2500
+_BYTES_OF_A_SPOT = 30
 _BYTES_OF_A_SPOTS_OWN_TERMS = 500
 
 
@@ -37,7 +38,8 @@ class Tables:
         if table is None:
             table = self._compile(choice)
             own = len(table.terms.own_prices) + len(table.terms.sparing)
-            self._keep(key, table, _BYTES_OF_TERMS + 2 * len(text) + own * _BYTES_OF_A_SPOTS_OWN_TERMS)
+            of_spots = len(table.terms.offered) * _BYTES_OF_A_SPOT + own * _BYTES_OF_A_SPOTS_OWN_TERMS
+            self._keep(key, table, _BYTES_OF_TERMS + 2 * len(text) + of_spots)
         if choice.limits:
             key = table, json.encode(choice.limits)
             table = self._kept.get(key) or self._keep(key, table.with_limits(choice.limits), _BYTES_OF_LIMITS)

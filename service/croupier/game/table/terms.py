@@ -1,6 +1,6 @@
 """What a rule set and a payout table offer and pay on a felt.
 
-It holds a price for each kind, not for each spot, so that it is quick to make and small to keep.
+It is built from a price for each kind, not for each spot, so that it is quick to make and small to keep.
 """
 
 from fractions import Fraction
@@ -35,6 +35,7 @@ class Terms:
         self._wins = {kind: won_at(odds) for kind, odds in payouts.prices.items()}
         self.top_boost = won_at(payouts.max_boost) if payouts.max_boost else None
 
+        self.spared_fate = fate_of(self.play, LOST, "spared")
         self.spared = {zero: rules.spots_spared_by(zero, notation) for zero in self.wheel.zeros}
         self.sparing: dict[FeltSpot, list[str]] = {}
         """The zeros that do something other than take a bet on the spot."""
@@ -69,6 +70,11 @@ class Terms:
         least = {s.position: prices[0].get(s) or prices[1][s.kind] for s in straight if s in self.offered}
         return Boosts(self.wheel, least, self.payouts.max_boost)
 
+    @cached_property
+    def top_wins(self) -> dict[FeltSpot, Fate]:
+        """What each spot on offer pays at max_boost."""
+        return {spot: self.won(spot, self.top_boost) for spot in self.offered}
+
     def won(self, spot: FeltSpot, boost: Fate | None = None) -> Fate:
         if boost and spot.kind == "straight":
             return boost
@@ -96,7 +102,7 @@ class Terms:
             # Each spot's share must be a whole number of that spot's steps.
             steps = ((self.stake_step(spot), count) for spot, count in place.chips.items())
             return place.chip_count * lcm(*(step // gcd(step, count) for step, count in steps))
-        spared = fate_of(self.play, LOST, "spared") if place in self.sparing else LOST
+        spared = self.spared_fate if place in self.sparing else LOST
         return lcm(self.won(place).denominator, spared.denominator)
 
     def edge(self, spot: FeltSpot) -> Fraction:

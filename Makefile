@@ -15,7 +15,7 @@ test: $(DEVELOPMENT) ## Run the tests that need only Python.
 	$(BIN)/pytest -q $(IN_PARALLEL) $(ARGS)
 
 test-browser: $(DEVELOPMENT) ## Test the pages in Chromium, and the main flow in Firefox.
-	$(BIN)/pytest -q -m browser tests/web $(ARGS)
+	$(BIN)/pytest -q -m browser $(IN_PARALLEL) tests/web $(ARGS)
 
 test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checkout, and serve from each.
 	$(BIN)/pytest -q -m install --numprocesses=2 $(ARGS)

@@ -38,7 +38,7 @@ def fill(message, generator, chances, depth=0):
             field, generator.choice([0, 0.5, 1, 1])
         ):
             continue
-        target, count = getattr(message, field.name), generator.choice([1, 2, 9 if depth < 2 else 1])
+        target, count = getattr(message, field.name), generator.choice([1, 2, (30, 9, 1)[min(depth, 2)]])
         if hasattr(target, "items"):
             value = field.message_type.fields_by_name["value"]
             for key in "ba":

@@ -19,18 +19,23 @@ from croupier.v1 import settlement_pb2 as pb
 RequestT = TypeVar("RequestT", bound=msgspec.Struct)
 
 _FEWEST_FOR_ROWS = 24
-_LIST_OF_BETS: dict[type, Any] = {
-    SettleSpinResponse: pb.SettleSpinResponse.DESCRIPTOR.fields_by_name["results"],
-    ValidateBetsResponse: pb.ValidateBetsResponse.DESCRIPTOR.fields_by_name["checks"],
+_LONG_LISTS: dict[type, list[Any]] = {
+    shape: [getattr(pb, shape.__name__).DESCRIPTOR.fields_by_name[name] for name in names]
+    for shape, names in {
+        SettleSpinResponse: ("results", "players"),
+        ValidateBetsResponse: ("checks",),
+    }.items()
 }
 
 
 def encode(message: msgspec.Struct) -> bytes:
-    shape = type(message)
-    if (field := _LIST_OF_BETS.get(shape)) and len(rows := getattr(message, field.name)) >= _FEWEST_FOR_ROWS:
-        with suppress(TypeError, IndexError):
-            return row_writer(field)(rows) + encode(msgspec.structs.replace(message, **{field.name: []}))
-    return encode_plain(shape, msgspec.to_builtins(message))
+    shape, written = type(message), b""
+    for field in _LONG_LISTS.get(shape, ()):
+        if len(rows := getattr(message, field.name)) >= _FEWEST_FOR_ROWS:
+            with suppress(TypeError, IndexError):
+                written += row_writer(field)(rows)
+                message = msgspec.structs.replace(message, **{field.name: []})
+    return encode_plain(shape, msgspec.to_builtins(message)) + written
 
 
 def encode_plain(shape: type[msgspec.Struct], fields: dict[str, Any]) -> bytes:

@@ -1,4 +1,4 @@
-"""Writes an answer's list of results or checks as protobuf, in three fifths of the library's time.
+"""Writes an answer's long list of results, checks or players as protobuf, in 0.6 of the library's time.
 
 Most fields of a row are the same for every bet on a spot, so the library makes their bytes once. A loop that
 is generated from the schema adds each bet's own text and amounts; one that went field by field was no gain.
@@ -23,9 +23,9 @@ _LOOP = """
 def write(rows):
     parts = []
     for row in rows:
-        key = {shared}
+        key = ({shared})
         {texts}
-        body = f"{pieces}{{shared.get(key) or new_shared(key)}}"
+        body = f"{pieces}"
         {amounts}
         parts += heads[len(body)], body
     return "".join(parts).encode("latin-1")
@@ -55,7 +55,8 @@ def row_writer(field: Any) -> Callable[[Sequence[Struct]], bytes]:
     source = _LOOP.format(
         shared="".join(f"row.{name}, " for name in shared),
         texts="\n        ".join(map(_TEXT.format, texts)),
-        pieces="".join(map(_PIECE.format, texts)),
+        pieces="".join(map(_PIECE.format, texts))
+        + ("{shared.get(key) or new_shared(key)}" if shared else ""),
         amounts="\n        ".join(map(_AMOUNT.format, amounts)),
     )
     exec(source, names)

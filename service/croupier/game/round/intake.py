@@ -33,14 +33,17 @@ class Intake(Struct):
 def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None) -> Intake:
     """Each rule makes its own pass, over no more than it must, which takes half the time of one loop."""
     known = notation.known
-    places = [known.get(bet.position) if bet.point is None and not bet.free else None for bet in bets]
+    places = [
+        known.get(bet.position) if bet.point is None and bet.stake > 0 and not bet.free else None
+        for bet in bets
+    ]
     unusual = [] if all(places) else [index for index, place in enumerate(places) if place is None]
     ids, stakes = {bet.id or "" for bet in bets}, _stakes_by_player(bets)
     # A known position was checked when it was first read.
     positions = [bets[index].position or "" for index in unusual] if unusual else []
-    found = _field_violations("bets", bets, ids, stakes, positions)
+    found = _text_violations("bets", bets, ids, stakes, positions)
     if unusual:
-        found.append(_point_violations(bets, unusual))
+        found += _stake_violations("bets", bets, unusual), _point_violations(bets, unusual)
     if window is not None:
         found.append(_missing_times(bets))
     if len(ids) < len(bets) and any(ids):
@@ -64,7 +67,8 @@ def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake
         for index, bet in enumerate(carried)
         if bet.newer_fields
     )
-    _refuse([*_field_violations("carried", carried, ids, stakes, positions), newer])
+    found = _text_violations("carried", carried, ids, stakes, positions)
+    _refuse([*found, _stake_violations("carried", carried, range(len(carried))), newer])
     return Intake(list(map(notation.read_position, positions)), stakes, [])
 
 
@@ -86,7 +90,7 @@ def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:
     return stakes
 
 
-def _field_violations(
+def _text_violations(
     name: str,
     bets: Sequence[Bet | CarriedBet],
     ids: Collection[str],
@@ -101,13 +105,13 @@ def _field_violations(
     ):
         if texts and max(map(len, texts)) > most:
             found.append(_long_texts(name, bets, field, most))
-    if low := {bet.stake for bet in bets if bet.stake < 1}:
-        found.append(
-            (index, violation(f"{name}[{index}].stake", "INVALID_STAKE", _NO_STAKE))
-            for index, bet in enumerate(bets)
-            if bet.stake in low
-        )
     return found
+
+
+def _stake_violations(name: str, bets: Sequence[Bet | CarriedBet], indexes: Iterable[int]) -> Found:
+    for index in indexes:
+        if bets[index].stake < 1:
+            yield index, violation(f"{name}[{index}].stake", "INVALID_STAKE", _NO_STAKE)
 
 
 def _long_texts(name: str, bets: Sequence[Bet | CarriedBet], field: str, most: int) -> Found:

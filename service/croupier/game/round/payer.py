@@ -34,10 +34,11 @@ class Payer:
             fate = if_free(fate)
         payout = fate.payout(stake)
         result = Result(id_, player, place.position, stake, fate.outcome, payout, 0, place.kind, fate.pays)
-        if fate.held:
+        if free:
+            result.free = True
+        elif fate.held:
             result.held = stake
             self.held.append(CarriedBet(id_, player, place.position, stake, fate.prison_depth))
-        result.free = free
         if self._max_win:
             result.capped = self._withhold(player, fate.winnings(stake))
             result.payout -= result.capped

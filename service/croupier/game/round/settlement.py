@@ -98,12 +98,12 @@ def _pay_new_bets(round_: Round, payer: Payer) -> dict[int, Result]:
     fates: dict[Place, Fate | None] = {}
     for index in indexes:
         bet, place = bets[index], places[index]
-        if index in rejected:
+        if rejected and index in rejected:
             fate: Fate | None = REJECTED
-        elif index in late:
+        elif late and index in late:
             fate = late_fate(terms.play)
         else:
-            fate = fates[place] = fates.get(place) or payer.fate(place)
+            fate = fates.get(place) or fates.setdefault(place, payer.fate(place))
         results[index] = payer.pay(bet, place, fate, bet.free or False)
     for index, violation in rejected.items():
         results[index].violation = violation

@@ -8,13 +8,13 @@ from croupier.game.errors import (
     RefusedError,
     TooManyBetsError,
     or_refusal,
-    too_long,
     too_many_bets,
     too_many_rounds,
 )
 from croupier.game.messages import answers, requests
-from croupier.game.messages.sizes import MAX_BETS, MAX_NAME_LENGTH, MAX_ROUNDS
+from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
 from croupier.game.round.checking import count_bets
+from croupier.game.round.labels import check_labels
 from croupier.game.round.settlement import Round, Settlement, read_round, settle
 from croupier.game.round.validation import validate
 from croupier.game.table.catalog import Catalog
@@ -74,8 +74,7 @@ class House:
 
     def draw_spin(self, request: requests.DrawSpinRequest) -> answers.DrawSpinResponse:
         table, seeds, round_id = self.tables.find(request.table), request.seeds, request.round_id or ""
-        if len(round_id) > MAX_NAME_LENGTH:
-            raise RefusedError([too_long("round_id", round_id)])
+        check_labels(request)
         if seeds:
             check_seeds(seeds)
         spin, boosts = draw(table.terms, seeded_words(seeds) if seeds else system_words())

@@ -410,6 +410,13 @@ export interface components {
             on_invalid?: ("refuse" | "return") | null;
             /** @description Leaves results and carried_results empty, for a back end that only credits players. */
             omit_results?: boolean | null;
+            /**
+             * @description The caller's labels for the round, such as currency: EUR. They go into the round log and change no
+             *     answer. At most 8: a key is 1 to 32 of a-z, 0-9 and _, and a value is 1 to 128 characters.
+             */
+            tags?: {
+                [key: string]: string;
+            } | null;
         };
         /**
          * SettleBatchRequest
@@ -435,6 +442,10 @@ export interface components {
             round_id?: string | null;
             /** @description Makes the draw a pure function, which a player can check once the server seed is revealed. */
             seeds?: components["schemas"]["Seeds"] | null;
+            /** @description The caller's labels for the round, as in SettleSpin. */
+            tags?: {
+                [key: string]: string;
+            } | null;
         };
         /**
          * Seeds

@@ -1170,6 +1170,26 @@ class SettleSpinRequest(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class TagsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TABLE_FIELD_NUMBER: _builtins.int
     SPIN_FIELD_NUMBER: _builtins.int
     BETS_FIELD_NUMBER: _builtins.int
@@ -1179,6 +1199,7 @@ class SettleSpinRequest(_message.Message):
     BOOSTS_FIELD_NUMBER: _builtins.int
     ON_INVALID_FIELD_NUMBER: _builtins.int
     OMIT_RESULTS_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
     spin: _builtins.str
     """A pocket, "no-spin" or "void"."""
     round_id: _builtins.str
@@ -1200,6 +1221,12 @@ class SettleSpinRequest(_message.Message):
     def boosts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Pocket to its straight-up odds for this spin alone."""
 
+    @_builtins.property
+    def tags(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The caller's labels for the round, such as currency: EUR. They go into the round log and change no
+        answer. At most 8: a key is 1 to 32 of a-z, 0-9 and _, and a value is 1 to 128 characters.
+        """
+
     def __init__(
         self,
         *,
@@ -1212,10 +1239,11 @@ class SettleSpinRequest(_message.Message):
         boosts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         on_invalid: Global___OnInvalid.ValueType = ...,
         omit_results: _builtins.bool = ...,
+        tags: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "boosts", b"boosts", "carried", b"carried", "omit_results", b"omit_results", "on_invalid", b"on_invalid", "round_id", b"round_id", "spin", b"spin", "table", b"table", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "boosts", b"boosts", "carried", b"carried", "omit_results", b"omit_results", "on_invalid", b"on_invalid", "round_id", b"round_id", "spin", b"spin", "table", b"table", "tags", b"tags", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1986,9 +2014,30 @@ class DrawSpinRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class TagsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TABLE_FIELD_NUMBER: _builtins.int
     ROUND_ID_FIELD_NUMBER: _builtins.int
     SEEDS_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
     round_id: _builtins.str
     """Comes back untouched."""
     @_builtins.property
@@ -1997,16 +2046,21 @@ class DrawSpinRequest(_message.Message):
     def seeds(self) -> Global___Seeds:
         """Makes the draw a pure function, which a player can check once the server seed is revealed."""
 
+    @_builtins.property
+    def tags(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The caller's labels for the round, as in SettleSpin."""
+
     def __init__(
         self,
         *,
         table: Global___Table | None = ...,
         round_id: _builtins.str = ...,
         seeds: Global___Seeds | None = ...,
+        tags: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seeds", b"seeds", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["round_id", b"round_id", "seeds", b"seeds", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["round_id", b"round_id", "seeds", b"seeds", "table", b"table", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

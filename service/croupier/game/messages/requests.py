@@ -117,6 +117,7 @@ class SettleSpinRequest(Strict, frozen=True):
     boosts: dict[str, str] | None = None
     on_invalid: OnInvalid | None = None
     omit_results: bool | None = False
+    tags: dict[str, str] | None = None
 
 
 class SettleBatchRequest(Strict, frozen=True):
@@ -161,3 +162,4 @@ class DrawSpinRequest(Strict, frozen=True):
     table: Table = Table()
     round_id: str | None = None
     seeds: Seeds | None = None
+    tags: dict[str, str] | None = None

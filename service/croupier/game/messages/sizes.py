@@ -7,6 +7,7 @@ MAX_BETS: Final = 100_000
 MAX_ROUNDS: Final = 1_000
 MAX_NAME_LENGTH: Final = 128
 MAX_POSITION_LENGTH: Final = 256
+MAX_TAGS: Final = 8
 MAX_VIOLATIONS: Final = 100
 # JavaScript holds every whole number up to this one exactly.
 MAX_EXACT_NUMBER: Final = 2**53 - 1

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from croupier.game.errors import RefusedError, quoted, refusal, too_long
+from croupier.game.errors import RefusedError, quoted, refusal
 from croupier.game.felt.places import Place
 from croupier.game.messages.answers import PlayerTotals, Result, SettleSpinResponse, Totals
 from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.sizes import MAX_NAME_LENGTH
 from croupier.game.messages.vocabulary import VOID, WITHOUT_A_POCKET
 from croupier.game.round.checking import place_bets
+from croupier.game.round.labels import check_labels
 from croupier.game.round.payer import Payer
 from croupier.game.round.placement import Placement
 from croupier.game.table.compiled import CompiledTable
@@ -39,8 +39,7 @@ def read_round(table: CompiledTable, request: SettleSpinRequest) -> Round:
     if spin not in terms.wheel.ranks and spin not in WITHOUT_A_POCKET:
         cause = f"{quoted(spin)} is not a spin" if spin else "The spin is missing"
         raise refusal("spin", "INVALID_SPIN", f"{cause}. Send a pocket of {terms.wheel}, no-spin or void.")
-    if request.round_id and len(request.round_id) > MAX_NAME_LENGTH:
-        raise RefusedError([too_long("round_id", request.round_id)])
+    check_labels(request)
     odds = terms.boosts.read(request.boosts).get(spin) if request.boosts else None
     placement = place_bets(table, request, may_surrender=spin in WITHOUT_A_POCKET)
     return Round(request, placement, spin, won_at(odds) if odds else None)

@@ -95,7 +95,7 @@ def test_many_violations_are_cut_to_fit_the_trailer(doors):
     assert len(over_rest) == 100
     assert len(over_grpc) > 1
     assert over_grpc == over_rest[: len(over_grpc)]
-    assert len(dict(raised.value.trailing_metadata())["grpc-status-details-bin"]) <= 4096
+    assert len(dict(raised.value.trailing_metadata())["grpc-status-details-bin"]) <= 2400
 
 
 def test_health_and_reflection(doors):

@@ -1,28 +1,49 @@
 """The lines of a round log. Operators keep these for years, so a released format never changes."""
 
 from datetime import datetime
-from typing import Final, Generic, TypeVar
+from hashlib import sha256
+from typing import Annotated, Final, Generic, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from croupier.game.messages.answers import DrawSpinResponse
 from croupier.game.messages.requests import DrawSpinRequest, Table
+from croupier.game.messages.sizes import MAX_EXACT_NUMBER
 
 PartT = TypeVar("PartT")
 """A message when it is written, and its raw JSON when it is read, so that a reader can skip it cheaply."""
 
+Count = Annotated[int, Meta(ge=0, le=MAX_EXACT_NUMBER)]
+Time = Annotated[datetime, Meta(tz=True)]
+
 FORMAT: Final = 1
+UNCHAINED_FORMAT: Final = 1
+CHAINED_FORMAT: Final = 2
 
 
-class _Line(Struct, tag_field="type", gc=False):
-    sequence: int
+def hash_of(line: bytes | bytearray | memoryview) -> str:
+    """The hash of a line, which is given without its line ending or a byte-order mark."""
+    return sha256(line).hexdigest()
+
+
+class _Link(Struct, tag_field="type", kw_only=True, omit_defaults=True, gc=False):
+    previous: str | None = None
+    """The hash of the line before. Format 1 has none, and nor has the header of a writer's first file."""
+
+
+class _Line(_Link):
+    sequence: Count
     """Counts a file's lines from 1, so that a missing one shows."""
 
 
 class Header(_Line, tag="header"):
     format: int
     version: str
-    time: datetime
+    time: Time
+    writer: str | None = None
+    """The random id of one run of one worker. Format 1 has none."""
+    file: Count | None = None
+    """Counts a writer's files from 1. Format 1 has none."""
 
 
 class Rules(_Line, Generic[PartT], tag="rules"):
@@ -35,7 +56,7 @@ class Rules(_Line, Generic[PartT], tag="rules"):
 
 
 class Record(_Line, Generic[PartT]):
-    time: datetime
+    time: Time
     request_id: str
     call: str
     request: PartT
@@ -50,21 +71,39 @@ class Draw(Record[PartT], tag="draw"):
     pass
 
 
+class End(_Line, tag="end"):
+    """Closes a file in order."""
+
+    last: bool = False
+    """Whether the writer is stopping, so that no file follows."""
+
+
+class Checkpoint(Struct):
+    """A writer's latest line, as its worker prints it on standard error."""
+
+    event: Literal["checkpoint"]
+    writer: str
+    file: Count
+    sequence: Count
+    hash: str
+
+
 class PublicSeeds(Struct):
     commitment: str
     client_seed: str
-    nonce: int
+    nonce: Count
 
 
 class PublicDrawRequest(Struct, omit_defaults=True):
-    """A draw's request. It has no place for the server seed."""
+    """A draw's request. The server seed has no place in it."""
 
     table: Table
     round_id: str | None = None
     seeds: PublicSeeds | None = None
+    tags: dict[str, str] | None = None
 
     @classmethod
     def of(cls, request: DrawSpinRequest, answer: DrawSpinResponse) -> "PublicDrawRequest":
         seeds, commitment = request.seeds, answer.commitment or ""
         public = PublicSeeds(commitment, seeds.client_seed or "", seeds.nonce or 0) if seeds else None
-        return cls(request.table, request.round_id, public)
+        return cls(request.table, request.round_id, public, request.tags or None)

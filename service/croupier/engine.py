@@ -61,12 +61,13 @@ class Engine:
         *,
         round_id: str | None = None,
         seeds: requests.Seeds | None = None,
+        tags: dict[str, str] | None = None,
     ) -> answers.DrawSpinResponse:
-        """`round_id` and `seeds` go with a table, as in the clients. A whole request holds its own."""
+        """The keywords go with a table, as in the clients. A whole request holds its own."""
         if not isinstance(request, requests.DrawSpinRequest):
-            request = requests.DrawSpinRequest(getattr(request, "table", request), round_id, seeds)
-        elif round_id is not None or seeds is not None:
-            raise TypeError("Put round_id and seeds in the DrawSpinRequest.")
+            request = requests.DrawSpinRequest(getattr(request, "table", request), round_id, seeds, tags)
+        elif (round_id, seeds, tags) != (None, None, None):
+            raise TypeError("Put round_id, seeds and tags in the DrawSpinRequest.")
         return self._house.draw_spin(_checked(request, requests.DrawSpinRequest))
 
 

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from croupier import Engine, RefusedError, Table, load_catalog
 from croupier.cli.options import compiled_table
 from croupier.cli.rule_file_text import rule_file_text
+from croupier.game.catalog import Catalog
+from croupier.game.table.documents import document_of, tables_in
 from tests.support import strategies
 from tests.support.server import CROUPIER, ROOT, croupier, running_server
 from tests.support.traffic import doors_of
@@ -38,6 +40,23 @@ def test_every_preset_and_example(name):
 @pytest.mark.parametrize("name", CATALOG.payout_tables)
 def test_every_payout_table(name):
     assert_round_trip(Table("european", name, allow_player_edge=True))
+
+
+def test_a_boost_plan_whose_counts_have_unequal_weights(tmp_path):
+    plan = 'boost_plan = { counts = { 0 = 7, 2 = 3, 5 = 1 }, odds = { "49:1" = 2, "99:1" = 5 } }'
+    (tmp_path / "a.toml").write_text(f'[payout_table]\nname = "acme.a"\nextends = "multiplier"\n{plan}')
+    assert_round_trip(Table("european", "acme.a"), Engine(load_catalog(tmp_path)))
+
+
+@pytest.mark.parametrize("name", CATALOG.rule_sets)
+def test_a_document_keeps_its_names_and_reads_back_through_json(name):
+    rules, payouts = tables_in(json.loads(json.dumps(document_of(*named_tables(name)))))
+    copy = Engine(Catalog({name: rules}, {payouts.name: payouts}))
+    assert copy.describe_table(Table(name)) == ENGINE.describe_table(Table(name))
+
+
+def named_tables(name):
+    return CATALOG.rule_sets[name], CATALOG.payout_tables[CATALOG.rule_sets[name].payout_table]
 
 
 def some_of(**fields):

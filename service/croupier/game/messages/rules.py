@@ -1,5 +1,7 @@
 """The rules of play, as a table has them and as a request or a rule file overrides them."""
 
+from typing import Final
+
 from msgspec import Struct
 
 from croupier.game.messages.shapes import Strict
@@ -33,3 +35,7 @@ class Rules(Strict, frozen=True):
     late_bets: LateBets | None = None
     rounding: Rounding | None = None
     offers: dict[str, bool] | None = None
+
+
+RULE_NAMES: Final = tuple(name for name in Rules.__struct_fields__ if name != "offers")
+"""The rules that hold one value each."""

@@ -66,10 +66,6 @@ class PayoutTable(Struct, frozen=True):
                     prices[spot] = odds
                 if cause:
                     raise refusal(member(f"{path}.position_payouts", key), "INVALID_RULES", cause)
-        for spot, odds in prices.items():
-            if spot.kind == "straight" and self.max_boost and odds > self.max_boost:
-                message = f"The straight-up odds are above max_boost, {self.max_boost_text}."
-                raise refusal(f"{path}.position_payouts.{spot.position}", "INVALID_RULES", message)
         return prices
 
     def price_list(self) -> dict[str, str]:

@@ -31,6 +31,10 @@ class Terms:
         self.notation, self.felt, self.wheel = notation, notation.felt, notation.felt.wheel
         self.rules, self.play, self.payouts = rules, rules.play, payouts
         self.own_prices = payouts.own_prices(notation, prices_path)
+        for spot, odds in self.own_prices.items():
+            if spot.kind == "straight" and payouts.max_boost and odds > payouts.max_boost:
+                message = f"The straight-up odds are above max_boost, {payouts.max_boost_text}."
+                raise refusal(f"{prices_path}.position_payouts.{spot.position}", "INVALID_RULES", message)
         self._own_wins = {spot: won_at(odds) for spot, odds in self.own_prices.items()}
         self._wins = {kind: won_at(odds) for kind, odds in payouts.prices.items()}
         self.top_boost = won_at(payouts.max_boost) if payouts.max_boost else None

@@ -1,67 +1,98 @@
-"""Installs the committed project outside the checkout, as a user would, and serves from there."""
+"""Installs the committed project outside the checkout, in each way that a user may, and uses it there."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from croupier import __version__
+from tests.support.environments import UV, Environment, run
 from tests.support.server import ROOT, running_server
 from tests.support.traffic import doors_of, round_of
 
 pytestmark = pytest.mark.install
 
+WAYS = ["folder", "editable", "source archive", "wheel", "git"]
+SETTLE = """
+import sys
+from croupier_client import *
+request = SettleSpinRequest(Table("american"), "17", [Bet(position="17", stake=1)])
+print(Client(sys.argv[1]).settle_spin(request).totals.payout)
+"""
 
-def run(*command):
-    subprocess.run(command, check=True, timeout=500)
+
+@pytest.fixture(scope="module")
+def unzipped(tmp_path_factory):
+    """The project as a downloaded zip archive gives it, with no history and no link."""
+    directory = tmp_path_factory.mktemp("zip")
+    run("git", "-C", ROOT, "archive", "--output", directory / "project.zip", "HEAD")
+    shutil.unpack_archive(directory / "project.zip", directory / "project")
+    return directory / "project"
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_serves(tmp_path, source):
-    if source == "wheel":
-        # With no flag, build makes the wheel from the source archive, which tests both.
-        run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
-        (package,) = tmp_path.glob("*.whl")
-    else:
-        package = f"git+{ROOT.as_uri()}"
-    environment = tmp_path / "environment"
-    run(sys.executable, "-m", "venv", "--without-pip", environment)
-    pip = [sys.executable, "-m", "pip", "--python", environment / "bin/python"]
-    run(*pip, "install", "-q", "--no-compile", "-c", ROOT / "requirements.txt", package)
+def requirement(way, unzipped, folder, scratch):
+    """The installer's arguments for the package in `folder`."""
+    if way == "git":
+        return [f"git+{ROOT.as_uri()}" + (f"#subdirectory={folder}" if folder else "")]
+    if way in ("folder", "editable"):
+        return [*(["--editable"] if way == "editable" else []), unzipped / folder]
+    flag, pattern = ("--wheel", "*.whl") if way == "wheel" else ("--sdist", "*.tar.gz")
+    run(UV, "build", "-q", flag, "--out-dir", scratch, unzipped / folder)
+    return list(scratch.glob(pattern))
 
-    with (
-        running_server(command=[environment / "bin/croupier"], cwd=tmp_path) as server,
-        doors_of(server) as doors,
-    ):
+
+def pinned(directory, *packages):
+    environment = Environment(directory / "environment").create()
+    environment.install("--constraint", ROOT / "requirements.txt", *packages)
+    return environment
+
+
+def installed(environment):
+    return {path.name for path in environment.directory.glob("lib/*/site-packages/*")}
+
+
+def settle(environment, url):
+    return subprocess.run([environment.python, "-I", "-c", SETTLE, url], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_an_installed_copy_serves(tmp_path, unzipped, way):
+    environment = pinned(tmp_path, *requirement(way, unzipped, "", tmp_path))
+
+    with running_server(command=[environment.croupier], cwd=tmp_path) as server, doors_of(server) as doors:
         assert doors.call("SettleSpin", round_of())["totals"]["payout"] == 36
-        assert doors.rest.http.get("/static/app.js").content == (ROOT / "clients/web/app.js").read_bytes()
-    installed = {path.name for path in environment.glob("lib/*/site-packages/*")}
-    assert {"croupier", "croupier_client"} <= installed
-    assert not {"service", "clients", "tests"} & installed
+        script = (unzipped / "service/croupier/web/app.js").read_bytes()
+        assert doors.rest.http.get("/static/app.js").content == script
+        assert settle(environment, server.http_url).stdout == "36\n"
+    assert f"croupier-{__version__}.dist-info" in installed(environment)
+    assert not {"service", "clients", "tests"} & installed(environment)
 
 
-def test_the_client_installs_alone_and_grpc_is_an_extra(tmp_path, server):
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path)
-    python = tmp_path / "bin/python"
-    pip = [sys.executable, "-m", "pip", "--python", python, "install", "-q", "-c", ROOT / "requirements.txt"]
-    program = """if True:
-        import sys
-        from croupier_client import *
-        request = SettleSpinRequest(Table("american"), "17", [Bet(position="17", stake=1)])
-        print(Client(sys.argv[1]).settle_spin(request).totals.payout)
-    """
+@pytest.mark.parametrize("way", WAYS)
+def test_the_client_installs_alone(tmp_path, unzipped, server, way):
+    environment = pinned(tmp_path, *requirement(way, unzipped, "clients/python", tmp_path))
 
-    def settle(url):
-        return subprocess.run([python, "-c", program, url], capture_output=True, text=True, cwd=tmp_path)
+    assert settle(environment, server.http_url).stdout == "36\n"
+    assert "croupier-client[grpc]" in settle(environment, server.grpc_url).stderr
+    assert f"croupier_client-{__version__}.dist-info" in installed(environment)
+    assert not installed(environment) & {"grpc", "google"}
+    assert not list(environment.directory.glob("lib/*/site-packages/croupier/server"))
 
-    def installed():
-        return {path.name for path in tmp_path.glob("lib/*/site-packages/*")}
 
-    run(*pip, "--no-compile", ROOT / "clients/python")
-    assert settle(server.http_url).stdout == "36\n"
-    assert "croupier-client[grpc]" in settle(server.grpc_url).stderr
-    assert not installed() & {"grpc", "google"}
+def test_pip_installs_the_client_with_grpc_as_an_extra(tmp_path, unzipped, server):
+    environment = Environment(tmp_path / "environment").create()
+    pip = [sys.executable, "-m", "pip", "--python", environment.python, "install", "-q", "--no-compile"]
 
-    run(*pip, "--no-compile", f"{ROOT / 'clients/python'}[grpc]")
-    assert settle(server.grpc_url).stdout == "36\n"
-    assert not installed() & {"fastapi", "uvicorn", "prometheus_client", "click", "rich"}
-    assert not list(tmp_path.glob("lib/*/site-packages/croupier/server"))
+    run(*pip, "-c", ROOT / "requirements.txt", f"{unzipped / 'clients/python'}[grpc]")
+
+    assert settle(environment, server.grpc_url).stdout == "36\n"
+    assert not installed(environment) & {"fastapi", "uvicorn", "prometheus_client", "click", "rich"}
+
+
+def test_the_repository_has_no_symbolic_link():
+    """A zip archive, or a checkout on Windows, has a small text file in a link's place."""
+    files = run("git", "-C", ROOT, "ls-files", "--stage").splitlines()
+
+    assert len(files) > 100
+    assert [line for line in files if line.startswith("120000")] == []

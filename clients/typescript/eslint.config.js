@@ -1,4 +1,4 @@
-// `npm run lint` runs this from clients/, so that it covers the browser table too.
+// `npm run lint` runs this from the repository's root, so that it covers the browser table too.
 
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
@@ -6,11 +6,11 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["typescript/dist", "typescript/src/schema.ts"]),
+  globalIgnores(["clients/typescript/dist", "clients/typescript/src/schema.ts"]),
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
   {
-    files: ["web/**/*.js"],
+    files: ["service/croupier/web/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [

@@ -41,7 +41,7 @@ else:
         return getattr(import_module("croupier.engine"), name)
 
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "Bet",

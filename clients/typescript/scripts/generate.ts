@@ -10,11 +10,14 @@ import { startServer } from "./server.js";
 
 const inPackage = (path: string) => new URL(`../${path}`, import.meta.url);
 
-async function typesFromOpenApi(): Promise<string> {
+async function fetchOpenApi(): Promise<string> {
   const server = await startServer();
-  const document = await fetch(`${server.url}/openapi.json`)
+  return fetch(`${server.url}/openapi.json`)
     .then((response) => response.text())
     .finally(server.stop);
+}
+
+async function typesFrom(document: string): Promise<string> {
   const types = await openapiTS(document, { rootTypes: true, rootTypesNoSchemaPrefix: true });
   return COMMENT_HEADER + astToString(types);
 }
@@ -28,7 +31,20 @@ async function plainVerifier(): Promise<string> {
   return format(header + outputText, { parser: "babel", printWidth: 110 });
 }
 
-const generated = { "src/schema.ts": await typesFromOpenApi(), "../web/verifier.js": await plainVerifier() };
+/** npm needs the version written out in its own files, so it is copied there from the service. */
+async function withVersionOf(document: string, path: string): Promise<string> {
+  const { info } = JSON.parse(document) as { info: { version: string } };
+  const text = await readFile(inPackage(path), "utf8");
+  return text.replaceAll(/(?<="name": "croupier-client",\s+"version": ")[^"]+/g, info.version);
+}
+
+const document = await fetchOpenApi();
+const generated = {
+  "src/schema.ts": await typesFrom(document),
+  "package.json": await withVersionOf(document, "package.json"),
+  "package-lock.json": await withVersionOf(document, "package-lock.json"),
+  "../../service/croupier/web/verifier.js": await plainVerifier(),
+};
 
 for (const [path, text] of Object.entries(generated)) {
   if (!process.argv.includes("--check")) {

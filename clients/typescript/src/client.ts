@@ -91,7 +91,7 @@ export class Client {
     options?: CallOptions,
   ): Promise<Answer> {
     // Written once, so that retries and the check see the same round even if the caller changes the object.
-    const body = request && JSON.stringify(request, refuseNonFinite);
+    const body = request && JSON.stringify(request, exactNumber);
     const read = async (reply: Reply) => {
       const answer = readJson(reply) as Answer;
       await check(answer, JSON.parse(body ?? "{}") as Request);
@@ -106,8 +106,13 @@ function tablePath({ rule_set, payout_table }: TableNames, suffix: string): stri
   return `/v1/tables/${encodeURIComponent(rule_set)}${suffix}${query}`;
 }
 
-/** JSON would write NaN as null, which the server reads as absent: a mistaken limit would vanish. */
-function refuseNonFinite(key: string, value: unknown): unknown {
+/** Lets a number into JSON only if it arrives unchanged. */
+function exactNumber(key: string, value: unknown): unknown {
+  if (typeof value === "bigint") {
+    if (Number.isSafeInteger(Number(value))) return Number(value);
+    throw new TypeError(`${key} is ${String(value)}, and no amount may exceed ${Number.MAX_SAFE_INTEGER}.`);
+  }
+  // JSON would write NaN as null, which the server reads as absent: a mistaken limit would vanish.
   if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${key} is ${value}.`);
   return value;
 }

@@ -203,3 +203,14 @@ test("a stale answer is refused by every call", async () => {
   await refuses("rule set", cached.describeTable.bind(cached), { table }, { table: { rule_set: "french" } });
   await refuses("rule set", cached.getTable.bind(cached), table, { rule_set: "french" });
 });
+
+test("a BigInt amount is sent as its number", async () => {
+  const { totals } = await client.settleSpin({
+    // @ts-expect-error The types ask for numbers, but JavaScript callers keep money in BigInts.
+    table: { ...table, limits: { max: 10n ** 12n } },
+    spin: "17",
+    // @ts-expect-error The same goes for a stake.
+    bets: [{ position: "17", stake: 10n ** 12n }],
+  });
+  assert.equal(totals.payout, 36e12);
+});

@@ -283,11 +283,16 @@ test("an error from fetch becomes the cause of a CroupierError", async (context)
   );
 });
 
-test("a number that JSON would turn into null is never sent", async (context) => {
+test("a number that JSON cannot hold exactly is never sent", async (context) => {
   const { url, requests } = await scripted(context, reply(200, "{}"));
   await assert.rejects(
     new Client(url).validateBets({ table: { ...table, limits: { max: NaN } } }),
     /max is NaN/,
+  );
+  await assert.rejects(
+    // @ts-expect-error The types ask for numbers.
+    new Client(url).validateBets({ table, bets: [{ position: "17", stake: 2n ** 53n + 1n }] }),
+    /stake is 9007199254740993, and no amount may exceed 9007199254740991/,
   );
   assert.deepEqual(requests, []);
 });

@@ -57,4 +57,15 @@ test("the packed client installs, type-checks and settles in another project", a
   await run(project, TSC, "--strict", "--module", "nodenext", "--target", "es2022", "game.ts");
 
   assert.equal(await run(project, process.execPath, "game.js"), "72");
+
+  // Older tools ignore `exports`, and read `types` and `main`.
+  const older = ["--noEmit", "--module", "es2022", "--moduleResolution", "node10"];
+  await run(project, TSC, "--strict", ...older, "--target", "es2022", "game.ts");
+  const main = await run(
+    project,
+    process.execPath,
+    "-p",
+    'require.resolve("./node_modules/croupier-client")',
+  );
+  assert.match(main, /dist\/index\.js$/);
 });

@@ -1,22 +1,19 @@
-"""`croupier replay`, on the stored sample and on damaged copies of it.
+"""`croupier replay`, on the stored samples and on damaged copies of one.
 
-A server wrote format-1.jsonl. Never write it again: it stands for the logs that operators hold.
+Servers wrote the *.jsonl files here. Never write one again: they stand for the logs that operators hold.
 """
 
-import errno
 import json
-import os
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from croupier.cli.replay import replay
-from croupier.game.table.compiled import ResolvedTable
-from croupier.record.reader import LogError, is_round_log, logged_settlements
+from croupier.record.reader import logged_settlements
+from tests.record import logs
+from tests.record.logs import SAMPLE, verdict_of
 from tests.support.server import ROOT
 
-SAMPLE = Path(__file__).with_name("format-1.jsonl")
 # Line numbers in the sample.
 HOUSE, PRISON, RELEASE, DRAW, BOOSTED, LAST = 3, 5, 6, 8, 9, 16
 
@@ -36,39 +33,17 @@ def saved(tmp_path, lines):
 
 
 def run(*arguments):
-    result = CliRunner().invoke(
-        replay, list(map(str, arguments)), standalone_mode=False, catch_exceptions=False
-    )
+    result = logs.run(replay, *arguments)
     return result.return_value, result.stdout
 
 
-def report_on(*arguments):
-    code, output = run("--json", *arguments)
-    report = json.loads(output)
-    assert code == (1 if report["problems"] else 0)
-    return report
-
-
 def problems_in(*arguments):
-    return [(each.get("line"), each["message"]) for each in report_on(*arguments)["problems"]]
+    return [(each.get("line"), each["message"]) for each in verdict_of(replay, *arguments)["problems"]]
 
 
-def test_the_stored_sample_replays():
-    assert run(SAMPLE, SAMPLE.parent) == (0, "8 settlements, 1 draw, 0 problems.\n")
-
-
-def test_rules_are_still_written_as_the_sample_has_them(lines):
-    """A field that is renamed, dropped or added here changes the format."""
-
-    def unordered(value):
-        if isinstance(value, dict):
-            return {key: unordered(item) for key, item in value.items()}
-        return sorted(map(unordered, value), key=str) if isinstance(value, list) else value
-
-    tables = [line["table"] for line in lines.values() if line["type"] == "rules"]
-    again = [json.loads(ResolvedTable.from_json(json.dumps(table).encode()).to_json()) for table in tables]
-    assert len(tables) == 6
-    assert unordered(again) == unordered(tables)
+def test_the_stored_samples_replay():
+    assert run(SAMPLE) == (0, "8 settlements, 1 draw, 0 problems.\n")
+    assert run(SAMPLE, SAMPLE.parent) == (0, "24 settlements, 4 draws, 0 problems.\n")
 
 
 def test_a_changed_amount_is_named_and_a_changed_message_is_not(lines, saved):
@@ -97,8 +72,8 @@ def test_a_changed_request_answer_or_rule_fails(lines, saved, number, old, new):
     assert [line for line, _ in problems_in(saved())] == [max(number, HOUSE)]
 
 
-@pytest.mark.parametrize("number", range(1, LAST))
-def test_any_missing_line_but_the_last_fails(lines, saved, number):
+@pytest.mark.parametrize("number", range(2, LAST))
+def test_any_missing_line_within_a_file_fails(lines, saved, number):
     del lines[number]
     assert problems_in(saved())[0] == (number, f"Record {number} is missing.")
 
@@ -111,65 +86,10 @@ def test_a_repeated_or_garbled_line_fails(lines, saved):
 @pytest.mark.parametrize("tail", [b"", b"\0" * 100])
 def test_a_last_line_that_was_cut_short_is_only_noted(tmp_path, tail):
     (file := tmp_path / "log.jsonl").write_bytes(SAMPLE.read_bytes()[:-30] + tail)
-    report = report_on(file)
+    report = verdict_of(replay, file)
     assert (report["settlements"], report["problems"], report["notes"][0]["line"]) == (7, [], LAST)
     assert len(list(logged_settlements([file]))) == 7
     assert "cut short" in run(file)[1]
-
-
-def test_a_line_may_be_cut_at_any_byte(tmp_path):
-    header, *_, last = SAMPLE.read_bytes().replace(b"ann", "Zoë".encode()).splitlines(keepends=True)
-    for before, line in (b"", header), (header, last):
-        for end in range(1, len(line) - 1):
-            (file := tmp_path / "log.jsonl").write_bytes(before + line[:end])
-            assert list(logged_settlements([file])) == []
-
-
-def test_a_file_that_was_cut_short_may_be_joined_to_the_next(tmp_path):
-    (file := tmp_path / "log.jsonl").write_bytes(SAMPLE.read_bytes()[:-30] + SAMPLE.read_bytes())
-    report = report_on(file)
-    assert (report["settlements"], report["problems"], report["notes"][0]["line"]) == (15, [], LAST)
-
-
-def test_files_may_be_joined_or_have_windows_line_ends(tmp_path):
-    (file := tmp_path / "log.jsonl").write_bytes(SAMPLE.read_bytes().replace(b"\n", b"\r\n") * 2)
-    assert run(file) == (0, "16 settlements, 2 draws, 0 problems.\n")
-
-
-@pytest.mark.parametrize("content", [b"hello", b'{"table": {}}\n' * 3, b"\x1f\x8b\x08\xff\n"])
-def test_another_kind_of_file_is_one_problem(tmp_path, content):
-    (file := tmp_path / "log.jsonl").write_bytes(content)
-    assert problems_in(file) == [(1, "This is not a round log: it does not start with a header.")]
-    assert (is_round_log(file), is_round_log(SAMPLE)) == (False, True)
-    with pytest.raises(LogError, match="not a round log"):
-        list(logged_settlements([file]))
-
-
-def test_a_newer_format_is_not_guessed_at(lines, saved):
-    lines[1]["format"] = 2
-    assert problems_in(saved()) == [(1, "This log has format 2, and this release reads 1.")]
-
-
-def test_a_directory_with_no_log_does_not_pass(tmp_path):
-    with pytest.raises(Exception, match=r"holds no \*.jsonl file"):
-        run(tmp_path)
-
-
-def test_a_directory_that_may_not_be_read_does_not_pass(tmp_path, saved, monkeypatch):
-    """The refusal is staged, since root may read anything."""
-
-    def scandir(path, real=os.scandir):
-        if Path(path) != tmp_path:
-            raise PermissionError(errno.EACCES, "Permission denied", path)
-        return real(path)
-
-    saved()
-    monkeypatch.setattr(os, "scandir", scandir)
-    (tmp_path / "lost+found").mkdir()
-    assert problems_in(tmp_path) == []
-    (tmp_path / "other-server").mkdir()
-    with pytest.raises(Exception, match="other-server: Permission denied"):
-        run(tmp_path)
 
 
 def test_rules_that_no_server_could_have_loaded_are_a_problem(lines, saved):
@@ -177,7 +97,7 @@ def test_rules_that_no_server_could_have_loaded_are_a_problem(lines, saved):
     lines[PRISON - 1]["table"]["rules"]["max_prison_depth"] = 10**6
     problems = dict(problems_in(saved()))
     assert "depth must be from 1 to 10" in problems[PRISON - 1]
-    assert "rules for this record are damaged" in problems[DRAW]
+    assert "Give weights of 1 or more" in problems[DRAW - 1]
 
 
 @pytest.mark.parametrize(

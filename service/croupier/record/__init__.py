@@ -1,1 +1,1 @@
-"""The round log: its format, its writer, and replay."""
+"""The round log: its format, its writer, its reader, and replay, audit and report."""

@@ -1,124 +1,184 @@
-"""Reads round logs a line at a time, and says where they are not whole."""
+"""The one reader of round logs. It gives each record once, and finds where a file is not whole."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Final
 
-from msgspec import DecodeError, Raw, Struct, ValidationError, json
+from msgspec import Raw, Struct, json
 
+from croupier.game.errors import RefusedError
 from croupier.game.messages.answers import SettleSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
-from croupier.record.lines import FORMAT, Draw, Header, Rules, Settlement
+from croupier.record.findings import Finding, Findings, Place
+from croupier.record.findings import LogError as LogError
+from croupier.record.lines import CHAINED_FORMAT, UNCHAINED_FORMAT, Header, Record, Rules, Settlement
+from croupier.record.reading.chain import Chain, LogFile
+from croupier.record.reading.parsing import UNDECODABLE, CutShort, Garbled, Line, parsed_lines
+from croupier.record.reading.paths import FILE_ERRORS, cause_of, log_files, numbered_lines
+from croupier.record.reading.rulebook import MissingRulesError, Rulebook
+from croupier.record.scratch import Scratch, scratch_database
 
-Line = Header | Rules[Raw] | Settlement[Raw] | Draw[Raw]
+OnProgress = Callable[[float, str], None]
+"""Hears the share of the files that has been read, and a few words on the work."""
 
-UNREADABLE: Final = (DecodeError, UnicodeError, RecursionError)
+# The game trusts rules that have loaded, so damaged ones can raise any of the last three.
+DAMAGE: Final = (*UNDECODABLE, MissingRulesError, RefusedError, ArithmeticError, LookupError, ValueError)
 
-_START_OF_HEADER = b'{"type":"header"'
-_decode: Callable[[bytes], Line] = json.Decoder(Line).decode
-
-
-class LogError(Exception):
-    """The path is no round log that can be read. The message is one line for the operator."""
+_CUT_SHORT = "The last line was cut short, as by a crash."
 
 
-class Flaw(Struct):
-    message: str
-    is_harmless: bool = False
+class Entry(Struct, gc=False):
+    """A settlement or a draw, with where it stands."""
+
+    id: int
+    place: Place
+    file: LogFile
+    rulebook: Rulebook
+    record: Record[Raw]
 
 
-def ignore(_: object) -> None:
+def ignore(*_: object) -> None:
     """Stands in where the caller does not listen."""
 
 
-def log_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file once. A directory stands for every `*.jsonl` below it."""
-    files: dict[Path, Path] = {}
-    for path in paths:
-        found = sorted(_logs_below(path)) if path.is_dir() else [path]
-        if not found:
-            raise LogError(f"{path} holds no *.jsonl file.")
-        files |= {file.resolve(): file for file in found}
-    return list(files.values())
+class _Progress:
+    def __init__(self, files: Sequence[Path], on_progress: OnProgress) -> None:
+        self._total = sum(file.stat().st_size for file in files if file.is_file())
+        self._on_progress, self._done, self.stage = on_progress, 0, ""
+
+    def advance(self, size: int = 0) -> None:
+        self._done += size
+        share = min(1, self._done / self._total) if self._total else 0
+        self._on_progress(share, f"{self._done >> 20:,} MiB read{self.stage}")
 
 
-def read_lines(file: Path, on_read: Callable[[int], object] = ignore) -> Iterator[tuple[int, Line | Flaw]]:
-    """Each line, and each flaw, with its line number. `on_read` is told of the bytes as they are read."""
-    expected = 1
-    for number, text in _numbered(file, on_read):
-        try:
-            line = _decode(text)
-        except UNREADABLE as error:
-            if _is_cut_short(text, error, is_first=expected == 1):
-                yield number, Flaw("The last line was cut short, as by a crash.", is_harmless=True)
-            elif expected == 1:
-                yield number, Flaw("This is not a round log: it does not start with a header.")
-                return
+class Reader:
+    """Made by `reading`. Whoever judges the records adds to the same findings and scratch database."""
+
+    def __init__(
+        self, files: Sequence[Path], findings: Findings, scratch: Scratch, progress: _Progress
+    ) -> None:
+        self._files, self._progress = files, progress
+        self.findings, self.scratch, self.chain = findings, scratch, Chain(scratch, findings)
+
+    def entries(self) -> Iterator[Entry]:
+        """Call this once."""
+        for path in self._files:
+            try:
+                yield from self._entries_in(path)
+            except FILE_ERRORS as error:
+                self.findings.add("unreadable", cause_of(error), Place(str(path)))
+        self._progress.stage = "; comparing the rounds"
+        for file in self.chain.files:
+            if file.cut_at:
+                self.findings.add("open_end", _CUT_SHORT, file.cut_at)
+        if not self.chain.files and not self.findings.problems:
+            message = "There is no round log here. In a directory, a log's name ends in .jsonl or .jsonl.gz."
+            self.findings.add("unreadable", message)
+
+    def add_damage(self, error: Exception, place: Place) -> None:
+        """Report one of DAMAGE, which the use of a record raised."""
+        if isinstance(error, RefusedError):
+            self.findings.add("answer_differs", f"Replay refuses: {error}", place)
+        elif isinstance(error, MissingRulesError):
+            self.findings.add("unreadable", "The file lacks this record's rules.", place)
+        elif isinstance(error, UNDECODABLE):
+            self.findings.add("unreadable", f"This line is not a record: {error}.", place)
+        else:
+            self.findings.add("unreadable", f"This record or its rules are damaged: {error!r}.", place)
+
+    def _entries_in(self, path: Path) -> Iterator[Entry]:
+        name, number = str(path), 0
+        file: LogFile | None = None
+        rulebook: Rulebook | None = None
+        is_skipping = False
+        for number, text, line in parsed_lines(numbered_lines(path, self._progress.advance)):
+            place = Place(name, number)
+            if isinstance(line, Header):
+                file = self.chain.start(place, text, line) if self._can_read(line, place) else None
+                rulebook, is_skipping = Rulebook(line.format), file is None
+            elif isinstance(line, CutShort) and line.may_be_header and (not file or self.chain.has_ended):
+                self.findings.add("open_end", _CUT_SHORT, place)
+            elif not (file and rulebook):
+                if not is_skipping:
+                    self.findings.add("unreadable", _why_no_log(text, line), place)
+                is_skipping = True
+            elif isinstance(line, CutShort):
+                self.chain.cut_short(place)
             else:
-                yield number, Flaw(f"This line is not a record: {error}.")
-                expected += 1
-            continue
-        if isinstance(line, Header):  # Files may have been joined end to end.
-            if line.format != FORMAT:
-                yield number, Flaw(f"This log has format {line.format}, and this release reads {FORMAT}.")
-                return
-        elif line.sequence > expected:
-            last = line.sequence - 1
-            missing = f"Record {last} is" if last == expected else f"Records {expected} to {last} are"
-            yield number, Flaw(f"{missing} missing.")
-        elif line.sequence < expected:
-            yield number, Flaw(f"Record {line.sequence} is repeated or out of order.")
-        expected = line.sequence + 1
-        yield number, line
+                line_id = self.chain.follow(place, text, line)
+                if isinstance(line, Rules):
+                    self._learn(rulebook, line, place)
+                elif line_id and isinstance(line, Garbled):
+                    self.findings.add("unreadable", f"This line is not a record: {line.cause}.", place)
+                elif line_id and isinstance(line, Record):
+                    yield Entry(line_id, place, file, rulebook, line)
+        if not number:
+            self.findings.add("open_end", "This file is empty, as a crash can leave one.", Place(name))
+
+    def _can_read(self, header: Header, place: Place) -> bool:
+        if header.format not in (UNCHAINED_FORMAT, CHAINED_FORMAT):
+            message = f"This log has format {header.format}, and this release reads 1 and 2."
+        elif header.format == CHAINED_FORMAT and not (header.writer and header.file):
+            message = "This header lacks its writer or its file's number."
+        else:
+            return True
+        self.findings.add("unreadable", message, place)
+        return False
+
+    def _learn(self, rulebook: Rulebook, line: Rules[Raw], place: Place) -> None:
+        try:
+            rulebook.learn(bytes(line.table))
+        except DAMAGE as error:
+            self.findings.add("unreadable", f"These rules are damaged: {error}", place)
 
 
-def logged_settlements(paths: Iterable[Path]) -> Iterator[tuple[SettleSpinRequest, SettleSpinResponse]]:
-    """Each settlement's request and answer. Any flaw but a last line that was cut short is a LogError."""
-    for file in log_files(paths):
-        for number, line in read_lines(file):
-            if isinstance(line, Flaw) and not line.is_harmless:
-                raise LogError(f"{file}:{number}: {line.message}")
-            if isinstance(line, Settlement):
+def _why_no_log(text: bytes, line: Line | Garbled | CutShort) -> str:
+    if text.startswith(b"\x1f\x8b"):
+        return "This is not a round log: it is compressed, and its name does not end in .gz."
+    if text.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "This is not a round log: it was saved as UTF-16, and a log is UTF-8."
+    if isinstance(line, Garbled) and text.startswith(b'{"type":"header"'):
+        return f"This is not a round log: {line.cause}."
+    return "This is not a round log: it does not start with a header."
+
+
+@contextmanager
+def reading(paths: Sequence[Path], on_progress: OnProgress = ignore) -> Iterator[Reader]:
+    """Raises LogError if there is no room for temporary files."""
+    findings = Findings()
+    files = log_files(paths, findings)
+    progress = _Progress(files, on_progress)
+    with scratch_database(progress.advance) as scratch:
+        yield Reader(files, findings, scratch, progress)
+
+
+def logged_settlements(
+    paths: Sequence[Path], on_note: Callable[[Finding], object] = ignore
+) -> Iterator[tuple[SettleSpinRequest, SettleSpinResponse]]:
+    """Each settlement's request and answer. The first problem is a LogError."""
+    with reading(paths) as reader:
+        for entry in reader.entries():
+            if reader.findings.problems:
+                break
+            if isinstance(entry.record, Settlement):
                 try:
-                    request = json.decode(line.request, type=SettleSpinRequest)
-                    yield request, json.decode(line.answer, type=SettleSpinResponse)
-                except UNREADABLE as error:
-                    raise LogError(f"{file}:{number}: This line is not a record: {error}.") from None
+                    request = json.decode(entry.record.request, type=SettleSpinRequest)
+                    yield request, json.decode(entry.record.answer, type=SettleSpinResponse)
+                except UNDECODABLE as error:
+                    reader.add_damage(error, entry.place)
+    if reader.findings.problems:
+        raise LogError(reader.findings.problems.listed[0])
+    for note in reader.findings.notes.listed:
+        on_note(note)
 
 
 def is_round_log(path: Path) -> bool:
     """A directory, or a file that starts with a header."""
-    return path.is_dir() or isinstance(next(read_lines(path), (0, None))[1], Header)
-
-
-def _logs_below(directory: Path) -> Iterator[Path]:
-    """`rglob` would pass over a directory that it may not read, and a log is readable by its owner only."""
-
-    def refuse(error: OSError) -> None:
-        if Path(error.filename).name != "lost+found":  # A volume's own, which only root may read.
-            raise LogError(f"{error.filename}: {error.strerror}.")
-
-    for parent, _, names in os.walk(directory, onerror=refuse):
-        yield from (Path(parent, name) for name in names if name.endswith(".jsonl"))
-
-
-def _is_cut_short(text: bytes, error: Exception, *, is_first: bool) -> bool:
-    """A power cut may leave zeros in place of the rest."""
-    start = text.rstrip(b"\0")[: len(_START_OF_HEADER)]
-    is_ours = _START_OF_HEADER.startswith(start) or not is_first
-    return is_ours and not text.endswith(b"\n") and not isinstance(error, ValidationError)
-
-
-def _numbered(file: Path, on_read: Callable[[int], object]) -> Iterator[tuple[int, bytes]]:
-    try:
-        with file.open("rb") as lines:
-            for number, text in enumerate(lines, 1):
-                on_read(len(text))
-                # Where files were joined, a header may follow a line that was cut short.
-                if (start := text.rfind(_START_OF_HEADER + b",", 1)) > 0 and not text[:start].isspace():
-                    yield from ((number, text[:start]), (number, text[start:]))
-                elif not text.isspace():
-                    yield number, text
-    except OSError as error:
-        raise LogError(f"{file}: {error.strerror}.") from None
+    with suppress(*FILE_ERRORS):
+        return any(
+            isinstance(line, Header) for *_, line in islice(parsed_lines(numbered_lines(path, ignore)), 1)
+        )
+    return path.is_dir()

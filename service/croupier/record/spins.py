@@ -1,56 +1,83 @@
-"""Finds the round ids whose draws and settlements do not agree."""
+"""Keeps the spin of each record, and finds the round ids whose draws and settlements do not agree."""
 
-import sqlite3
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
 from itertools import groupby
 from typing import NamedTuple
 
 from croupier.game.messages.vocabulary import WITHOUT_A_POCKET
+from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.odds import odds_text
+from croupier.record.reader import Reader
 
 
 class Sighting(NamedTuple):
+    """A row of the table `sightings`."""
+
+    line: int
     round_id: str
     kind: str
     spin: str
+    pockets: str | None
+    """The same for every way to write the spin. A void or no-spin has none."""
     boosts: str
     made_the_boosts: bool
-    file: int
-    line: int
 
 
-class Spins:
-    """Kept in a temporary database, since a year's round ids would not fit in memory."""
-
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("")
-        self._database.execute(f"create table sightings ({', '.join(Sighting._fields)})")
-
-    def add(self, sighting: Sighting) -> None:
-        if sighting.round_id:
-            self._database.execute("insert into sightings values (?, ?, ?, ?, ?, ?, ?)", sighting)
-
-    def disagreements(self) -> Iterator[tuple[Sighting, Sighting]]:
-        """For each such id, the first record that departs from another, and that other. Draws come first."""
-        rows = self._database.execute(
-            "select * from sightings order by round_id, made_the_boosts desc, kind, rowid"
-        )
-        for _, group in groupby(map(Sighting._make, rows), lambda each: each.round_id):
-            # A round with no spin, or a void one, has no pocket in which to differ.
-            sightings = (each for each in group if each.spin not in WITHOUT_A_POCKET)
-            first = next(sightings, None)
-            if first and (other := next((each for each in sightings if _departs(each, first)), None)):
-                yield other, first
-
-    def close(self) -> None:
-        self._database.close()
+_DOUBTFUL = """
+    select * from sightings where pockets is not null and round_id in (
+        select round_id from sightings where pockets is not null and round_id != ''
+        group by round_id having min(pockets) != max(pockets) or min(boosts) != max(boosts)
+    )
+    order by round_id, made_the_boosts desc, kind, line
+"""
 
 
-def boosts_text(boosts: Mapping[str, Fraction]) -> str:
+class Sightings:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._insert = reader.scratch.table("sightings", *Sighting._fields)
+
+    def add(
+        self,
+        line: int,
+        round_id: str,
+        kind: str,
+        table: CompiledTable,
+        spin: str,
+        boosts: Mapping[str, str] | None,
+    ) -> None:
+        # A plan may draw no boost at all. Where there is no plan, the caller chooses the boosts.
+        made_the_boosts = kind == "draw" and table.terms.payouts.boost_plan is not None
+        pockets = None if spin in WITHOUT_A_POCKET else spin
+        self._insert((line, round_id, kind, spin, pockets, _boosts_text(table, boosts), made_the_boosts))
+
+    def check(self) -> None:
+        """For each round id, report the first record that departs from another. Draws are compared first."""
+        rows = map(Sighting._make, self._reader.scratch.execute(_DOUBTFUL))
+        for sightings in (group for _, group in groupby(rows, lambda each: each.round_id)):
+            first = next(sightings)
+            if other := next((each for each in sightings if _departs(each, first)), None):
+                self._report(other, first)
+
+    def _report(self, sighting: Sighting, first: Sighting) -> None:
+        place_of = self._reader.chain.place_of
+        other = f"the {first.kind} at {place_of(first.line)}"
+        if sighting.pockets != first.pockets:
+            message = f"This {sighting.kind} has the pocket {sighting.spin}, and {other} has {first.spin}."
+        else:
+            message = f"This {sighting.kind}'s boosts are {sighting.boosts}, and {other} has {first.boosts}."
+        self._reader.findings.add("spin_differs", message, place_of(sighting.line), sighting.round_id)
+
+
+def _boosts_text(table: CompiledTable, boosts: Mapping[str, str] | None) -> str:
     """The same for any way to write the same boosts."""
-    return ", ".join(f"{pocket} at {odds_text(odds)}" for pocket, odds in sorted(boosts.items()))
+    if not boosts:
+        return "none"
+    odds = table.terms.boosts.read(boosts)
+    return ", ".join(f"{pocket} at {odds_text(odds[pocket])}" for pocket in sorted(odds))
 
 
 def _departs(sighting: Sighting, first: Sighting) -> bool:
-    return sighting.spin != first.spin or bool(first.made_the_boosts and sighting.boosts != first.boosts)
+    return sighting.pockets != first.pockets or bool(
+        first.made_the_boosts and sighting.boosts != first.boosts
+    )

@@ -1,0 +1,66 @@
+"""Checks that each writer's files follow one another, and notes where its history is open."""
+
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+
+from croupier.record.findings import Findings
+from croupier.record.lines import UNCHAINED_FORMAT
+from croupier.record.reading.chain import LogFile
+
+
+def files_by_writer(files: Iterable[LogFile]) -> list[list[LogFile]]:
+    """Each writer's files in order. Format 1 names no writer, so its files are left out."""
+    chained = (file for file in files if file.header.format != UNCHAINED_FORMAT)
+    in_order = sorted(chained, key=lambda file: (file.header.writer, file.header.file))
+    return [list(group) for _, group in groupby(in_order, lambda file: file.header.writer)]
+
+
+def follows(file: LogFile, before: LogFile) -> bool:
+    return _number(file) == _number(before) + 1 and file.header.previous == before.last_hash
+
+
+def check_succession(files: Iterable[LogFile], findings: Findings) -> None:
+    for series in files_by_writer(files):
+        for before, file in pairwise(series):
+            writer, first, last = file.header.writer, _number(before) + 1, _number(file) - 1
+            if _number(file) == _number(before):
+                message = (
+                    f"This and {before.place} are both file {_number(file)} of writer {writer}, and differ."
+                )
+                findings.add("broken_chain", message, file.place)
+            elif first <= last:
+                missing = (
+                    f"File {first} of writer {writer} is"
+                    if first == last
+                    else (f"Files {first} to {last} of writer {writer} are")
+                )
+                message = f"{missing} missing, between {before.place.file} and this one."
+                findings.add("missing_records", message, file.place)
+            elif not follows(file, before):
+                message = (
+                    f"This file does not follow {before.place.file}, whose last lines were lost or changed."
+                )
+                findings.add("missing_records", message, file.place)
+
+
+def note_open_edges(files: Iterable[LogFile], findings: Findings) -> None:
+    for series in files_by_writer(files):
+        first, last, writer = series[0], series[-1], series[0].header.writer
+        if _number(first) != 1:
+            message = f"This is file {_number(first)} of writer {writer}, whose earlier files are not here."
+            findings.add("open_start", message, first.place)
+        if not (last.end and last.end.last):
+            cause = "went on to a file that is not here" if last.end else "is still running, or crashed"
+            message = f"This is the last file here of writer {writer}, which {cause}."
+            findings.add("open_end", message, last.place)
+
+
+def note_unchained(files: Iterable[LogFile], findings: Findings) -> None:
+    for file in files:
+        if file.header.format == UNCHAINED_FORMAT:
+            message = "This file is of format 1, which has no chain: a change to it or its loss may not show."
+            findings.add("unchained", message, file.place)
+
+
+def _number(file: LogFile) -> int:
+    return file.header.file or 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
 from croupier.game.errors import quoted
 from croupier.game.messages.answers import BoostPlan, DrawSpinResponse, SettleSpinResponse
@@ -34,7 +35,7 @@ class _Replayed(Struct, gc=False):
 class ReplayedSettlement(_Replayed):
     request: SettleSpinRequest
     answer: SettleSpinResponse
-    """The replay's answer."""
+    """The replay's answer, with its results even if the caller asked for none."""
 
 
 class ReplayedDraw(_Replayed):
@@ -97,8 +98,13 @@ class Replayer:
         self.counts["settlements"] += 1
         request = json.decode(entry.record.request, type=SettleSpinRequest)
         house = entry.rulebook.house_for(request.table)
-        table, answer = house.tables.find(request.table), house.settle_spin(request)
-        if (text := json.encode(answer)) != bytes(entry.record.answer):
+        table = house.tables.find(request.table)
+        if request.omit_results:
+            answer = house.settle_spin(replace(request, omit_results=False))
+            text = json.encode(replace(answer, results=[], carried_results=[]))
+        else:
+            text = json.encode(answer := house.settle_spin(request))
+        if text != bytes(entry.record.answer):
             difference = first_difference(json.decode(entry.record.answer), json.decode(text))
             self._report(difference, entry, answer.round_id)
         self._sightings.add(entry.id, answer.round_id, "settlement", table, answer.spin, request.boosts)

@@ -35,7 +35,7 @@ _DOUBTFUL = """
 class Sightings:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._insert = reader.scratch.table("sightings", *Sighting._fields)
+        self._insert = reader.scratch.table("sightings", "line integer primary key", *Sighting._fields[1:])
 
     def add(
         self,

@@ -1,0 +1,1 @@
+"""The checks of `croupier audit`, which judge a history as a whole."""

@@ -1,0 +1,58 @@
+"""Finds the settlements that only repeat an earlier one."""
+
+from hashlib import sha256
+from typing import Any
+
+from msgspec import json, to_builtins
+
+from croupier.game.messages.requests import SettleSpinRequest
+from croupier.record.reader import Entry
+from croupier.record.scratch import Scratch
+
+_encode = json.Encoder(order="sorted").encode
+
+_RETRIES = """
+    insert into retries select line from (
+        select line, row_number() over (partition by fingerprint order by time, writer, file, sequence) turn
+        from requests where fingerprint in (select fingerprint from requests group by 1 having count(*) > 1)
+    ) where turn > 1
+"""
+
+
+class Retries:
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self._insert = scratch.table("requests", "line", "fingerprint", "time", "writer", "file", "sequence")
+
+    def add(
+        self, entry: Entry, request: SettleSpinRequest, spin_key: str, payout_table: str, digest: str
+    ) -> None:
+        """`payout_table` and `digest` are the answer's."""
+        if not request.round_id:
+            return
+        fields = to_builtins(request) | {"spin": spin_key, "omit_results": None}
+        fields["on_invalid"] = request.on_invalid or "refuse"
+        fields["table"]["payout_table"] = payout_table
+        fingerprint = sha256(_encode([digest, _without_blanks(fields)])).digest()
+        header, record = entry.file.header, entry.record
+        self._insert(
+            (entry.id, fingerprint, record.time.timestamp(), header.writer, header.file, record.sequence)
+        )
+
+    def find(self) -> int:
+        """Fill the table `retries` with their lines, and give their number."""
+        self._scratch.table("retries", "line integer primary key")
+        return self._scratch.execute(_RETRIES).rowcount
+
+
+def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
+    """A field of a request that is null or empty means the same as one that is left out."""
+    kept = {}
+    for name, value in fields.items():
+        if type(value) is dict:
+            value = _without_blanks(value)
+        elif type(value) is list:
+            value = list(map(_without_blanks, value))
+        if value or type(value) in (int, float, bool):
+            kept[name] = value
+    return kept

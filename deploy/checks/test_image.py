@@ -14,7 +14,7 @@ import pytest
 from .processes import DEPLOY, output_of, running
 from .servers import EXAMPLE_RULES, Doors, winning_round
 
-_WEB = DEPLOY.parent / "clients" / "web"
+_WEB = DEPLOY.parent / "service" / "croupier" / "web"
 # buildah has no --read-only and must write to /etc and /run, so the rest is mounted read-only over itself.
 _READ_ONLY = ("home", "opt", "run/lock", "tmp", "usr", "var")
 

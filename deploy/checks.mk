@@ -4,7 +4,11 @@ IMAGE ?= croupier:local
 STAND_IN_BASE_IMAGE := croupier-base
 DEPLOY_CHECK = $(BIN)/pytest -q $(ARGS)
 
+.PHONY: test-nginx check-upgrade
 .PHONY: check-alerts check-compose check-dashboard check-k6 check-kubernetes check-image base-image
+
+test-nginx: $(DEVELOPMENT) ## Test deploy/nginx in a real nginx. Needs nginx.
+	$(DEPLOY_CHECK) -m nginx tests/proxy
 
 check-alerts: ## Check the Prometheus configuration and test the alert rules. Needs promtool.
 	promtool check config deploy/prometheus/prometheus.yml

@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["croupier"]):
     from croupier.game.felt.notation import notation_for
     from croupier.game.felt.places import FeltSpot, Nowhere
     from croupier.game.felt.plan import WHEEL_NAMES, built_in_plan
-    from croupier.game.table.odds import odds_text, parse_odds
+    from croupier.game.table.odds_text import odds_text, parse_odds
 
 from tests.game.test_notation import SPELLINGS
 from tests.server.test_omit_results import ROUND

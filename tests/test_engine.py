@@ -24,11 +24,8 @@ from croupier import (
     SettleSpinRequest,
     Table,
     ValidateBetsRequest,
-    load_catalog,
 )
-from croupier.game.table.compiled import CompiledTable, ResolvedTable
-from croupier.game.table.description import describe
-from croupier.game.table.tables import Tables
+from croupier.game.table.compiled import CompiledTable
 from tests.support.sheets import GAMES
 
 ENGINE = Engine()
@@ -152,17 +149,6 @@ def test_changing_an_answer_or_a_request_changes_no_later_answer():
     spoil([table, first])
 
     assert msgspec.json.encode(ask()[1]) == expected
-
-
-@pytest.mark.parametrize("name", load_catalog().rule_sets)
-def test_a_resolved_table_is_a_value_that_survives_json(name):
-    choice = Table(name, "multiplier", Rules(rounding="refuse"), {"line": "9:2"}, limits=Limits(max=5))
-    table = Tables(load_catalog()).find(msgspec.structs.replace(choice, allow_player_edge=True))
-
-    copy = ResolvedTable.from_json(table.resolved.to_json())
-
-    assert copy == table.resolved
-    assert describe(CompiledTable.of(copy)) == describe(table)
 
 
 def test_a_carried_bet_that_the_release_pickled_still_opens():

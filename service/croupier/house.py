@@ -1,8 +1,9 @@
 """The calls of the API as plain methods, for requests that are already of the right types."""
 
 import os
-from itertools import chain, repeat
+from itertools import repeat
 
+from croupier.game.description import describe, list_catalog
 from croupier.game.draw import Words, check_seeds, commitment_to, draw, seeded_words, words_in
 from croupier.game.errors import (
     RefusedError,
@@ -13,18 +14,17 @@ from croupier.game.errors import (
 )
 from croupier.game.messages import answers, requests
 from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
-from croupier.game.round.checking import count_bets
 from croupier.game.round.labels import check_labels
-from croupier.game.round.settlement import Round, Settlement, read_round, settle
+from croupier.game.round.placement import count_bets
+from croupier.game.round.settlement import Round, SettledRound, read_round, settle
 from croupier.game.round.validation import validate
 from croupier.game.table.catalog import Catalog
-from croupier.game.table.description import describe, list_catalog
-from croupier.game.table.tables import Tables
+from croupier.game.tables import Tables
 
 
 def system_words() -> Words:
-    """From the operating system's generator."""
-    return chain.from_iterable(map(words_in, map(os.urandom, repeat(32))))
+    """Words from the operating system's generator."""
+    return words_in(map(os.urandom, repeat(32)))
 
 
 class House:
@@ -77,11 +77,12 @@ class House:
         check_labels(request)
         if seeds:
             check_seeds(seeds)
-        spin, boosts = draw(table.terms, seeded_words(seeds) if seeds else system_words())
-        color, commitment = table.terms.wheel.colors[spin], commitment_to(seeds) if seeds else None
-        return answers.DrawSpinResponse(spin, color, round_id, table.digest, boosts, commitment)
+        spin, boosts = draw(table, seeded_words(seeds) if seeds else system_words())
+        color, commitment = table.spins.color_of(spin), commitment_to(seeds) if seeds else None
+        assert color
+        return answers.DrawSpinResponse(spin.text, color, round_id, table.digest, boosts, commitment)
 
-    def _settle(self, round_: Round) -> Settlement:
+    def _settle(self, round_: Round) -> SettledRound:
         """Every round of every call is settled here."""
         return settle(round_)
 

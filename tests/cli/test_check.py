@@ -3,6 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from croupier import load_catalog
 from croupier.cli.check import check
 from tests.support.server import ROOT, croupier
 
@@ -16,7 +17,7 @@ def test_the_examples_are_clean():
     printed = [line.split() for line in run.stdout.splitlines()]
 
     assert (run.returncode, run.stderr) == (0, "")
-    assert ["straight", "9", "1/9", "8:1", "7:1", "1/9", "11.1111%", "8/9", "88.8889%"] in printed
+    assert ["straight", "9", "1/9", "8:1", "7:1", "1/9", "11.1111%", "8/9", "88.8889%", "2.5142"] in printed
     assert ["Spots:", "15"] in printed
     assert ["Limits:", "max", "1000,", "total_max", "1500"] in printed
 
@@ -78,3 +79,76 @@ def test_a_probable_slip_is_a_warning(tmp_path, text, warning):
 def test_strict_fails_on_a_warning_such_as_an_empty_directory(tmp_path):
     run = croupier("check", tmp_path, "--strict")
     assert (run.returncode, "has no rule file" in run.stderr) == (1, True)
+
+
+def notes_on(directory, text):
+    (directory / "a.toml").write_text(text)
+    run = CliRunner().invoke(check, [str(directory), "--strict", "--json"], standalone_mode=False)
+    assert run.return_value == 0
+    return json.loads(run.stdout)["notes"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "words"),
+    [
+        (
+            "max = 100, max_win = 3000",
+            "100 on 0 can win 3500 and is paid 3000 of it: its return falls from 97.30% to 83.78%",
+        ),
+        # No one bet is cut, but 100 on a number and 50 on a split win 3,500 and 850.
+        ("max = 100, total_max = 150, max_win = 4349", "can win 4350"),
+        # With a minimum of 60, the best is 90 on a number and 60 on a split.
+        ("min = 60, max = 100, total_max = 150, max_win = 4169", "can win 4170"),
+        ("max_win = 3500", "No maximum holds stakes down. For example, a slip of 201 on 0"),
+    ],
+)
+def test_a_max_win_that_can_cut_a_win_is_noted(tmp_path, limits, words):
+    (note,) = notes_on(tmp_path, f"{EUROPEAN}limits = {{ {limits} }}")
+    assert words in note
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        "max = 100",
+        "total_max = 100, max_win = 3500",
+        "total_max = 109, step = 10, max_win = 3500",
+        "max = 100, total_max = 150, max_win = 4350",
+        "min = 60, max = 100, total_max = 150, max_win = 4170",
+        # 17 has a straight, 4 splits, a street, 4 corners, 2 lines, a dozen, a column and 3 even chances.
+        f"max = 1, max_win = {35 + 4 * 17 + 11 + 4 * 8 + 2 * 5 + 2 + 2 + 3}",
+    ],
+)
+def test_a_max_win_that_cannot_is_not(tmp_path, limits):
+    felt = "zero_combinations = false\n"
+    assert notes_on(tmp_path, f"{EUROPEAN}{felt}limits = {{ {limits} }}") == []
+
+
+OWN = '[rule_set]\nname = "acme.a"\n'
+WITH_A_KEY = """
+wheel = { clockwise = "0..36 KEY", green = "0 KEY", red = "1 3 5 7 9 12 14 16 18 19 21 23 25 27 30 32 34 36" }
+felt.cells.KEY = { x = 600, y = 0 }
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            OWN
+            + 'wheel.clockwise = "1..40"\nfelt.rails.x = [0]\n'
+            + 'felt.grid = { pockets = "1..40", columns = 10 }',
+            "The rail at x = 0 makes no bet on 4 of its 4 rows, which have up to 10 pockets.",
+        ),
+        (EUROPEAN + WITH_A_KEY, "in place of 0-1-2-3 it makes 0-1-2-3-KEY."),
+        (EUROPEAN + "felt.rails.x = [200, 550]", "The rail at x = 550 touches no row"),
+    ],
+)
+def test_a_rail_that_does_not_do_what_it_seems_to_is_noted(tmp_path, text, words):
+    (note,) = notes_on(tmp_path, text)
+    assert words in note
+
+
+@pytest.mark.parametrize("name", load_catalog().rule_sets)
+def test_no_built_in_felt_gets_a_note(tmp_path, name):
+    assert notes_on(tmp_path, f'{OWN}extends = "{name}"') == []

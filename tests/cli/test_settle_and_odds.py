@@ -63,7 +63,7 @@ def test_settle_explains_a_refusal():
 
 def test_the_odds_sheet():
     printed = rows(croupier("odds", "american").stdout)
-    assert ["basket", "1", "5/38", "33:5", "6:1", "3/38", "7.8947%", "35/38", "92.1053%"] in printed
+    assert ["basket", "1", "5/38", "33:5", "6:1", "3/38", "7.8947%", "35/38", "92.1053%", "2.3662"] in printed
 
 
 def test_the_odds_of_an_operators_table_as_json(tmp_path):
@@ -142,5 +142,25 @@ def test_odds_gives_a_boost_plans_true_return_beside_the_return_without_it():
     run = croupier("odds", "european", "--payout-table=multiplier-drawn")
     straight = next(row for row in rows(run.stdout) if row[:1] == ["straight"])
 
-    assert straight[4:] == ["29:1", "1/37", "2.7027%", "36/37", "97.2973%", "81.0811%"]
+    assert straight[4:-1] == ["29:1", "1/37", "2.7027%", "36/37", "97.2973%", "81.0811%"]
     assert "49:1 (60%), 99:1 (22%)" in run.stdout
+
+
+def test_odds_gives_deviations_and_the_edges_of_announced_bets():
+    table = {"rule_set": "european", "position_payouts": {"0-2-3": "10:1"}}
+    sheet = json.loads(croupier("odds", "--table=-", "--json", stdin=json.dumps(table)).stdout)
+
+    deviations = {row["kind"]: row["standard_deviation"] for row in sheet["kinds"]}
+    assert (deviations["straight"], deviations["even_money"]) == pytest.approx(
+        (216 / 37, (1368 / 1369) ** 0.5)
+    )
+    edges = {position: row["house_edge"] for row in sheet["announced"] for position in row["positions"]}
+    # The trio's edge is now 4/37. It takes 2 of the 9 chips of voisins, and 3 of the 17 of complete-0.
+    assert (edges["voisins"], edges["complete-0"]) == ("5/111", "26/629")
+    assert edges["tiers"] == edges["neighbours-0-2"] == edges["finale-7"] == "1/37"
+
+
+def test_the_deviation_of_a_prison_bet_counts_its_release():
+    # The return is 2 with a chance of 18/37, and 1 with a chance of 1/37 * 1/2.
+    rows = json.loads(croupier("odds", "en-prison", "--json").stdout)["kinds"]
+    assert rows[-1]["standard_deviation"] == pytest.approx((145 / 74 - (73 / 74) ** 2) ** 0.5)

@@ -4,6 +4,7 @@ import json
 import random
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from hashlib import sha256
 from itertools import pairwise
 
@@ -13,13 +14,13 @@ from click.testing import CliRunner
 from croupier import Bet, Rules, SettleSpinRequest, Table, load_catalog
 from croupier.cli.draw import draw
 from croupier.cli.simulate import simulate
+from croupier.cli.simulation.repeated_round import RepeatedRound
 from croupier.cli.simulation.run import run
-from croupier.cli.simulation.slip import Slip
 from croupier.cli.simulation.statistics import chi_square_tail, independence, uniformity
-from croupier.house import House
+from croupier.game.tables import Tables
 from tests.support.server import croupier
 
-HOUSE = House(load_catalog())
+TABLES = Tables(load_catalog())
 PRISON = {"rule_set": "en-prison"}
 
 
@@ -84,7 +85,8 @@ def test_the_exact_return_and_an_observed_one_near_it(round_, exact):
 
 
 def played(table, spins, *bets):
-    return run(Slip(HOUSE, SettleSpinRequest(table, bets=list(bets))), [(spin, {}) for spin in spins])
+    round_ = RepeatedRound(TABLES.find(table), SettleSpinRequest(table, bets=list(bets)))
+    return run(round_, map(round_.table.spins.read, spins))
 
 
 def test_prisoners_are_carried_and_the_last_count_at_their_worth():
@@ -114,13 +116,26 @@ def test_a_cap_that_a_prisoner_shares_is_said_to_be_left_out():
     assert report_of(round_of(table, bet("17", 10)), 1)["exact_leaves_out"] == []
 
 
-def test_the_interval_holds_the_exact_return_19_times_in_20():
-    slip = Slip(HOUSE, SettleSpinRequest(Table("multiple-prison"), bets=[Bet(position="red", stake=2)]))
-    dice, exact = random.Random(1), slip.mean_payout() / 2
-    slip.mean_payout = lambda: 2 * exact  # Worked out once, and not for each run.
-    runs = ([(spin, {}) for spin in dice.choices(slip.pockets, k=300)] for _ in range(400))
-    intervals = [run(slip, draws).confidence_interval for draws in runs]
+@pytest.mark.parametrize(
+    ("rule_set", "position", "spins", "exact"),
+    [
+        ("en-prison", "red", 300, 73 / 74),
+        ("european", "17", 100, 36 / 37),
+        ("european", "1-2-3", 150, 36 / 37),
+    ],
+)
+def test_the_interval_holds_the_exact_return_19_times_in_20(rule_set, position, spins, exact):
+    table, dice = TABLES.find(Table(rule_set)), random.Random(1)
+    round_ = RepeatedRound(table, SettleSpinRequest(bets=[Bet(position=position, stake=2)]))
+    round_.mean_payout, round_.variance = cache(round_.mean_payout), cache(round_.variance)
+    intervals = [run(round_, dice.choices(table.spins.all, k=spins)).confidence_interval for _ in range(400)]
     assert 368 <= sum(low <= exact <= high for low, high in intervals) <= 392
+
+
+def test_a_run_with_no_win_still_has_an_interval():
+    # The deviation of one spin is 216/37, so that of a hundred spins' return is a tenth of it.
+    report = played(Table("european"), ["1"] * 100, Bet(position="17", stake=5))
+    assert report.confidence_interval == pytest.approx((0, 1.959964 * 21.6 / 37))
 
 
 @pytest.mark.parametrize(

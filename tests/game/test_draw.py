@@ -8,11 +8,11 @@ from itertools import islice
 import pytest
 
 from croupier import Seeds, Table, load_catalog
-from croupier.game.draw import below, draw, seeded_series, seeded_words
-from croupier.game.table.tables import Tables
+from croupier.game.draw import below, draw, seeded_words
+from croupier.game.tables import Tables
 
 WORD = 2**32
-TERMS = Tables(load_catalog()).find(Table("european", "multiplier-drawn")).terms
+TABLE = Tables(load_catalog()).find(Table("european", "multiplier-drawn"))
 
 
 def word_for(choice, bound):
@@ -43,28 +43,29 @@ def test_a_discarded_word_gives_way_to_the_next(remainder, is_kept):
 def test_the_words_are_those_of_the_standard_librarys_hmac(client_seed):
     for length in range(32, 65):
         key = bytes(range(127 - length, 127))
-        series = seeded_series(Seeds(key.decode(), client_seed, 2**53 - 2))
-        for nonce in 2**53 - 2, 2**53 - 1:
+        for nonce in 0, 2**53 - 1:
+            words = seeded_words(Seeds(key.decode(), client_seed, nonce))
             blocks = (hmac.digest(key, f"{client_seed}:{nonce}:{n}".encode(), "sha256") for n in range(11))
-            assert b"".join(word.to_bytes(4, "big") for word in islice(next(series), 88)) == b"".join(blocks)
+            assert b"".join(word.to_bytes(4, "big") for word in islice(words, 88)) == b"".join(blocks)
 
 
 def test_the_order_of_the_choices():
     choices = [(28, 37), (2, 5), (3, 37), (59, 100), (3, 36), (60, 100), (34, 35), (99, 100)]
     words = iter([0, *(word_for(*choice) for choice in choices)])
-    assert draw(TERMS, words) == ("28", {"3": "49:1", "4": "99:1", "36": "499:1"})
+    spin, boosts = draw(TABLE, words)
+    assert (spin.text, boosts) == ("28", {"3": "49:1", "4": "99:1", "36": "499:1"})
 
 
 def test_boosts_come_as_often_as_the_plan_says():
-    draws = [draw(TERMS, seeded_words(Seeds("s" * 32, "", nonce))) for nonce in range(20_000)]
+    draws = [draw(TABLE, seeded_words(Seeds("s" * 32, "", nonce))) for nonce in range(20_000)]
     odds = {"49:1": 60, "99:1": 22, "199:1": 9, "299:1": 4, "399:1": 3, "499:1": 2}
     pockets = dict.fromkeys(map(str, range(37)), 1)
     for seen, weights in [
-        (Counter(spin for spin, _ in draws), pockets),
+        (Counter(spin.text for spin, _ in draws), pockets),
         (Counter(len(boosts) for _, boosts in draws), dict.fromkeys(range(1, 6), 1)),
         (Counter(pocket for _, boosts in draws for pocket in boosts), pockets),
         (Counter(price for _, boosts in draws for price in boosts.values()), odds),
-        (Counter(spin in boosts for spin, boosts in draws), {True: 3, False: 34}),
+        (Counter(spin.text in boosts for spin, boosts in draws), {True: 3, False: 34}),
     ]:
         assert seen.keys() == weights.keys()
         for value, weight in weights.items():

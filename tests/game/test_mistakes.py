@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from croupier.engine import Engine, RuleFileError, load_catalog
-from croupier.game.messages.requests import Bet, SettleSpinRequest, Table
+from croupier.game.messages.requests import Bet, Point, SettleSpinRequest, Table, ValidateBetsRequest
 from tests.support.own_games import with_spots
 
 MISTAKES = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text(encoding="utf-8"))
@@ -70,6 +70,52 @@ def test_prices_from_another_file_that_do_not_fit_a_felt(tmp_path, prices, cause
 
 def test_a_file_past_the_size_is_refused_unread(tmp_path):
     assert mistakes_in(tmp_path, big="[" * (4 * 2**20 + 1)) == ["big.toml: A rule file is at most 4 MiB."]
+
+
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+@pytest.mark.parametrize("part", ["a", '"a"', " 'a' "])
+def test_a_very_long_dotted_key_is_refused_unparsed(tmp_path, line, part):
+    (mistake,) = mistakes_in(tmp_path, big=EUROPEAN + line.format(".".join([part] * 16_000)))
+    assert "at line 4 has more than 16 dotted parts" in mistake
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""\n', "'''\n"])
+def test_dots_in_a_string_or_a_comment_are_no_key(tmp_path, quote):
+    dots = ".".join("a" * 40)
+    (tmp_path / "a.toml").write_text(f"# {dots}\n{EUROPEAN}description = {quote}{dots}{quote}")
+    assert load_catalog(tmp_path).rule_sets["acme.x"].description == dots
+
+
+def test_a_boost_plan_whose_edge_nobody_could_print(tmp_path):
+    primes = [n for n in range(60_001, 72_000, 2) if all(n % d for d in range(3, 269, 2))][:1000]
+    odds = ", ".join(f'"100000:{prime}" = 1' for prime in primes)
+    prices = (
+        STARTS["prices"] + f'payouts.straight = "1:1"\nboost_plan = {{ counts.1 = 1, odds = {{ {odds} }} }}'
+    )
+
+    (mistake,) = mistakes_in(tmp_path, a=prices, b=EUROPEAN + 'payout_table = "acme.x"')
+
+    assert len(primes) == 1000
+    assert "payout_table.boost_plan: The boost plan's odds have so many different stakes" in mistake
+
+
+def violation_at(directory, text, bet):
+    (directory / "a.toml").write_text(text)
+    request = ValidateBetsRequest(Table("acme.x"), [bet])
+    return Engine(load_catalog(directory)).validate_bets(request).checks[0].violation.message
+
+
+def test_a_chip_on_a_rail_beside_a_row_of_ten_is_told_why(tmp_path):
+    felt = 'wheel.clockwise = "1..20"\nfelt = { grid = { pockets = "1..20", columns = 10 }, rails.x = [0] }'
+    message = violation_at(tmp_path, RULE_SET + felt, Bet(stake=1, point=Point(0, 50)))
+    assert "whole rows: 10 pockets here, and an inside spot has at most 6" in message
+
+
+def test_a_spot_that_alone_lacks_a_price_is_told_so(tmp_path):
+    prices = ", ".join(f'{number} = "35:1"' for number in range(37) if number != 17)
+    text = f'payout_table = "acme.x"\n[payout_table]\nname = "acme.x"\nposition_payouts = {{ {prices} }}'
+    message = violation_at(tmp_path, EUROPEAN + text, Bet(position="17", stake=1))
+    assert "prices straight bets one by one, and has no price for this one" in message
 
 
 def test_a_chain_of_files_may_be_longer_than_pythons_stack(tmp_path):

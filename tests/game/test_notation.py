@@ -116,7 +116,14 @@ def test_only_offered_spots_are_suggested(doors):
         "100001:1",
         "1:100001",
         "-1:1",
-        "1.5:1",
+        "6,5:1",
+        "1,000:1",
+        "1.00001:1",
+        "0.0:1",
+        "1:0.0",
+        "6.:1",
+        "1e2:1",
+        "10.0001:1",
         "\u0663:1",
         "35:1:1",
         "35:1\n",
@@ -130,4 +137,20 @@ def test_bad_odds_are_refused(doors, odds):
 def test_odds_may_have_spaces(doors):
     assert (
         doors.describe({"rule_set": "american", "payouts": {"line": " 10 : 2 "}})["payouts"]["line"] == "5:1"
+    )
+
+
+@pytest.mark.parametrize(
+    ("odds", "lowest"),
+    [
+        ("6.5:1", "13:2"),
+        ("0.5:1", "1:2"),
+        ("1:2.5", "2:5"),
+        ("0.0625:0.5", "1:8"),
+        ("200000.0:100000", "2:1"),
+    ],
+)
+def test_odds_with_decimals_are_read_exactly(doors, odds, lowest):
+    assert (
+        doors.describe({"rule_set": "american", "payouts": {"corner": odds}})["payouts"]["corner"] == lowest
     )

@@ -1,15 +1,17 @@
 """The digest of an operator's table, and the same table as JSON."""
 
+import json
 from copy import deepcopy
 
 import pytest
 import tomlkit
 
 from croupier.engine import load_catalog
+from croupier.game.description import describe
 from croupier.game.messages.requests import Bounds, Limits, Table
-from croupier.game.table.compiled import CompiledTable, ResolvedTable
-from croupier.game.table.description import describe
-from croupier.game.table.tables import Tables
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.documents import document_of, tables_in
+from croupier.game.tables import Tables
 from tests.support.cases import example_files
 from tests.support.server import ROOT
 
@@ -137,6 +139,19 @@ def test_a_built_in_wheel_spelt_out_keeps_its_digest(tmp_path):
     assert tables.find(Table("a.b")).digest == tables.find(Table("european")).digest
 
 
+def test_a_built_in_wheel_without_its_sectors_is_another_wheel(tmp_path):
+    spelt_out = tomlkit.loads(
+        (ROOT / "service/croupier/game/presets/wheels/single.toml").read_text()
+    ).unwrap()
+    del spelt_out["wheel"]["sectors"]
+    rule_set = spelt_out | {"name": "a.b", "offers": {"announced": True}}
+
+    tables = tables_with(tmp_path, {"a": tomlkit.dumps({"rule_set": rule_set})})
+
+    # It refuses voisins, which european takes, so the two must not share a digest.
+    assert tables.find(Table("a.b")).digest != tables.find(Table("european")).digest
+
+
 def test_each_table_lists_its_named_bets_in_its_own_order(tmp_path):
     start = '[rule_set]\nextends = "american"\noffers.announced = true\n'
     files = {a + b: f'{start}name = "x.{a}"\nnamed_bets = {{ {a} = 1, {b} = 1 }}' for a, b in ("ab", "ba")}
@@ -168,7 +183,6 @@ def test_every_table_survives_json(tmp_path, overrides):
 
     for name in load_catalog(tmp_path).rule_sets:
         table = tables.find(Table(name, allow_player_edge=True, **overrides))
-        revived = ResolvedTable.from_json(table.resolved.to_json())
+        document = json.loads(json.dumps(document_of(table.rule_set, table.payouts)))
 
-        assert revived == table.resolved
-        assert describe(CompiledTable.of(revived)) == describe(table)
+        assert describe(CompiledTable(*tables_in(document))) == describe(table)

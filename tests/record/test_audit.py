@@ -49,8 +49,15 @@ def test_an_honest_history_has_no_finding(log, audited):
     log.play("r2", 2, DRAWN)
     log.play("r2", 2, DRAWN)
     assert audited(checkpoints=log.checkpoints, seeds=[SEED]) == {
-        "settlements": 3, "draws": 3, "retries": 1, "anchored": 6, "draws_verified": 3,
-        "problems": [], "unlisted_problems": 0, "notes": [], "codes": [],
+        "settlements": 3,
+        "draws": 3,
+        "retries": 1,
+        "anchored": 6,
+        "draws_verified": 3,
+        "problems": [],
+        "unlisted_problems": 0,
+        "notes": [],
+        "codes": [],
     }
 
 

@@ -10,8 +10,8 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from croupier.game.round.explanation import Explanation
 from croupier.record.reader import logged_settlements
-from croupier.record.reasons import Explanation
 from croupier.record.replay import Replay
 from tests.support.doors import as_table
 from tests.support.round_log import lines_in, records_in, replayed

@@ -5,9 +5,11 @@ from msgspec import Struct
 
 from croupier.api import json_codec
 from croupier.cli import options
+from croupier.cli.doubts import warnings_of
+from croupier.cli.max_win_note import notes_on_max_win
 from croupier.cli.printing import remark
+from croupier.cli.rail_notes import notes_on_rails
 from croupier.cli.sheet import Sheet, print_sheet, sheet_of
-from croupier.cli.slips import slips_in
 from croupier.game.messages.requests import Table
 from croupier.game.table.catalog import load_catalog
 from croupier.game.table.rule_files import RuleFileError
@@ -19,6 +21,8 @@ class Report(Struct):
     """Those that no rule set in the directory uses. They have edges only once a request names a felt."""
     mistakes: list[str] = []
     warnings: list[str] = []
+    notes: list[str] = []
+    """These never fail a check."""
 
 
 @click.command()
@@ -35,8 +39,9 @@ def check(directory: Path, strict: bool, as_json: bool) -> int:
         click.echo(json_codec.encode(report))
     else:
         _print(report)
-    for line in (*report.mistakes, *(f"warning: {warning}" for warning in report.warnings)):
-        remark(line)
+    for label, lines in {"": report.mistakes, "warning: ": report.warnings, "note: ": report.notes}.items():
+        for line in lines:
+            remark(label + line)
     return 1 if report.mistakes or (strict and report.warnings) else 0
 
 
@@ -51,7 +56,9 @@ def _report(directory: Path) -> Report:
         if name not in built_in.rule_sets:
             table = options.compiled_table(catalog, Table(name))
             report.tables.append(sheet_of(table))
-            report.warnings += (f"{name}: {slip}" for slip in slips_in(table.terms))
+            report.warnings += (f"{name}: {warning}" for warning in warnings_of(table))
+            notes = *notes_on_max_win(table), *notes_on_rails(table.felt)
+            report.notes += (f"{name}: {note}" for note in notes)
     paired = {*built_in.payout_tables, *(sheet.payout_table for sheet in report.tables)}
     report.unpaired_payout_tables = [name for name in catalog.payout_tables if name not in paired]
     if not (report.tables or report.unpaired_payout_tables):
@@ -68,4 +75,5 @@ def _print(report: Report) -> None:
         click.echo(f"No rule set here uses the payout table {name}. To check it on a felt, run:")
         click.echo(f"  croupier odds RULE_SET --payout-table {name} --rules-dir DIR\n")
     if not report.mistakes:
-        click.echo(f"No mistakes. Rule sets: {len(report.tables)}. Warnings: {len(report.warnings)}.")
+        counts = f"Rule sets: {len(report.tables)}. Warnings: {len(report.warnings)}."
+        click.echo(f"No mistakes. {counts}{f' Notes: {len(report.notes)}.' if report.notes else ''}")

@@ -1,3 +1,4 @@
+import itertools
 import sys
 from collections.abc import Iterator
 from itertools import islice, repeat
@@ -11,8 +12,8 @@ from croupier.game.errors import RefusedError
 from croupier.game.messages.requests import Seeds, Table
 from croupier.game.messages.sizes import MAX_EXACT_NUMBER
 from croupier.game.table.catalog import load_catalog
-from croupier.game.table.tables import Tables
-from croupier.game.table.terms import Terms
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.tables import Tables
 from croupier.house import system_words
 
 _LINES_AT_ONCE = 4096
@@ -48,9 +49,7 @@ def draw(
         raise click.UsageError("The last draw's nonce would be above 2^53 - 1.")
     seeds = None if server_seed is None else Seeds(server_seed, client_seed, nonce or 0)
     try:
-        terms = (
-            Tables(load_catalog(rules_dir)).find(options.chosen_table(rule_set, payout_table, table)).terms
-        )
+        compiled = Tables(load_catalog(rules_dir)).find(options.chosen_table(rule_set, payout_table, table))
         if seeds:
             drawing.check_seeds(seeds)
             (client_seed or "").encode()
@@ -58,18 +57,24 @@ def draw(
         raise click.ClickException(str(error.violations[0])) from None
     except UnicodeEncodeError:
         raise click.UsageError("--client-seed is not UTF-8.") from None
-    line_for = _with_boosts if boosts else drawing.draw_pocket
-    lines = map(line_for, repeat(terms, count), words_of_each_draw(seeds))
+    lines = map(_with_boosts if boosts else _spin_alone, repeat(compiled, count), words_of_each_draw(seeds))
     while chunk := list(islice(lines, _LINES_AT_ONCE)):
         sys.stdout.write("\n".join(chunk) + "\n")
     sys.stdout.flush()  # Here click still catches a closed pipe.
 
 
 def words_of_each_draw(first: Seeds | None) -> Iterator[drawing.Words]:
-    """What DrawSpin reads for a run of requests: with no seeds, or with these and a rising nonce."""
-    return drawing.seeded_series(first) if first else repeat(system_words())
+    """The words that DrawSpin reads in a run of calls: with no seeds, or with these and a rising nonce."""
+    if first is None:
+        return repeat(system_words())
+    nonces = itertools.count(first.nonce or 0)
+    return (drawing.seeded_words(Seeds(first.server_seed, first.client_seed, nonce)) for nonce in nonces)
 
 
-def _with_boosts(terms: Terms, words: drawing.Words) -> str:
-    spin, boosts = drawing.draw(terms, words)
-    return " ".join([spin, *map("=".join, boosts.items())])
+def _spin_alone(table: CompiledTable, words: drawing.Words) -> str:
+    return drawing.draw_spin(table, words).text
+
+
+def _with_boosts(table: CompiledTable, words: drawing.Words) -> str:
+    spin, boosts = drawing.draw(table, words)
+    return " ".join([spin.text, *map("=".join, boosts.items())])

@@ -7,9 +7,9 @@ from typing import BinaryIO
 import click
 
 from croupier.cli import options
+from croupier.cli.doubts import player_edges
 from croupier.cli.printing import remark
 from croupier.cli.rule_file_text import rule_file_text
-from croupier.cli.slips import player_edges
 from croupier.game.messages.requests import Table
 from croupier.game.table.catalog import load_catalog
 from croupier.game.table.rule_files import RuleFileError
@@ -43,7 +43,7 @@ def export(
     content = rule_file_text(compiled, name, catalog).encode(errors="replace")
     _prove(content, name, compiled.digest)
     output.write(content)
-    for warning in player_edges(compiled.terms):
+    for warning in player_edges(compiled):
         remark(warning)
 
 

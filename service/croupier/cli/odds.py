@@ -4,9 +4,9 @@ import click
 
 from croupier.api import json_codec
 from croupier.cli import options
+from croupier.cli.doubts import player_edges
 from croupier.cli.printing import remark
 from croupier.cli.sheet import print_sheet, sheet_of
-from croupier.cli.slips import player_edges
 from croupier.game.messages.requests import Table
 from croupier.game.table.catalog import load_catalog
 
@@ -28,5 +28,5 @@ def odds(
         click.echo(json_codec.encode(sheet))
     else:
         print_sheet(sheet)
-    for warning in player_edges(compiled.terms):
+    for warning in player_edges(compiled):
         remark(warning)

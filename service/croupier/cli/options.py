@@ -15,7 +15,7 @@ from croupier.game.messages.requests import SettleSpinRequest, Table
 from croupier.game.messages.sizes import MAX_REQUEST_BYTES
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.tables import Tables
+from croupier.game.tables import Tables
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 RequestT = TypeVar("RequestT")

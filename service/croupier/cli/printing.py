@@ -1,8 +1,10 @@
-"""Plain-text tables."""
+"""Prints tables and remarks as plain text."""
 
 from collections.abc import Container, Iterable, Sequence
 
 import click
+
+from croupier.game.errors import RefusedError
 
 
 def print_table(
@@ -45,3 +47,8 @@ def listing(names: Sequence[str], most: int = 4) -> str:
 def remark(message: object) -> None:
     """A line on standard error."""
     click.echo(f"croupier: {as_text(message)}", err=True)
+
+
+def print_refusal(error: RefusedError) -> None:
+    for violation in error.violations:
+        remark(f"{violation} ({violation.reason})")

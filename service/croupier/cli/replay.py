@@ -11,6 +11,8 @@ from croupier.cli.printing import print_table
 from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, reading_progress, say
 from croupier.game.messages.answers import DrawSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
+from croupier.game.messages.rules import RULE_NAMES
+from croupier.game.table.odds_text import odds_text
 from croupier.record.findings import counted
 
 if TYPE_CHECKING:
@@ -63,11 +65,13 @@ def _print_record(replayed: "Replayed") -> None:
 
 
 def _print_rules(table: "CompiledTable") -> None:
-    terms = table.terms
-    say(f"Table: rule set {terms.rules.name}, payout table {terms.payouts.name}, {table.digest}")
-    say(f"Rules: {_listed(asdict(terms.play))}")
-    prices = {kind: odds for kind, odds in terms.payouts.price_list().items() if kind in terms.kinds}
-    say(f"Prices: {_listed(prices | {spot.position: terms.won(spot).pays for spot in terms.own_prices})}")
+    say(f"Table: rule set {table.rule_set.name}, payout table {table.payouts.name}, {table.digest}")
+    say(f"Rules: {_listed({name: getattr(table.rule_set, name) for name in RULE_NAMES})}")
+    prices: dict[str, object] = {
+        kind: odds for kind, odds in table.payouts.price_list().items() if kind in table.kinds
+    }
+    prices |= {spot.position: odds_text(odds) for spot, odds in table.own_prices.items()}
+    say(f"Prices: {_listed(prices)}")
     if table.limits:
         say(f"Limits: {_listed(to_builtins(table.limits.stated))}")
 
@@ -78,7 +82,7 @@ def _print_draw(request: "PublicDrawRequest", answer: DrawSpinResponse) -> None:
 
 
 def _print_settlement(table: "CompiledTable", request: SettleSpinRequest) -> None:
-    from croupier.record.reasons import Explanation
+    from croupier.game.round.explanation import Explanation
 
     explanation = Explanation(table, request)
     answer = explanation.answer

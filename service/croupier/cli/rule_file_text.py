@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from croupier.game.odds.edge import Edges
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.documents import Document, document_of
@@ -15,7 +16,7 @@ _SECTIONS = {
 
 def rule_file_text(table: CompiledTable, name: str, catalog: Catalog) -> str:
     """The rule set and its payout table are both called `name`."""
-    rules, payouts = table.resolved.rules, table.resolved.payouts
+    rules, payouts = table.rule_set, table.payouts
     document = document_of(rules, payouts)
     document["rule_set"] |= {"name": name, "payout_table": name}
     document["payout_table"]["name"] = name
@@ -28,7 +29,7 @@ def rule_file_text(table: CompiledTable, name: str, catalog: Catalog) -> str:
         f"# Exported from the rule set {rules.name} and the payout table {payouts.name}.\n"
         f"# As exported, its digest is {table.digest}\n"
     )
-    if table.terms.player_edge:
+    if Edges(table).favouring_the_player():
         heading += "# It favours the player, so a request needs allow_player_edge.\n"
     return heading + _toml(document)
 

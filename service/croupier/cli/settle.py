@@ -7,7 +7,7 @@ from msgspec import to_builtins
 
 from croupier.api import json_codec
 from croupier.cli import options
-from croupier.cli.printing import as_text, print_table
+from croupier.cli.printing import as_text, print_refusal, print_table
 from croupier.engine import Engine
 from croupier.game.errors import RefusedError
 from croupier.game.messages.answers import PlayerTotals, Result, RoundError, SettleSpinResponse, Totals
@@ -27,8 +27,7 @@ def settle(file: BinaryIO, rules_dir: Path | None, as_json: bool) -> int:
     except RefusedError as error:
         if as_json:
             click.echo(json_codec.encode(RoundError(error.violations)))
-        for violation in error.violations:
-            click.echo(f"croupier: {violation} ({violation.reason})", err=True)
+        print_refusal(error)
         return 1
     if as_json:
         click.echo(json_codec.encode(answer))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
 
 import click
@@ -9,13 +10,13 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from croupier.cli.printing import listing, print_table
+from croupier.game.description import describe
 from croupier.game.messages.answers import BoostPlan, Spot
 from croupier.game.messages.requests import Limits
 from croupier.game.messages.rules import ResolvedRules
+from croupier.game.odds.edge import Edges, chance_of_a_win, deviation
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.description import describe
-from croupier.game.table.odds import fraction_text
-from croupier.game.table.terms import Terms
+from croupier.game.table.odds_text import fraction_text
 
 
 class Row(Struct, omit_defaults=True):
@@ -28,8 +29,19 @@ class Row(Struct, omit_defaults=True):
     pays: str
     house_edge: str
     return_to_player: str
+    standard_deviation: float
+    """Of the return on a stake of 1."""
     own_price: bool = False
     return_without_boosts: str | None = None
+
+
+class AnnouncedRow(Struct):
+    """One named bet, or those of one family that share an edge."""
+
+    name: str
+    positions: list[str]
+    house_edge: str
+    return_to_player: str
 
 
 class Sheet(Struct, omit_defaults=True):
@@ -42,6 +54,7 @@ class Sheet(Struct, omit_defaults=True):
     spots: int
     named_bets: list[str]
     max_total_stake: int
+    announced: list[AnnouncedRow]
     limits: Limits | None = None
     max_boost: str | None = None
     boost_plan: BoostPlan | None = None
@@ -49,46 +62,62 @@ class Sheet(Struct, omit_defaults=True):
 
 def sheet_of(table: CompiledTable) -> Sheet:
     described = describe(table)
-    pockets, unboosted = len(described.wheel), _returns_without_boosts(table.terms)
-    groups: defaultdict[object, list[Spot]] = defaultdict(list)
-    for spot in described.spots:
-        alone = spot.position in described.position_payouts
-        groups[spot.position if alone else (spot.kind, len(spot.pockets), spot.house_edge)].append(spot)
-    rows = [
-        Row(
-            kind=first.kind,
-            positions=[spot.position for spot in (first, *others)],
-            probability=f"{len(first.pockets)}/{pockets}",
-            odds_against=first.odds_against,
-            pays=first.pays,
-            house_edge=first.house_edge,
-            return_to_player=fraction_text(1 - Fraction(first.house_edge)),
-            own_price=first.position in described.position_payouts,
-            return_without_boosts=unboosted.get(first.position),
-        )
-        for first, *others in groups.values()
-    ]
     return Sheet(
         rule_set=described.rule_set,
         payout_table=described.payout_table,
         rules_digest=described.rules_digest,
         rules=described.rules,
-        kinds=rows,
-        pockets=pockets,
+        kinds=_rows_of(table, described.spots),
+        pockets=len(table.felt.wheel.pockets),
         spots=len(described.spots),
         named_bets=[bet.position for bet in described.named_bets],
         max_total_stake=described.max_total_stake,
+        announced=_announced_rows_of(table),
         limits=described.limits,
         max_boost=described.max_boost,
         boost_plan=described.boost_plan,
     )
 
 
-def _returns_without_boosts(terms: Terms) -> dict[str, str]:
-    if not terms.payouts.boost_plan:
-        return {}
-    plain = Terms(terms.notation, terms.rules, replace(terms.payouts, boost_plan=None))
-    return {s.position: fraction_text(1 - plain.edge(s)) for s in plain.spots() if s.kind == "straight"}
+def _rows_of(table: CompiledTable, spots: list[Spot]) -> list[Row]:
+    alike: defaultdict[object, list[Spot]] = defaultdict(list)
+    for each in spots:
+        figures = each.kind, len(each.pockets), each.odds_against, each.house_edge
+        alike[each.position if table.felt.spots[each.position] in table.own_prices else figures].append(each)
+    edges = Edges(table)
+    unboosted = Edges(CompiledTable(table.rule_set, replace(table.payouts, boost_plan=None), table.coverage))
+    rows, total = [], table.spins.total_weight
+    for first, *others in alike.values():
+        wager = table.wagers[spot := table.felt.spots[first.position]]
+        is_boosted = table.payouts.boost_plan and wager.takes_boosts
+        rows.append(
+            Row(
+                kind=first.kind,
+                positions=[each.position for each in (first, *others)],
+                probability=f"{chance_of_a_win(wager) * total}/{total}",
+                odds_against=first.odds_against,
+                pays=first.pays,
+                house_edge=first.house_edge,
+                return_to_player=fraction_text(1 - edges.of(spot)),
+                standard_deviation=deviation(wager),
+                own_price=spot in table.own_prices,
+                return_without_boosts=fraction_text(1 - unboosted.of(spot)) if is_boosted else None,
+            )
+        )
+    return rows
+
+
+def _announced_rows_of(table: CompiledTable) -> list[AnnouncedRow]:
+    names, edges = table.notation.names, Edges(table)
+    named = [(bet.position, bet) for bet in names.named_bets]
+    alike: defaultdict[tuple[str, Fraction], list[str]] = defaultdict(list)
+    for name, bet in named + [(bet.position.partition("-")[0], bet) for bet in names.families]:
+        if not table.why_not_offered(bet):
+            alike[name, edges.of(bet)].append(bet.position)
+    return [
+        AnnouncedRow(name, positions, fraction_text(edge), fraction_text(1 - edge))
+        for (name, edge), positions in alike.items()
+    ]
 
 
 def print_sheet(sheet: Sheet) -> None:
@@ -96,19 +125,9 @@ def print_sheet(sheet: Sheet) -> None:
         if fact:
             click.echo(f"{name + ':':15}{fact}")
     click.echo()
-    headings = [
-        "Kind",
-        ">Spots",
-        ">Chance",
-        ">Against",
-        ">Pays",
-        ">House edge",
-        ">",
-        ">Return to player",
-        ">",
-    ]
+    returns = [">House edge", ">", ">Return to player", ">"]
     print_table(
-        [*headings, ">Without boosts"],
+        ["Kind", ">Spots", ">Chance", ">Against", ">Pays", *returns, ">Without boosts", ">Deviation"],
         [
             (
                 _title(row, sheet.kinds),
@@ -116,23 +135,31 @@ def print_sheet(sheet: Sheet) -> None:
                 row.probability,
                 row.odds_against,
                 row.pays,
-                row.house_edge,
-                _percent(row.house_edge),
-                row.return_to_player,
-                _percent(row.return_to_player),
+                *_returns(row),
                 row.return_without_boosts and _percent(row.return_without_boosts),
+                f"{row.standard_deviation:.4f}",
             )
             for row in sheet.kinds
         ],
         unless_empty={"Without boosts"},
     )
+    if sheet.announced:
+        click.echo()
+        print_table(
+            ["Announced", ">Bets", *returns],
+            [
+                (_announced_title(row, sheet.announced), len(row.positions), *_returns(row))
+                for row in sheet.announced
+            ],
+        )
     click.echo("\nThe fractions are exact, before rounding and max_win, with a prisoner played to its end.")
+    click.echo("Deviation is the standard deviation of the return on a stake of 1.")
     if sheet.boost_plan:
         click.echo(
-            "They count the boost plan, so they hold only if the drawn boosts are sent with the round."
+            "The figures count the boost plan, so they hold only if the drawn boosts are sent with the round."
         )
     elif sheet.max_boost:
-        click.echo("They leave out boosts, as the payout table has no boost_plan that says how often.")
+        click.echo("The figures leave out boosts, as the payout table has no boost_plan that says how often.")
 
 
 def _facts(sheet: Sheet) -> dict[str, object]:
@@ -174,5 +201,15 @@ def _title(row: Row, rows: list[Row]) -> str:
     return f"{row.kind} ({'the others' if is_most else listing(row.positions)})"
 
 
+def _announced_title(row: AnnouncedRow, rows: list[AnnouncedRow]) -> str:
+    has_several_rows = any(other.name == row.name and other is not row for other in rows)
+    return listing(row.positions, 2) if has_several_rows else row.name
+
+
+def _returns(row: Row | AnnouncedRow) -> tuple[str, ...]:
+    return row.house_edge, _percent(row.house_edge), row.return_to_player, _percent(row.return_to_player)
+
+
 def _percent(fraction: str) -> str:
-    return f"{float(Fraction(fraction)):.4%}"
+    numerator, denominator = map(Decimal, fraction.split("/"))
+    return f"{numerator / denominator:.4%}"

@@ -9,17 +9,19 @@ import click
 from croupier.api import json_codec
 from croupier.cli import options
 from croupier.cli.draw import words_of_each_draw
-from croupier.cli.printing import as_text
+from croupier.cli.printing import print_refusal, remark
 from croupier.cli.progress import progress_bar
+from croupier.cli.simulation.repeated_round import RepeatedRound
 from croupier.cli.simulation.run import Report, run
-from croupier.cli.simulation.slip import Slip
 from croupier.cli.simulation.statistics import ChiSquare, spins_needed
 from croupier.game.draw import draw
 from croupier.game.errors import RefusedError
 from croupier.game.messages.requests import Seeds, SettleSpinRequest
 from croupier.game.table.catalog import load_catalog
-from croupier.game.table.terms import Terms
-from croupier.house import House
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.odds_text import parse_odds
+from croupier.game.table.spin import Spin
+from croupier.game.tables import Tables
 
 _SPINS_PER_UPDATE = 2000
 
@@ -32,19 +34,18 @@ _SPINS_PER_UPDATE = 2000
 @options.as_json
 def simulate(file: BinaryIO, spins: int, seed: int | None, rules_dir: Path | None, as_json: bool) -> int:
     """Play the bets of the JSON round in FILE, or on standard input, on spin after spin."""
-    house = House(load_catalog(rules_dir))
+    tables = Tables(load_catalog(rules_dir))
     seeds = None if seed is None else Seeds(sha256(str(seed).encode()).hexdigest(), nonce=0)
     try:
         request = options.read_request(file, SettleSpinRequest)
-        slip = Slip(house, request)
-        if not slip.first_spin().stake and not slip.first_spin().free_stake:
+        round_ = RepeatedRound(tables.find(request.table), request)
+        if not round_.first_spin.stake and not round_.first_spin.free_stake:
             raise click.ClickException("The round has no new bet that the table would take.")
         if request.carried:
-            click.echo("croupier: The round's carried bets are not played, only its new ones.", err=True)
-        report = run(slip, _draws(house.tables.find(request.table).terms, seeds, spins))
+            remark("The round's carried bets are not played, only its new ones.")
+        report = run(round_, _spins(round_.table, seeds, spins))
     except RefusedError as error:
-        for violation in error.violations:
-            click.echo(f"croupier: {as_text(violation)} ({violation.reason})", err=True)
+        print_refusal(error)
         return 1
     if as_json:
         click.echo(json_codec.encode(report))
@@ -53,12 +54,15 @@ def simulate(file: BinaryIO, spins: int, seed: int | None, rules_dir: Path | Non
     return 0
 
 
-def _draws(terms: Terms, seeds: Seeds | None, spins: int) -> Iterator[tuple[str, dict[str, str]]]:
-    draws = map(draw, repeat(terms, spins), words_of_each_draw(seeds))
+def _spins(table: CompiledTable, seeds: Seeds | None, spins: int) -> Iterator[Spin]:
+    draws = map(draw, repeat(table, spins), words_of_each_draw(seeds))
     with progress_bar(spins) as show:
         for done in range(0, spins, _SPINS_PER_UPDATE):
             show(done, f"{done:,} of {spins:,} spins")
-            yield from islice(draws, _SPINS_PER_UPDATE)
+            for spin, boosts in islice(draws, _SPINS_PER_UPDATE):
+                yield spin.boosted(
+                    {each: parse_odds(boosts[each], "") for each in spin.pockets if each in boosts}
+                )
 
 
 def _print(report: Report) -> None:

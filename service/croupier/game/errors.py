@@ -1,4 +1,4 @@
-"""How a request is refused."""
+"""Violations, and the errors that refuse a request."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice

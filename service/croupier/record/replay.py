@@ -118,14 +118,14 @@ class Replayer:
             entry.rulebook.house_for(request.table).tables.find(request.table),
             request.round_id or "",
         )
-        if answer.spin not in table.terms.wheel.colors:
+        if answer.spin not in table.felt.wheel.colors:
             self._report(f"This table cannot draw {quoted(answer.spin)}.", entry, round_id)
             return None
-        if not _can_draw(table.terms.payouts.boost_plan, answer.boosts):
+        if not _can_draw(table.payouts.boost_plan, answer.boosts):
             self._report("This table cannot draw these boosts.", entry, round_id)
         expected = {
             "rules_digest": table.digest,
-            "color": table.terms.wheel.colors[answer.spin],
+            "color": table.felt.wheel.colors[answer.spin],
             "round_id": round_id,
             "commitment": request.seeds.commitment if request.seeds else None,
         }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from croupier.game.messages.vocabulary import WITHOUT_A_POCKET
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.odds import odds_text
+from croupier.game.table.odds_text import odds_text
 from croupier.record.reader import Reader
 
 
@@ -47,7 +47,7 @@ class Sightings:
         boosts: Mapping[str, str] | None,
     ) -> None:
         # A plan may draw no boost at all. Where there is no plan, the caller chooses the boosts.
-        made_the_boosts = kind == "draw" and table.terms.payouts.boost_plan is not None
+        made_the_boosts = kind == "draw" and table.payouts.boost_plan is not None
         pockets = None if spin in WITHOUT_A_POCKET else spin
         self._insert((line, round_id, kind, spin, pockets, _boosts_text(table, boosts), made_the_boosts))
 
@@ -73,7 +73,7 @@ def _boosts_text(table: CompiledTable, boosts: Mapping[str, str] | None) -> str:
     """The same for any way to write the same boosts."""
     if not boosts:
         return "none"
-    odds = table.terms.boosts.read(boosts)
+    odds = table.boosts.read(boosts)
     return ", ".join(f"{pocket} at {odds_text(odds[pocket])}" for pocket in sorted(odds))
 
 

@@ -17,7 +17,7 @@ from croupier import __version__
 from croupier.game.messages.answers import DrawSpinResponse, SettleSpinResponse
 from croupier.game.messages.requests import DrawSpinRequest, SettleSpinRequest
 from croupier.game.table.catalog import Catalog
-from croupier.game.table.compiled import ResolvedTable
+from croupier.record.format_1 import ResolvedTable
 from croupier.record.lines import FORMAT, Draw, Header, PublicDrawRequest, Rules, Settlement
 
 Exchange = tuple[SettleSpinRequest, SettleSpinResponse] | tuple[DrawSpinRequest, DrawSpinResponse]

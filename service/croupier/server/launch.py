@@ -6,8 +6,9 @@ import sys
 from ipaddress import ip_address
 
 from croupier import __version__
+from croupier.game.odds.edge import Edges
 from croupier.game.table.catalog import Catalog
-from croupier.game.table.compiled import CompiledTable, ResolvedTable
+from croupier.game.table.compiled import CompiledTable
 from croupier.server.access import ApiKeys
 from croupier.server.logs import configure_logs, log
 from croupier.server.ports import claim_ports
@@ -39,10 +40,10 @@ def exposure_warning(host: str, keys: ApiKeys | None) -> str | None:
 
 def _warn_of_doubtful_tables(catalog: Catalog) -> None:
     for rules in catalog.rule_sets.values():
-        terms = CompiledTable.of(ResolvedTable(rules, catalog.payout_tables[rules.payout_table])).terms
-        if spot := terms.player_edge:
-            log.warning("a table favours the player", rule_set=rules.name, kind=spot.kind)
-        elif not terms.offered:
+        table = CompiledTable(rules, catalog.payout_tables[rules.payout_table])
+        if spots := Edges(table).favouring_the_player():
+            log.warning("a table favours the player", rule_set=rules.name, kind=spots[0].kind)
+        elif not table.offered:
             log.warning("a table offers no bet", rule_set=rules.name)
 
 

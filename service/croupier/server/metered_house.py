@@ -7,7 +7,7 @@ from croupier.api.calls import Call
 from croupier.game.errors import RefusedError
 from croupier.game.messages.answers import RoundResult, ValidateBetsResponse
 from croupier.game.messages.requests import ValidateBetsRequest
-from croupier.game.round.settlement import Round, Settlement
+from croupier.game.round.settlement import Round, SettledRound
 from croupier.game.table.catalog import Catalog
 from croupier.house import House
 from croupier.server import metrics
@@ -50,7 +50,7 @@ class MeteredHouse(House):
             metrics.count_violations(check.violation for check in answer.checks)
         return answer
 
-    def _settle(self, round_: Round) -> Settlement:
+    def _settle(self, round_: Round) -> SettledRound:
         settlement = super()._settle(round_)
         metrics.count_settlement(settlement)
         return settlement

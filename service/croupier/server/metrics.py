@@ -14,7 +14,7 @@ from croupier import __version__
 from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, STREAM_METHOD, VALIDATE_BETS
 from croupier.game.errors import Violation
 from croupier.game.messages.vocabulary import OUTCOMES, REASONS
-from croupier.game.round.settlement import Settlement
+from croupier.game.round.settlement import SettledRound
 
 CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
 
@@ -80,7 +80,7 @@ def start(rule_sets: Iterable[str]) -> None:
             _grpc_series(call.name, code)
 
 
-def count_settlement(settlement: Settlement) -> None:
+def count_settlement(settlement: SettledRound) -> None:
     answer, outcomes = settlement.answer, [result.outcome for result in settlement.notable]
     counters = _counters_of(answer.rule_set)
     counters.rounds.inc()

@@ -1,4 +1,4 @@
-"""Plays a slip on drawn spins, and reports."""
+"""Plays a round on drawn spins, and reports."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,9 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from croupier.cli.simulation.slip import Prisoners, Slip
-from croupier.cli.simulation.statistics import CONFIDENCE, ChiSquare, Returns, independence, uniformity
-from croupier.game.table.odds import fraction_text
+from croupier.cli.simulation.repeated_round import Prisoners, RepeatedRound
+from croupier.cli.simulation.statistics import CONFIDENCE, ChiSquare, independence, interval, uniformity
+from croupier.game.table.odds_text import fraction_text
+from croupier.game.table.spin import Spin
+
+_FEWEST_FOR_AN_INTERVAL = 100
 
 
 class Report(Struct):
@@ -35,45 +38,48 @@ class Report(Struct):
     independence: ChiSquare | None
 
 
-def run(slip: Slip, draws: Iterable[tuple[str, dict[str, str]]]) -> Report:
-    first = slip.first_spin()
-    exact = slip.mean_payout() / (first.stake or first.free_stake)
-    returns, counts = Returns(), dict.fromkeys(slip.pockets, 0)
-    successions = Counter[tuple[str, str]]()
+def run(round_: RepeatedRound, spins: Iterable[Spin]) -> Report:
+    table, first = round_.table, round_.first_spin
+    counts, successions = dict.fromkeys(table.felt.wheel.clockwise, 0), Counter[tuple[str, str]]()
+    starts = Counter[Prisoners]()
     prisoners: Prisoners = ()
-    previous, stake, free_stake, payout, stretch_stake, stretch_payout = None, 0, 0, 0, 0, 0
-    for spin, boosts in draws:
-        counts[spin] += 1
-        if previous:
-            successions[previous, spin] += 1
-        played = slip.play(spin, boosts.get(spin), prisoners)
-        previous, prisoners = spin, played.prisoners
+    previous, stake, free_stake, payout = None, 0, 0, 0
+    for spin in spins:
+        for pocket in spin.pockets:
+            counts[pocket] += 1
+            if previous:
+                successions[previous, pocket] += 1
+            previous = pocket
+        starts[prisoners] += 1
+        played = round_.play(spin, prisoners)
+        prisoners = played.prisoners
         stake += played.stake
         free_stake += played.free_stake
         payout += played.payout
-        stretch_stake += played.stake if first.stake else played.free_stake
-        stretch_payout += played.payout
-        if not prisoners:
-            returns.add_stretch(stretch_stake, stretch_payout)
-            stretch_stake = stretch_payout = 0
-    if prisoners:
-        returns.add_stretch(stretch_stake, stretch_payout + slip.worth_of(prisoners))
+
+    measure = stake if first.stake else free_stake
+    observed = float((payout + round_.worth_of(prisoners)) / measure)
+    exact = round_.mean_payout() / (first.stake or first.free_stake)
+    # A prisoner counts at its worth, so no spin's surprise says anything of another's, and variances add up.
+    variance = sum(count * float(round_.variance(start)) for start, count in starts.items()) / measure**2
     return Report(
-        rule_set=slip.table.rule_set,
-        payout_table=slip.table.payout_table,
-        rules_digest=slip.table.rules_digest,
-        spins=sum(counts.values()),
+        rule_set=table.rule_set.name,
+        payout_table=table.payouts.name,
+        rules_digest=table.digest,
+        spins=starts.total(),
         stake=stake,
         free_stake=free_stake,
         payout=payout,
         held=sum(bet.stake for bet in prisoners),
         return_is_on="stake" if first.stake else "free_stake",
-        observed_return_to_player=float(returns.ratio()),
+        observed_return_to_player=observed,
         confidence=CONFIDENCE,
-        confidence_interval=returns.interval(),
+        confidence_interval=interval(observed, variance)
+        if starts.total() >= _FEWEST_FOR_AN_INTERVAL
+        else None,
         exact_return_to_player=float(exact),
         exact_fraction=fraction_text(exact),
-        exact_leaves_out=slip.left_out_of_the_mean(),
+        exact_leaves_out=round_.left_out_of_the_mean(),
         pockets=counts,
         uniformity=uniformity(list(counts.values())),
         independence=independence(successions, len(counts)),

@@ -1,16 +1,14 @@
-"""What a run of spins shows: a confidence interval for its return, and tests of its pockets."""
+"""The statistics of a run of spins: a confidence interval for its return, and tests of its pockets."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 from statistics import NormalDist
 
 from msgspec import Struct
 
 CONFIDENCE = 0.95
 
-_FEWEST_STRETCHES = 100
 _FEWEST_EXPECTED = 5
 
 
@@ -22,35 +20,10 @@ class ChiSquare(Struct):
     p_value: float
 
 
-class Returns:
-    """A prisoner ties one spin to the next. The stretches of play between empty prisons are independent."""
-
-    def __init__(self) -> None:
-        self._stretches = self._stake = self._stake_squared = 0
-        self._payout: int | Fraction = 0
-        self._payout_squared: int | Fraction = 0
-        self._product: int | Fraction = 0
-
-    def add_stretch(self, stake: int, payout: int | Fraction) -> None:
-        self._stretches += 1
-        self._stake += stake
-        self._payout += payout
-        self._stake_squared += stake * stake
-        self._payout_squared += payout * payout
-        self._product += stake * payout
-
-    def ratio(self) -> Fraction:
-        return Fraction(self._payout, self._stake)
-
-    def interval(self) -> tuple[float, float] | None:
-        """By the normal approximation for a ratio of two sums, which a few stretches cannot support."""
-        if self._stretches < _FEWEST_STRETCHES:
-            return None
-        ratio = self.ratio()
-        scatter = self._payout_squared - 2 * ratio * self._product + ratio**2 * self._stake_squared
-        error = math.sqrt(scatter * self._stretches / (self._stretches - 1)) / self._stake
-        margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
-        return max(0.0, ratio - margin), ratio + margin
+def interval(observed: float, variance: float) -> tuple[float, float]:
+    """The interval for a return, by the normal approximation. `variance` is exact, and not estimated."""
+    margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * math.sqrt(variance)
+    return max(0.0, observed - margin), observed + margin
 
 
 def spins_needed(cells: int) -> int:

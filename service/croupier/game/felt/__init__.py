@@ -1,1 +1,1 @@
-"""Where a chip may lie: the wheel, the cells, the spots derived from them, and how they are written."""
+"""The places where a chip may lie: the wheel, the cells, the spots derived from them, and their names."""

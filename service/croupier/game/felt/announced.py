@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from croupier.game.errors import quoted
 from croupier.game.felt.felt import Felt
 from croupier.game.felt.places import Announced, FeltSpot
-from croupier.game.felt.plan import Words, items_of, mistake
+from croupier.game.felt.plan import Items, items_of, mistake
 from croupier.game.messages.vocabulary import INSIDE_KINDS
 
 _MAX_REACH = 9
 
 
-def named_bet(felt: Felt, name: str, chips: Words, key: str) -> Announced:
+def named_bet(felt: Felt, name: str, chips: Items, key: str) -> Announced:
     """A spot that is listed twice takes two chips."""
     spots = []
     for text in items_of(chips, key):

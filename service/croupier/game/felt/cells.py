@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from croupier.game.errors import member, quoted
 from croupier.game.felt.geometry import CHIP_REACH, X, Y, span
+from croupier.game.felt.places import MOST_POCKETS_INSIDE
 from croupier.game.felt.plan import Box, Drawing, mistake
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import Cell
 from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_SPOTS
 
 _FARTHEST = 1_000_000
-_MOST_IN_AN_INSIDE_SPOT = 6
 
 
 def lay_out(drawing: Drawing, wheel: Wheel) -> list[Cell]:
@@ -59,7 +59,7 @@ def _cell(key: str, name: str, box: Box, drawing: Drawing, wheel: Wheel) -> Cell
         if not set(pockets) <= wheel.ranks.keys():
             cause = f"is not an outside spot, a pocket of {wheel}, or such pockets joined by '-'"
             raise mistake(key, f"{quoted(name)} {cause}.")
-        if not len(set(pockets)) == len(pockets) <= _MOST_IN_AN_INSIDE_SPOT:
+        if not len(set(pockets)) == len(pockets) <= MOST_POCKETS_INSIDE:
             raise mistake(key, "An inside spot is at most six pockets, each named once.")
         position = "-".join(wheel.in_order(pockets))
     if min(box.width, box.height) <= 2 * CHIP_REACH:

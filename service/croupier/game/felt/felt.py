@@ -1,4 +1,4 @@
-"""Which bet a chip makes, and from that, every legal spot."""
+"""Works out the bet that a chip makes, and from that, every legal spot."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -51,8 +51,20 @@ class Felt:
     def spot_at(self, x: float, y: float) -> FeltSpot | None:
         return self._by_touch.get(self.geometry.touch(x, y))
 
-    def touched_by(self, x: float, y: float) -> list[Cell]:
-        return self.geometry.touched(self.geometry.touch(x, y))[0]
+    def rows_of(self, cells: Sequence[Cell], rail: Rail) -> list[frozenset[str]]:
+        """The rows, running away from the rail, of those cells that are pockets and not zeros."""
+        return [frozenset(self._rows[rail.axis][cell.x, cell.y]) for cell in self._numbers_among(cells)]
+
+    def bet_on_rail(self, cells: Sequence[Cell], rail: Rail) -> tuple[str, ...]:
+        """A chip on a rail takes in whole rows, and every zero if it touches a further one."""
+        rows = {pocket for row in self.rows_of(cells, rail) for pocket in row}
+        touches_a_zero = any(
+            cell.position in self.wheel.zeros and cell.position not in rows for cell in cells
+        )
+        return self.wheel.in_order(rows.union(self.wheel.zeros) if rows and touches_a_zero else rows)
+
+    def _numbers_among(self, cells: Sequence[Cell]) -> list[Cell]:
+        return [cell for cell in cells if self.wheel.colors.get(cell.position, "green") != "green"]
 
     def _drop_a_chip_everywhere(self) -> dict[Touch, FeltSpot]:
         by_touch: dict[Touch, FeltSpot] = {}
@@ -72,8 +84,7 @@ class Felt:
 
     def _read_chip(self, cells: list[Cell], rail: Rail | None) -> tuple[FeltSpot, Coordinates] | None:
         """The bet of a chip that touches `cells`, and the best point at which to draw it."""
-        colors = self.wheel.colors
-        numbers = [cell for cell in cells if colors.get(cell.position, "green") != "green"]
+        colors, numbers = self.wheel.colors, self._numbers_among(cells)
         rail = rail if numbers else None
         if rail:  # An outside cell beyond the rail is ignored.
             cells = [
@@ -85,9 +96,7 @@ class Felt:
         if not all(name in colors for name in names):
             spot = self._spot_of_other_cells(names)
         elif rail:
-            rows = {pocket for number in numbers for pocket in self._rows[rail.axis][number.x, number.y]}
-            zeros = () if rows.issuperset(names) else self.wheel.zeros
-            spot = self._inside_spot([*zeros, *rows])
+            spot = self._inside_spot(self.bet_on_rail(cells, rail))
             centre = (rail.at, centre[Y]) if rail.axis == X else (centre[X], rail.at)
         else:
             spot = self._inside_spot(names)

@@ -1,4 +1,4 @@
-"""Which cells and rails a chip touches."""
+"""Finds the cells and rails that a chip touches."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ Y: Final = 1
 
 Span = tuple[int, int]
 Touch = int
-"""What a chip touches, with a bit for each cell and each rail."""
+"""The things that a chip touches, with a bit for each cell and each rail."""
 
 
 class Rail(NamedTuple):

@@ -9,8 +9,15 @@ from croupier.game.errors import member, quoted
 from croupier.game.felt.announced import families, named_bet
 from croupier.game.felt.felt import Felt
 from croupier.game.felt.places import Announced, FeltSpot
-from croupier.game.felt.plan import WHEEL_NAMES, FeltPlan, Words, built_in_plan, mistake
-from croupier.game.felt.spellings import folded, hyphenated, printed_ranges, reading_of, usual_names
+from croupier.game.felt.plan import WHEEL_NAMES, FeltPlan, Items, built_in_plan, mistake
+from croupier.game.felt.spellings import (
+    folded,
+    hyphenated,
+    printed_ranges,
+    reading_of,
+    series_in,
+    usual_names,
+)
 from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_OWN_NAMES
 from croupier.game.messages.vocabulary import INSIDE_KINDS, WITHOUT_A_POCKET
 
@@ -38,7 +45,8 @@ class Names:
         keyed: list[tuple[str, Named]] = [(member("felt.outside", name), s) for name, s in outside.items()]
         keyed += keyed_bets
 
-        announced = {bet.position: bet for bet in families(felt)}
+        self.families = list(families(felt))
+        announced = {bet.position: bet for bet in self.families}
         self.exact: dict[str, Named] = dict(printed_ranges(felt))
         """Names that are also lists of pockets. Only their own spelling is safe to read as the name."""
         self._canonical: dict[str, Named] = {hyphenated(name): bet for name, bet in announced.items()}
@@ -59,7 +67,8 @@ class Names:
 
     def find(self, plain: str) -> Named | None:
         """`plain` is folded, and is not a list of pockets."""
-        return self._canonical.get(hyphenated(plain)) or self._by_reading.get(reading_of(plain))
+        named = self._canonical.get(hyphenated(plain)) or self._by_reading.get(reading_of(plain))
+        return named or self._by_reading.get(series_in(plain) or "")
 
     def pockets_in(self, plain: str) -> tuple[list[str], frozenset[str]]:
         """The parts of a list, and the pockets that they are: none, unless each is a different one."""
@@ -87,7 +96,7 @@ class Names:
         self._taken[reading_of(name)] = name
 
 
-def _bets_of(plan: FeltPlan) -> dict[str, Mapping[str, Words | Literal[False]]]:
+def _bets_of(plan: FeltPlan) -> dict[str, Mapping[str, Items | Literal[False]]]:
     return {"wheel.sectors": plan.wheel.sectors, "named_bets": plan.named_bets}
 
 

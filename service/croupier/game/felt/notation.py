@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from croupier.game.errors import member, quoted
 from croupier.game.felt.felt import Felt
 from croupier.game.felt.names import Named, Names
-from croupier.game.felt.places import FeltSpot, Nowhere, Place
+from croupier.game.felt.places import MOST_POCKETS_INSIDE, FeltSpot, Nowhere, Place
 from croupier.game.felt.plan import FeltPlan, mistake
 from croupier.game.felt.spellings import folded, hyphenated
 from croupier.game.messages.sizes import MAX_POSITION_LENGTH
@@ -55,8 +55,15 @@ class Notation:
     def read_point(self, x: float, y: float) -> FeltSpot | Nowhere:
         if spot := self.felt.spot_at(x, y):
             return spot
-        touched = " and ".join(cell.position for cell in self.felt.touched_by(x, y))
-        where = f"touches {touched}, which make no bet together" if touched else "lies off the felt"
+        cells, rails = self.felt.geometry.touched(self.felt.geometry.touch(x, y))
+        touched = " and ".join(cell.position for cell in cells)
+        where = f"touches {touched}, which make no bet together" if cells else "lies off the felt"
+        size = len(self.felt.bet_on_rail(cells, rails[0]) if rails else ())
+        if size > MOST_POCKETS_INSIDE:
+            where = (
+                f"is on a rail, where it takes in whole rows: {size} pockets here, "
+                f"and an inside spot has at most {MOST_POCKETS_INSIDE}"
+            )
         return Nowhere("", "NOT_ON_LAYOUT", f"A chip at ({x:.15g}, {y:.15g}) {where}.")
 
     def _target(self, alias: str, text: str) -> Named:

@@ -1,11 +1,13 @@
-"""What a bet's position or point turns out to name. Places are compared by identity, which is quick."""
+"""The places that a bet's position or point can name. They are compared by identity, which is quick."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from croupier.game.messages.vocabulary import Kind, Reason
 
 Coordinates = tuple[float, float]
+
+MOST_POCKETS_INSIDE: Final = 6
 
 
 @dataclass(slots=True, eq=False)
@@ -40,7 +42,7 @@ class Announced:
 @dataclass(slots=True, eq=False)
 class Nowhere:
     position: str
-    """As it was sent."""
+    """The position as it was sent."""
     reason: Reason
     message: str
     pockets: frozenset[str] = frozenset()

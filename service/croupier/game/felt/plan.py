@@ -16,7 +16,7 @@ from croupier.game.messages.vocabulary import Color
 ValueT = TypeVar("ValueT")
 
 WheelName = Literal["single", "double", "triple"]
-Words = str | int | tuple[str | int, ...]
+Items = str | int | tuple[str | int, ...]
 """A list, or text with spaces or commas between the items. `1..12` is every number from 1 to 12.
 
 A pocket may be a bare number: TOML has no number `00`, so none can be misread.
@@ -26,16 +26,16 @@ WHEEL_NAMES: Final[tuple[WheelName, ...]] = get_args(WheelName)
 
 _WHEELS = Path(__file__).parents[1] / "presets/wheels"
 _LONGEST_LIST = 1000
-_RANGE = re.compile(r"(0|[1-9][0-9]{0,2})\.\.([1-9][0-9]{0,2})")
+_RANGE = re.compile(r"(0|[1-9][0-9]{0,7})\.\.([1-9][0-9]{0,7})")
 
 
 class WheelPlan(Strict, frozen=True):
     """A pocket that is neither red nor green is black. `sectors` are the announced bets of this wheel."""
 
-    clockwise: Words
-    red: Words = ()
-    green: Words = ()
-    sectors: dict[str, Words] = {}
+    clockwise: Items
+    red: Items = ()
+    green: Items = ()
+    sectors: dict[str, Items] = {}
 
 
 class Box(Strict, frozen=True):
@@ -50,7 +50,7 @@ class Box(Strict, frozen=True):
 class Grid(Strict, frozen=True):
     """A cell for each pocket, row by row from the top left."""
 
-    pockets: Words
+    pockets: Items
     columns: int
     x: int = 0
     y: int = 0
@@ -67,7 +67,7 @@ class Rails(Strict, frozen=True):
 
 
 class Outside(Strict, frozen=True):
-    pockets: Words
+    pockets: Items
     kind: Literal["dozen", "column", "double_dozen", "double_column", "even_money", "special"] = "special"
 
 
@@ -91,7 +91,7 @@ class Drawing(Strict, frozen=True):
 class FeltPlan(Strict, frozen=True):
     wheel: WheelPlan
     felt: Drawing
-    named_bets: dict[str, Words | Literal[False]] = {}
+    named_bets: dict[str, Items | Literal[False]] = {}
     aliases: dict[str, str | Literal[False]] = {}
 
     # As JSON, because maps cannot be hashed, and compare equal in any order.
@@ -118,14 +118,14 @@ def merged(base: dict[str, ValueT], stated: dict[str, ValueT], key: str) -> dict
     return {key: value for key, value in (base | stated).items() if value is not False}
 
 
-def items_of(words: Words, key: str) -> list[str]:
+def items_of(stated: Items, key: str) -> list[str]:
     items: list[str] = []
-    for word in map(str, words) if isinstance(words, tuple) else str(words).replace(",", " ").split():
+    for word in map(str, stated) if isinstance(stated, tuple) else str(stated).replace(",", " ").split():
         ends = _RANGE.fullmatch(word)
         numbers = range(int(ends[1]), int(ends[2]) + 1) if ends else ()
-        items += map(str, numbers or [word])
-        if len(items) > _LONGEST_LIST:
+        if len(items) + len(numbers or [word]) > _LONGEST_LIST:
             raise mistake(key, f"A list has at most {_LONGEST_LIST:,} items.")
+        items += map(str, numbers or [word])
     return items
 
 

@@ -28,6 +28,8 @@ _NAMES = {
     **{f"dozen-{number}": [f"douzaine {number}"] for number in (1, 2, 3)},
     **{f"column-{number}": [f"colonne {number}", f"col {number}"] for number in (1, 2, 3)},
 }
+_SERIES = {("5", "8"): "tiers", ("0", "2", "3"): "voisins"}
+"""Racetracks print these two as `serie 5/8` and `serie 0/2/3`."""
 _RANGES = {"low": (1, 18), "high": (19, 36), "dozen-1": (1, 12), "dozen-2": (13, 24), "dozen-3": (25, 36)}
 
 
@@ -46,6 +48,13 @@ def reading_of(name: str) -> str:
     return _WORD_MEETS_NUMBER.sub("-", hyphenated(name))
 
 
+def series_in(plain: str) -> str | None:
+    """The sector that a folded text names as a series, with any separators."""
+    if plain.startswith("serie"):
+        return _SERIES.get(tuple(filter(None, re.split(r"[\s_,/.:|-]+", plain.removeprefix("serie")))))
+    return None
+
+
 def printed_ranges(felt: Felt) -> dict[str, FeltSpot]:
     """`1-18` and the like, each only where its spot covers exactly those numbers."""
     return {
@@ -60,9 +69,7 @@ def usual_names(felt: Felt, positions: Mapping[str, FeltSpot | Announced]) -> It
     for position, names in _NAMES.items():
         yield from ((name, position) for name in names)
     ranges = printed_ranges(felt)
-    for printed in ("1-18", "19-36"):
-        if printed in ranges:
-            yield printed.replace("-", " to "), ranges[printed].position
+    yield from ((printed.replace("-", " to "), spot.position) for printed, spot in ranges.items())
     for ordinal, number in _ORDINALS.items():
         is_twelve = f"{12 * number - 11}-{12 * number}" in ranges
         nouns = ("dozen", "12", "twelve") if is_twelve else ("dozen",)

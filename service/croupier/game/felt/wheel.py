@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from croupier.game.errors import quoted
-from croupier.game.felt.plan import WheelPlan, Words, items_of, mistake
+from croupier.game.felt.plan import Items, WheelPlan, items_of, mistake
 from croupier.game.messages.sizes import MAX_POCKETS
 from croupier.game.messages.vocabulary import Color
 
@@ -15,14 +15,15 @@ _LABEL = re.compile(r"[A-Za-z0-9]{1,8}")
 class Wheel:
     def __init__(self, plan: WheelPlan) -> None:
         clockwise = items_of(plan.clockwise, "wheel.clockwise")
-        if not 2 <= len(clockwise) <= MAX_POCKETS:
-            raise mistake("wheel.clockwise", f"A wheel has 2 to {MAX_POCKETS} pockets, not {len(clockwise)}.")
         if odd := [label for label in clockwise if not _LABEL.fullmatch(label)]:
             cause = f"{quoted(odd[0])} will not do. A label is 1 to 8 ASCII letters or digits."
             raise mistake("wheel.clockwise", cause + _hint(odd[0]))
+        if not 2 <= len(clockwise) <= MAX_POCKETS:
+            raise mistake(
+                "wheel.clockwise", f"A wheel has 2 to {MAX_POCKETS} pockets, not {len(clockwise):,}."
+            )
         self.pockets = tuple(sorted(set(clockwise), key=_pocket_order))
         self.ranks = {pocket: rank for rank, pocket in enumerate(self.pockets)}
-        self.nothing_on_each = dict.fromkeys(self.pockets, 0)
         self._description = f"this wheel ({', '.join(_runs(self.pockets))})"
         self.read(plan.clockwise, "wheel.clockwise")  # Finds a pocket that is listed twice.
         red = self.read(plan.red, "wheel.red")
@@ -36,10 +37,10 @@ class Wheel:
         start = clockwise.index(self.zeros[0]) if self.zeros else 0
         self.clockwise = (*clockwise[start:], *clockwise[:start])
 
-    def read(self, words: Words, key: str) -> list[str]:
+    def read(self, items: Items, key: str) -> list[str]:
         """The pockets that a file lists under `key`."""
         pockets: dict[str, None] = {}
-        for pocket in items_of(words, key):
+        for pocket in items_of(items, key):
             if pocket not in self.ranks:
                 raise mistake(key, f"{quoted(pocket)} is not a pocket of {self}.{_hint(pocket)}")
             if pocket in pockets:

@@ -1,1 +1,1 @@
-"""What the game is asked and what it answers, as plain structs. The proto file explains each field."""
+"""The game's requests and answers, as plain structs. The proto file explains each field."""

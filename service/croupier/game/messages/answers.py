@@ -1,4 +1,4 @@
-"""What a caller gets back. A field with a default is left out when absent; the others are always printed."""
+"""The answers. A field with a default is left out when absent; the others are always printed."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a caller sends.
+"""The requests.
 
 Decoding checks types only. Required fields have defaults here so that the game, which serves both doors,
 is the one to report that they are missing.
@@ -82,7 +82,7 @@ class CarriedBet(Strict, frozen=True):
     prison_depth: int | None = None
     surrender: bool | None = False
     newer_fields: dict[str, Any] | None = None
-    """What a newer server added. A client keeps it here, and sends it back in its place."""
+    """The fields that a newer server added. A client keeps them here, and sends them back in place."""
 
 
 class Window(Strict, frozen=True):

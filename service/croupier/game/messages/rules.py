@@ -8,8 +8,8 @@ from croupier.game.messages.shapes import Strict
 from croupier.game.messages.vocabulary import LateBets, PrisonOverflow, PrisonWin, Rounding, ZeroRule
 
 
-class Play(Struct, frozen=True):
-    """The defaults are part of the rule-file format, so they never change."""
+class ResolvedRules(Struct, frozen=True):
+    """The rules in force at a table."""
 
     zero_rule: ZeroRule = "lose"
     max_prison_depth: int = 1
@@ -17,12 +17,7 @@ class Play(Struct, frozen=True):
     prison_win: PrisonWin = "release"
     late_bets: LateBets = "return"
     rounding: Rounding = "down"
-
-
-class ResolvedRules(Play, frozen=True, kw_only=True):
-    """The rules in force at a table."""
-
-    offers: dict[str, bool]
+    offers: dict[str, bool] = {}
 
 
 class Rules(Strict, frozen=True):

@@ -1,4 +1,4 @@
-"""How large a request or a table may be."""
+"""The limits on the size of a request and of a table."""
 
 from typing import Final
 

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from croupier.game.errors import Violation, violation
-from croupier.game.felt.places import Place
+from croupier.game.felt.places import FeltSpot, Place
 from croupier.game.messages.requests import CarriedBet
 from croupier.game.round.faults import Faults
-from croupier.game.table.terms import Terms
+from croupier.game.table.compiled import CompiledTable
 
 
 def carried_violations(
-    terms: Terms, carried: Sequence[CarriedBet], places: Sequence[Place], *, may_surrender: bool
+    table: CompiledTable, carried: Sequence[CarriedBet], places: Sequence[Place], *, may_surrender: bool
 ) -> Iterator[Violation]:
-    faults = Faults(terms)
+    faults = Faults(table)
     for index, (bet, place) in enumerate(zip(carried, places, strict=True)):
-        deepest = terms.deepest_prison(place)
+        deepest = (
+            table.wagers[place].deepest_prison if isinstance(place, FeltSpot) and not faults[place] else 0
+        )
         if fault := faults[place]:
             field, message = "position", f"This table cannot have carried the bet. {fault.message}"
         elif bet.stake % place.chip_count:

@@ -15,7 +15,7 @@ from croupier.game.messages.requests import Bet, CarriedBet, Window
 from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_POSITION_LENGTH
 
 Found = Iterable[tuple[int, Violation]]
-"""What one rule finds, by the bet's index."""
+"""The violations of one rule, each with its bet's index."""
 
 _NO_STAKE = "A bet needs a stake: a whole number of minor units, 1 or more."
 _NO_TIME = "With a window, every new bet needs placed_at_ms."
@@ -26,12 +26,12 @@ class Intake(Struct):
     places: list[Place]
     stakes: dict[str, int]
     """Each player's total, in order of first appearance."""
-    free: list[int]
-    """The indexes of the free bets."""
+    free_indexes: list[int]
 
 
 def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None) -> Intake:
-    """Each rule makes its own pass, over no more than it must, which takes half the time of one loop."""
+    """The rules are checked one after another, since most can then skip most bets."""
+    # A bet is usual if it is a paid stake on a position that was read before. That position was checked then.
     known = notation.known
     places = [
         known.get(bet.position) if bet.point is None and bet.stake > 0 and not bet.free else None
@@ -39,9 +39,8 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
     ]
     unusual = [] if all(places) else [index for index, place in enumerate(places) if place is None]
     ids, stakes = {bet.id or "" for bet in bets}, _stakes_by_player(bets)
-    # A known position was checked when it was first read.
-    positions = [bets[index].position or "" for index in unusual] if unusual else []
-    found = _text_violations("bets", bets, ids, stakes, positions)
+
+    found = _text_violations("bets", bets, ids, stakes, [bets[index].position or "" for index in unusual])
     if unusual:
         found += _stake_violations("bets", bets, unusual), _point_violations(bets, unusual)
     if window is not None:
@@ -49,14 +48,12 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
     if len(ids) < len(bets) and any(ids):
         found.append(_repeated_ids(bets))
     if found:
-        _refuse(found)
-    free = []
-    for index, position in zip(unusual, positions, strict=True):
-        point = bets[index].point
+        _refuse_in_order(found)
+
+    for index in unusual:
+        point, position = bets[index].point, bets[index].position or ""
         places[index] = notation.read_point(point.x, point.y) if point else notation.read_position(position)
-        if bets[index].free:
-            free.append(index)
-    return Intake(cast("list[Place]", places), stakes, free)
+    return Intake(cast("list[Place]", places), stakes, [index for index in unusual if bets[index].free])
 
 
 def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake:
@@ -68,25 +65,19 @@ def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake
         if bet.newer_fields
     )
     found = _text_violations("carried", carried, ids, stakes, positions)
-    _refuse([*found, _stake_violations("carried", carried, range(len(carried))), newer])
+    _refuse_in_order([*found, _stake_violations("carried", carried, range(len(carried))), newer])
     return Intake(list(map(notation.read_position, positions)), stakes, [])
 
 
-def _refuse(found: list[Found]) -> None:
+def _refuse_in_order(found: list[Found]) -> None:
     refuse_any(each for _, each in merge(*found, key=itemgetter(0)))
 
 
 def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:
-    """A player's bets mostly come together, and adding up each run first halves the time."""
     stakes: dict[str, int] = {}
-    player, run = bets[0].player if bets else None, 0
     for bet in bets:
-        if bet.player != player:
-            stakes[player or ""] = stakes.get(player or "", 0) + run
-            player, run = bet.player, 0
-        run += bet.stake
-    if bets:
-        stakes[player or ""] = stakes.get(player or "", 0) + run
+        player = bet.player or ""
+        stakes[player] = stakes.get(player, 0) + bet.stake
     return stakes
 
 

@@ -1,29 +1,27 @@
-"""Gives bets their results on one spin."""
+"""Turns each bet's fate on one spin into its result."""
 
 from croupier.game.felt.places import FeltSpot, Place
 from croupier.game.messages.answers import Chip, Result
 from croupier.game.messages.requests import Bet, CarriedBet
-from croupier.game.messages.vocabulary import WITHOUT_A_POCKET
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.fates import LOST, Fate, fate_of, if_free
+from croupier.game.table.fates import Fate, if_free, without_a_pocket
+from croupier.game.table.spin import Spin
 
 
 class Payer:
     """Pay the carried bets first, and each list in order: that is how max_win is used up."""
 
-    def __init__(self, table: CompiledTable, spin: str, boost: Fate | None) -> None:
-        self._terms, self._spin, self._boost, self._max_win = table.terms, spin, boost, table.max_win
+    def __init__(self, table: CompiledTable, spin: Spin) -> None:
+        self._wagers, self._spin, self._max_win = table.wagers, spin, table.max_win
         self._won: dict[str, int] = {}
         self.held: list[CarriedBet] = []
         """The bets that stay on the table."""
 
     def fate(self, place: Place, depth: int = 0) -> Fate | None:
         """None for an announced bet when a pocket comes up: each of its chips then has its own."""
-        if landing := WITHOUT_A_POCKET.get(self._spin):
-            return fate_of(self._terms.play, LOST, landing, depth)
-        return (
-            self._terms.fate(place, self._spin, depth, self._boost) if isinstance(place, FeltSpot) else None
-        )
+        if not self._spin.pockets:
+            return without_a_pocket(self._spin, depth)
+        return self._wagers[place].fate(self._spin, depth) if isinstance(place, FeltSpot) else None
 
     def pay(self, bet: Bet | CarriedBet, place: Place, fate: Fate | None, free: bool = False) -> Result:
         id_, player, stake = bet.id or "", bet.player or "", bet.stake
@@ -34,9 +32,8 @@ class Payer:
             fate = if_free(fate)
         payout = fate.payout(stake)
         result = Result(id_, player, place.position, stake, fate.outcome, payout, 0, place.kind, fate.pays)
-        if free:
-            result.free = True
-        elif fate.held:
+        result.free = free
+        if fate.held:
             result.held = stake
             self.held.append(CarriedBet(id_, player, place.position, stake, fate.prison_depth))
         if self._max_win:
@@ -47,7 +44,7 @@ class Payer:
     def _pay_chip_by_chip(self, result: Result, place: Place) -> Result:
         result.chips = []
         for spot, share in place.shares(result.stake):
-            fate = self._terms.fate(spot, self._spin, 0, self._boost)
+            fate = self._wagers[spot].fate(self._spin)
             if fate.outcome == "won":
                 result.outcome = "won"
             if result.free:
@@ -59,7 +56,8 @@ class Payer:
         return result
 
     def _withhold(self, player: str, winnings: int) -> int:
-        if not self._max_win or not winnings:
+        """The part of these winnings that takes the player past max_win."""
+        if not self._max_win:
             return 0
         before = self._won.get(player, 0)
         after = self._won[player] = min(before + winnings, self._max_win)

@@ -1,20 +1,21 @@
 """Settles a round: a pure function of the table and the request."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 
 from msgspec import Struct
 
-from croupier.game.errors import RefusedError, quoted, refusal
+from croupier.game.errors import RefusedError
 from croupier.game.felt.places import Place
 from croupier.game.messages.answers import PlayerTotals, Result, SettleSpinResponse, Totals
 from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.vocabulary import VOID, WITHOUT_A_POCKET
-from croupier.game.round.checking import place_bets
+from croupier.game.messages.vocabulary import VOID
 from croupier.game.round.labels import check_labels
 from croupier.game.round.payer import Payer
-from croupier.game.round.placement import Placement
+from croupier.game.round.placement import Placement, place_bets
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.fates import REJECTED, Fate, late_fate, surrendered, won_at
+from croupier.game.table.fates import FORFEITED, REJECTED, RETURNED, Fate, surrendered
+from croupier.game.table.spin import Spin
 
 
 class Round(Struct):
@@ -22,12 +23,11 @@ class Round(Struct):
 
     request: SettleSpinRequest
     placement: Placement
-    spin: str
-    boost: Fate | None
-    """What a straight-up bet on the winning pocket is paid, if it is boosted."""
+    spin: Spin
+    boosts: Mapping[str, Fraction]
 
 
-class Settlement(Struct):
+class SettledRound(Struct):
     answer: SettleSpinResponse
     notable: list[Result]
     """Every result but the plain losses, whether or not the answer lists results."""
@@ -35,78 +35,78 @@ class Settlement(Struct):
 
 
 def read_round(table: CompiledTable, request: SettleSpinRequest) -> Round:
-    spin, terms = request.spin.strip(), table.terms
-    if spin not in terms.wheel.ranks and spin not in WITHOUT_A_POCKET:
-        cause = f"{quoted(spin)} is not a spin" if spin else "The spin is missing"
-        raise refusal("spin", "INVALID_SPIN", f"{cause}. Send a pocket of {terms.wheel}, no-spin or void.")
+    spin = table.spins.read(request.spin)
     check_labels(request)
-    odds = terms.boosts.read(request.boosts).get(spin) if request.boosts else None
-    placement = place_bets(table, request, may_surrender=spin in WITHOUT_A_POCKET)
-    return Round(request, placement, spin, won_at(odds) if odds else None)
+    boosts = table.boosts.read(request.boosts) if request.boosts else {}
+    placement = place_bets(table, request, may_surrender=not spin.pockets)
+    return Round(request, placement, spin.boosted(boosts), boosts)
 
 
-def settle(round_: Round) -> Settlement:
-    request, placement = round_.request, round_.placement
-    terms, payer = placement.table.terms, Payer(placement.table, round_.spin, round_.boost)
+def settle(round_: Round) -> SettledRound:
+    request, placement, table = round_.request, round_.placement, round_.placement.table
+    payer = Payer(table, round_.spin)
     carried_results = _pay_carried(placement, payer) if placement.carried else []
     decided = _pay_new_bets(round_, payer)
     notable = [*decided.values(), *carried_results]
     players, totals = _add_up(placement, notable)
     answer = SettleSpinResponse(
         round_id=request.round_id or "",
-        rule_set=terms.rules.name,
-        payout_table=terms.payouts.name,
-        rules_digest=placement.table.digest,
-        spin=round_.spin,
-        color=terms.wheel.colors.get(round_.spin),
+        rule_set=table.rule_set.name,
+        payout_table=table.payouts.name,
+        rules_digest=table.digest,
+        spin=round_.spin.text,
+        color=table.spins.color_of(round_.spin),
         results=[] if request.omit_results else _with_the_losses(placement, decided),
         carried_results=[] if request.omit_results else carried_results,
         players=players,
         totals=totals,
         carried=payer.held,
     )
-    return Settlement(answer, notable, len(placement.bets) - len(decided))
+    return SettledRound(answer, notable, len(placement.bets) - len(decided))
+
+
+def fates_before_the_spin(placement: Placement) -> dict[int, Fate]:
+    """The new bets that take no part, being late or rejected, by their indexes."""
+    late = FORFEITED if placement.table.rule_set.late_bets == "forfeit" else RETURNED
+    return dict.fromkeys(placement.late_indexes, late) | dict.fromkeys(placement.violations, REJECTED)
 
 
 def _pay_carried(placement: Placement, payer: Payer) -> list[Result]:
     results = []
     for bet, place in zip(placement.carried, placement.carried_places, strict=True):
         depth = bet.prison_depth or 0
-        results.append(
-            payer.pay(bet, place, surrendered(depth) if bet.surrender else payer.fate(place, depth))
-        )
+        fate = surrendered(depth) if bet.surrender else payer.fate(place, depth)
+        results.append(payer.pay(bet, place, fate))
     return results
 
 
 def _pay_new_bets(round_: Round, payer: Payer) -> dict[int, Result]:
-    """The result of each bet that is not plainly lost, by its index. Most bets are, and cost little here."""
-    placement, spin = round_.placement, round_.spin
-    terms, bets, places = placement.table.terms, placement.bets, placement.places
+    """The result of each bet that is not a plain loss, by its index."""
+    placement, unplayed = round_.placement, {}
     # A void round hands every new bet back, whatever is wrong with it.
-    rejected, late = ({}, set()) if spin == VOID else (placement.violations, placement.late)
-    if rejected and round_.request.on_invalid != "return":
-        raise RefusedError(rejected[index] for index in sorted(rejected))
-
-    indexes: Sequence[int] = range(len(bets))
-    if spin not in WITHOUT_A_POCKET:
-        survivors = terms.survivors(spin)
-        indexes = [index for index, place in enumerate(places) if place in survivors]
-        if rejected or late or placement.announced or placement.free:
-            indexes = sorted({*indexes, *rejected, *late, *placement.announced, *placement.free})
+    if round_.spin.text != VOID and (placement.violations or placement.late_indexes):
+        if placement.violations and round_.request.on_invalid != "return":
+            raise RefusedError(placement.violations[index] for index in sorted(placement.violations))
+        unplayed = fates_before_the_spin(placement)
     results = {}
     fates: dict[Place, Fate | None] = {}
-    for index in indexes:
-        bet, place = bets[index], places[index]
-        if rejected and index in rejected:
-            fate: Fate | None = REJECTED
-        elif late and index in late:
-            fate = late_fate(terms.play)
-        else:
-            fate = fates.get(place) or fates.setdefault(place, payer.fate(place))
+    for index in _all_but_the_plain_losses(placement, round_.spin):
+        bet, place = placement.bets[index], placement.places[index]
+        fate = unplayed.get(index) or fates.get(place) or fates.setdefault(place, payer.fate(place))
         results[index] = payer.pay(bet, place, fate, bet.free or False)
-    for index, violation in rejected.items():
-        results[index].violation = violation
+    for index in unplayed:
+        results[index].violation = placement.violations.get(index)
     return results
+
+
+def _all_but_the_plain_losses(placement: Placement, spin: Spin) -> Sequence[int]:
+    """A plain loss is a paid bet on one spot that the spin misses. Most bets are, and they need no payer."""
+    if not spin.pockets:
+        return range(len(placement.bets))
+    reached = placement.table.coverage.reached_by(spin)
+    indexes = [index for index, place in enumerate(placement.places) if place in reached]
+    others = placement.violations, placement.late_indexes, placement.announced_indexes, placement.free_indexes
+    return sorted(set(indexes).union(*others)) if any(others) else indexes
 
 
 def _with_the_losses(placement: Placement, decided: dict[int, Result]) -> list[Result]:
@@ -140,6 +140,7 @@ def _add_the_rarer_amounts(sums: PlayerTotals | Totals, result: Result) -> None:
     sums.held += result.held
     sums.capped += result.capped
     if result.free:
+        # The placement's stakes count free chips, which the player never paid for.
         sums.stake -= result.stake
         if result.outcome in ("won", "lost", "forfeited"):
             sums.free_stake += result.stake

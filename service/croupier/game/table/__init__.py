@@ -1,1 +1,1 @@
-"""What a table offers and pays: rule files, the resolved table, and what is compiled from it."""
+"""A table: its rule files, its spins, and a wager for each spot that it offers."""

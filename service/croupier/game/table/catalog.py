@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from croupier.game.errors import RefusedError, quoted
-from croupier.game.felt.notation import notation_for
 from croupier.game.felt.plan import mistake
 from croupier.game.messages.sizes import MAX_NAME_LENGTH
+from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rule_files import RuleFileError, read_rule_file
 from croupier.game.table.rules import RuleSet
-from croupier.game.table.terms import Terms
 
 EntryT = TypeVar("EntryT")
 
@@ -71,7 +70,7 @@ def load_catalog(rules_dir: Path | str | None = None) -> Catalog:
             raise mistake("payout_table", unknown_name(rules.payout_table, names))
         prices = payout_tables.get(rules.payout_table, PayoutTable(""))
         try:
-            Terms(notation_for(rules.plan), rules, prices, "rule_set", "payout_table")
+            CompiledTable(rules, prices, paths=("rule_set", "payout_table"))
         except RefusedError as error:
             if not error.violations[0].field.startswith("payout_table"):
                 raise

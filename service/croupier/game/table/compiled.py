@@ -1,62 +1,151 @@
-"""A table as one value, and as compiled for play."""
+"""A rule set and a payout table, checked against each other and ready for play."""
 
+from collections.abc import Iterator
+from copy import copy
+from fractions import Fraction
+from functools import lru_cache
+from math import ceil, gcd, lcm
 from typing import Self
 
-from msgspec import Struct, json
 from msgspec.structs import replace
 
-from croupier.game.felt.notation import Notation, notation_for
+from croupier.game.errors import refusal
+from croupier.game.felt.places import Announced, FeltSpot
 from croupier.game.messages.requests import Limits
-from croupier.game.table.digest import lines_of_limits, lines_of_terms
-from croupier.game.table.felt_digest import digest_of
+from croupier.game.messages.sizes import MAX_EXACT_NUMBER
+from croupier.game.messages.vocabulary import INSIDE_KINDS
+from croupier.game.table.boosts import Boosts
+from croupier.game.table.coverage import Coverage
+from croupier.game.table.digest import digest_of_table, lines_of_table
 from croupier.game.table.limits import TableLimits, limits_over
-from croupier.game.table.odds import odds_text, parse_odds
+from croupier.game.table.memo import Memo
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rules import RuleSet
-from croupier.game.table.terms import Terms
+from croupier.game.table.spin import Spin
+from croupier.game.table.wager import Wager
 
 
-class ResolvedTable(Struct, frozen=True):
-    """All that decides an answer, with every file and override laid in. The digest is a function of it."""
+class CompiledTable:
+    """Operators vary prices by request, so a table is cheap to make: each wager waits for its first use."""
 
-    rules: RuleSet
-    payouts: PayoutTable
+    def __init__(
+        self,
+        rule_set: RuleSet,
+        payouts: PayoutTable,
+        coverage: Coverage | None = None,
+        paths: tuple[str, str] = ("table.rules", "table"),
+    ) -> None:
+        """A refusal names its field under `paths`: the first for a rule, and the second for a price."""
+        self.rule_set, self.payouts = rule_set, payouts
+        self.coverage = coverage = coverage or Coverage(rule_set)
+        self.notation, self.felt, self.spins = coverage.notation, coverage.notation.felt, coverage.spins
+        self.own_prices = own_prices = payouts.own_prices(self.notation, paths[1])
+        self._kinds_with_own_prices = {spot.kind for spot in own_prices}
+        self._check_own_prices(paths[1])
+        self._check_spares(paths[0])
 
-    def to_json(self) -> bytes:
-        return json.encode(self, enc_hook=odds_text)
+        def odds_of(spot: FeltSpot) -> Fraction:
+            return own_prices.get(spot) or payouts.prices[spot.kind]
 
-    @classmethod
-    def from_json(cls, text: bytes) -> Self:
-        return json.decode(text, type=cls, dec_hook=lambda _, odds: parse_odds(odds, ""))
+        spots = [spot for spot in self.felt.spots.values() if not self._why_not_spot(spot)]
+        self.offered = _shared(frozenset(spots))
+        straight_up = [spot for spot in spots if spot.kind == "straight"] if payouts.max_boost else []
+        least_boosts = {spot.position: odds_of(spot) for spot in straight_up}
+        self.boosts = boosts = Boosts(self.felt.wheel, least_boosts, payouts, paths[1])
+        self.wagers = Memo[FeltSpot, Wager](
+            lambda spot: Wager(spot, odds_of(spot), rule_set, coverage, boosts)
+        )
+        """Ask only for a spot that is on offer."""
+
+        self.unlike_wagers = [self.wagers[spot] for spot in {self.likeness(s): s for s in spots}.values()]
+        """One wager of each likeness."""
+        self.kinds = {wager.spot.kind for wager in self.unlike_wagers}
+        returns = [fate.exact_return for wager in self.unlike_wagers for _, fate in wager.prospects]
+        self.max_total_stake = MAX_EXACT_NUMBER // ceil(max(2, 1 + (payouts.max_boost or 0), *returns))
+        uneven = {self.likeness(wager.spot) for wager in self.unlike_wagers if wager.stake_step > 1}
+        self.take_any_stake = self.offered
+        if uneven:
+            self.take_any_stake = _shared(frozenset(s for s in spots if self.likeness(s) not in uneven))
+
+        self._digest_lines = lines_of_table(self)
+        self._resolve_limits()
+
+    def with_limits(self, asked: Limits) -> Self:
+        """Operators vary limits by player and currency, so the copy shares everything else."""
+        table = copy(self)
+        table.rule_set = replace(self.rule_set, limits=limits_over(self.rule_set.limits, asked))
+        table._resolve_limits()
+        return table
+
+    def spots(self) -> list[FeltSpot]:
+        """Those on offer, in the order in which they are listed."""
+        return [spot for spot in self.felt.spots.values() if spot in self.offered]
+
+    def likeness(self, spot: FeltSpot) -> object:
+        """Equal for spots whose wagers differ only in their pockets."""
+        alike = self.coverage.first_alike[spot]
+        return (alike, self.own_prices[spot]) if spot in self.own_prices else alike
+
+    def chances(self) -> Iterator[tuple[Spin, Fraction]]:
+        """Every spin that a draw can give, with its boost, and the chance of it."""
+        for spin, weight in zip(self.spins.all, self.spins.weights, strict=True):
+            yield from self.boosts.drawn_on(spin, Fraction(weight, self.spins.total_weight))
+
+    def stake_step(self, place: FeltSpot | Announced) -> int:
+        """A new bet's stake must be a multiple of this, so that each spot's share suits that spot."""
+        if isinstance(place, FeltSpot):
+            return self.wagers[place].stake_step
+        steps = ((self.wagers[spot].stake_step, count) for spot, count in place.chips.items())
+        return place.chip_count * lcm(*(step // gcd(step, count) for step, count in steps))
+
+    def why_not_offered(self, place: FeltSpot | Announced) -> str | None:
+        if isinstance(place, FeltSpot):
+            return self._why_not_spot(place)
+        if "announced" not in self.rule_set.offers:
+            return "the rules do not offer announced bets"
+        if not place.chips:
+            return "it is a sector of another wheel"
+        if missing := next((spot for spot in place.chips if spot not in self.offered), None):
+            return f"it puts a chip on {missing.position}, and {self._why_not_spot(missing)}"
+        return None
+
+    def _why_not_spot(self, spot: FeltSpot) -> str | None:
+        if spot.combines_a_zero and not self.rule_set.zero_combinations:
+            return "the rule set does not let a zero share a chip with another pocket"
+        if spot.kind not in self.rule_set.offers:
+            return f"the rules do not offer {spot.kind} bets"
+        if spot.kind in self.payouts.prices or spot in self.own_prices:
+            return None
+        if spot.kind in self._kinds_with_own_prices:
+            return f"the payout table prices {spot.kind} bets one by one, and has no price for this one"
+        return f"the payout table has no price for {spot.kind} bets"
+
+    def _resolve_limits(self) -> None:
+        stated = self.rule_set.limits
+        self.limits = TableLimits(stated, "table.limits") if stated else None
+        self.max_win = stated.max_win if stated else None
+        self.digest = digest_of_table(self._digest_lines, self.limits, self.kinds)
+
+    def _check_own_prices(self, path: str) -> None:
+        most = self.payouts.max_boost
+        for spot, odds in self.own_prices.items():
+            if most and spot.kind == "straight" and odds > most:
+                message = f"The straight-up odds are above max_boost, {self.payouts.max_boost_text}."
+                raise refusal(f"{path}.position_payouts.{spot.position}", "INVALID_RULES", message)
+
+    def _check_spares(self, path: str) -> None:
+        for spot, (zero, *_) in self.coverage.sparing.items():
+            if self.rule_set.zero_rule == "prison" and spot.kind != "even_money":
+                message = f"Only even-money bets can be imprisoned, and {zero} spares {spot.position}."
+                raise refusal(f"{path}.zero_rule", "INVALID_RULES", message)
+            if spot.kind in INSIDE_KINDS and "announced" in self.rule_set.offers:
+                message = (
+                    f"Announced bets cannot be offered, as {zero} spares the inside spot {spot.position}."
+                )
+                raise refusal(f"{path}.offers.announced", "INVALID_RULES", message)
 
 
-class CompiledTable(Struct, eq=False):
-    terms: Terms
-    limits: TableLimits | None
-    digest: str
-    lines: list[str]
-    """The digest's lines for all but the limits."""
-
-    @classmethod
-    def of(cls, table: ResolvedTable, notation: Notation | None = None) -> "CompiledTable":
-        terms = Terms(notation or notation_for(table.rules.plan), table.rules, table.payouts)
-        lines = lines_of_terms(terms)
-        return cls(terms, None, digest_of(lines), lines).with_limits(None)
-
-    def with_limits(self, asked: Limits | None) -> "CompiledTable":
-        """Operators vary limits by player and currency, so new ones rebuild nothing else."""
-        stated = limits_over(self.terms.rules.limits, asked)
-        if stated is None:
-            return self
-        limits = TableLimits(stated, "table.limits")
-        digest = digest_of(self.lines + lines_of_limits(limits, self.terms))
-        return CompiledTable(self.terms, limits, digest, self.lines)
-
-    @property
-    def max_win(self) -> int | None:
-        return self.limits.stated.max_win if self.limits else None
-
-    @property
-    def resolved(self) -> ResolvedTable:
-        limits = self.limits.stated if self.limits else None
-        return ResolvedTable(replace(self.terms.rules, limits=limits), self.terms.payouts)
+@lru_cache(256)
+def _shared(spots: frozenset[FeltSpot]) -> frozenset[FeltSpot]:
+    """Most tables on a felt offer the same spots, and a copy for each would be most of their memory."""
+    return spots

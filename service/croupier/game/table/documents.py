@@ -11,7 +11,7 @@ from croupier.game.felt.plan import WHEEL_NAMES, Drawing, FeltPlan, built_in_pla
 from croupier.game.messages.rules import RULE_NAMES
 from croupier.game.messages.shapes import read_as
 from croupier.game.messages.vocabulary import KINDS
-from croupier.game.table.odds import odds_text
+from croupier.game.table.odds_text import odds_text
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rule_files import RuleFile
 from croupier.game.table.rules import COMMON_KINDS, RuleSet

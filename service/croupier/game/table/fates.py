@@ -1,16 +1,16 @@
-"""What a spin does to a stake. Settlement, exposure and the house edge all read these rules."""
+"""The things that can become of a stake. A wager says which of them a spin brings."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Final, Literal
 
-from croupier.game.messages.rules import Play
-from croupier.game.messages.vocabulary import Outcome
-from croupier.game.table.odds import odds_text
+from croupier.game.messages.vocabulary import VOID, Outcome
+from croupier.game.table.odds_text import odds_text
+from croupier.game.table.spin import Spin
 
-Landing = Literal["covered", "spared", "missed", "no-spin", "void"]
-"""How a spin stands to a bet: on one of its pockets, on a zero that spares it, on another, or on none."""
+Landing = Literal["covered", "spared", "missed"]
+"""How a spin stands to a spot: on one of its pockets, on a zero that spares it, or on another pocket."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +25,13 @@ class Fate:
     prison_depth: int = 0
     is_free: bool = False
 
+    @property
+    def exact_return(self) -> Fraction:
+        """The payout on a stake of 1, before rounding."""
+        return Fraction(self.numerator, self.denominator)
+
     def payout(self, stake: int) -> int:
-        """Rounds down: rounding up would pay a stake of 1 at evens on 24 numbers."""
+        """The payout is rounded down, because rounding up would pay a stake of 1 at evens on 24 numbers."""
         return stake * self.numerator // self.denominator
 
     def winnings(self, stake: int) -> int:
@@ -40,7 +45,6 @@ RETURNED: Final = Fate("returned", 1)
 REJECTED: Final = Fate("rejected", 1)
 RELEASED: Final = Fate("released", 1)
 HALVED: Final = Fate("halved", 1, 2)
-STANDS: Final = Fate("stands", held=True)
 
 _FREE_OUTCOMES: dict[Outcome, Outcome] = {"halved": "lost", "imprisoned": "lost", "stands": "returned"}
 
@@ -50,37 +54,18 @@ def won_at(odds: Fraction) -> Fate:
     return Fate("won", odds.numerator + odds.denominator, odds.denominator, odds_text(odds))
 
 
-def fate_of(play: Play, won: Fate, landing: Landing, depth: int = 0) -> Fate:
-    """`won` is the spot's price, and `depth` is 0 for a bet that is no prisoner."""
-    if depth:
-        return _prisoners_fate(play, won, landing, depth)
-    match landing:
-        case "covered":
-            return won
-        case "spared" if play.zero_rule == "half":
-            return HALVED
-        case "spared" if play.zero_rule == "prison":
-            return _imprisoned(1)
-        case "no-spin":
-            return STANDS
-        case "void":
-            return RETURNED
-    return LOST
+@cache
+def held(outcome: Outcome, depth: int) -> Fate:
+    return Fate(outcome, held=True, prison_depth=depth)
 
 
-def _prisoners_fate(play: Play, won: Fate, landing: Landing, depth: int) -> Fate:
-    match landing:
-        case "covered" if depth > 1:
-            return _imprisoned(depth - 1)
-        case "covered":
-            return won if play.prison_win == "pay" else RELEASED
-        case "spared" if depth < play.max_prison_depth:
-            return _imprisoned(depth + 1)
-        case "spared" if play.prison_overflow == "stay":
-            return _imprisoned(depth)
-        case "no-spin" | "void":
-            return Fate("stands", held=True, prison_depth=depth)
-    return LOST
+def surrendered(depth: int) -> Fate:
+    return Fate("surrendered", 1, 2**depth)
+
+
+def without_a_pocket(spin: Spin, depth: int) -> Fate:
+    """No-spin and void treat every bet alike, wherever it lies. A void round keeps its prisoners."""
+    return RETURNED if spin.text == VOID and not depth else held("stands", depth)
 
 
 @lru_cache(256)
@@ -89,15 +74,3 @@ def if_free(fate: Fate) -> Fate:
     if fate.outcome == "won":
         return replace(fate, numerator=fate.numerator - fate.denominator, is_free=True)
     return Fate(_FREE_OUTCOMES.get(fate.outcome, fate.outcome), is_free=True)
-
-
-def surrendered(depth: int) -> Fate:
-    return Fate("surrendered", 1, 2**depth)
-
-
-def late_fate(play: Play) -> Fate:
-    return FORFEITED if play.late_bets == "forfeit" else RETURNED
-
-
-def _imprisoned(depth: int) -> Fate:
-    return Fate("imprisoned", held=True, prison_depth=depth)

@@ -1,4 +1,4 @@
-"""The part of the rules digest that stands for a wheel, its felt and its names."""
+"""The part of the rules digest that stands for a wheel, its felt, its names and what its zeros spare."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -9,6 +9,7 @@ from croupier.game.felt.notation import Notation, notation_for
 from croupier.game.felt.places import Announced
 from croupier.game.felt.plan import WHEEL_NAMES, built_in_plan, items_of
 from croupier.game.felt.spellings import folded, reading_of
+from croupier.game.table.coverage import Coverage
 
 
 def digest_of(lines: Iterable[str]) -> str:
@@ -16,7 +17,13 @@ def digest_of(lines: Iterable[str]) -> str:
 
 
 @lru_cache(256)
-def lines_of_felt(notation: Notation) -> list[str]:
+def lines_of_coverage(coverage: Coverage) -> list[str]:
+    spares = {zero: sorted(spot.position for spot in spots) for zero, spots in coverage.spared.items()}
+    lines = [f"spares.{zero}={','.join(positions)}\n" for zero, positions in spares.items()]
+    return lines + _lines_of_felt(coverage.notation)
+
+
+def _lines_of_felt(notation: Notation) -> list[str]:
     """A file that spells out a built-in wheel, with its felt and sectors, gets that wheel's digest."""
     geometry, names = _geometry(notation.felt), _names(notation)
     wheel = digest_of(geometry)

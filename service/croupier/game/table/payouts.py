@@ -14,7 +14,7 @@ from croupier.game.messages.answers import BoostPlan
 from croupier.game.messages.sizes import MAX_SPOTS
 from croupier.game.messages.vocabulary import SPOT_KINDS, Kind
 from croupier.game.table.kinds import by_kind
-from croupier.game.table.odds import odds_text, parse_odds
+from croupier.game.table.odds_text import odds_text, parse_odds
 
 
 class PayoutTable(Struct, frozen=True):

@@ -10,6 +10,15 @@ from croupier.game.messages.shapes import Strict, read_as
 from croupier.game.messages.sizes import MAX_RULE_FILE_BYTES
 from croupier.game.table.sections import PayoutTableSection, RuleSetSection
 
+_MOST_KEY_PARTS = 16
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?)"""
+_DOT = r"[ \t]*+\.[ \t]*+"
+# Comments and long strings are matched too, so that the dots inside them are passed over.
+_TOKEN = re.compile(
+    r'#.*|"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}|' + r"'''(?:[^']|'(?!''))*+'{0,5}|"
+    rf"{_KEY_PART}(?:{_DOT}{_KEY_PART}){{0,{_MOST_KEY_PARTS - 1}}}+(?P<further_part>{_DOT}{_KEY_PART})?"
+)
+
 
 class RuleFileError(Exception):
     """Names the file, the key and the cause. `mistakes` has this line, and any others that were found."""
@@ -29,7 +38,9 @@ def read_rule_file(path: Path) -> RuleFile:
     try:
         if path.stat().st_size > MAX_RULE_FILE_BYTES:
             raise RuleFileError(path, f"A rule file is at most {MAX_RULE_FILE_BYTES // 2**20} MiB.")
-        document = _parse(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        _check_key_lengths(text)
+        document = _parse(text)
         _check_numbers(document, "")
         content = read_as(document, RuleFile)
     except OSError as error:
@@ -48,6 +59,15 @@ def read_rule_file(path: Path) -> RuleFile:
         )
         raise RuleFileError(path, f"rule_set.payout_table: {cause}")
     return content
+
+
+def _check_key_lengths(text: str) -> None:
+    """The memory that `tomllib` takes grows with the square of a dotted key's length."""
+    for token in _TOKEN.finditer(text):
+        if token["further_part"]:
+            line = text.count("\n", 0, token.start()) + 1
+            cause = f"The key {quoted(token[0])} at line {line} has more than {_MOST_KEY_PARTS} dotted parts."
+            raise refusal("", "MALFORMED", cause)
 
 
 def _parse(text: str) -> object:

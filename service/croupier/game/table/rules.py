@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, Literal, Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from croupier.game.errors import member, quoted, refusal
@@ -10,29 +11,41 @@ from croupier.game.felt.notation import Notation, notation_for
 from croupier.game.felt.places import FeltSpot
 from croupier.game.felt.plan import FeltPlan, mistake
 from croupier.game.messages.requests import Limits
-from croupier.game.messages.rules import Play, Rules
-from croupier.game.messages.vocabulary import KINDS, Kind
+from croupier.game.messages.rules import RULE_NAMES, Rules
+from croupier.game.messages.vocabulary import (
+    KINDS,
+    Kind,
+    LateBets,
+    PrisonOverflow,
+    PrisonWin,
+    Rounding,
+    ZeroRule,
+)
 from croupier.game.table.kinds import by_kind
 
 DEEPEST_PRISON: Final = 10
 COMMON_KINDS: Final = frozenset(KINDS) - {"double_dozen", "double_column", "announced"}
 
 
-class RuleSet(Play, frozen=True, kw_only=True):
+class RuleSet(Struct, frozen=True, kw_only=True):
+    """The defaults are part of the rule-file format, so they never change."""
+
     name: str
     description: str = ""
     payout_table: str = "standard"
     wheel: str
     """The name of a built-in wheel, or `own`."""
     plan: FeltPlan
+    zero_rule: ZeroRule = "lose"
+    max_prison_depth: int = 1
+    prison_overflow: PrisonOverflow = "stay"
+    prison_win: PrisonWin = "release"
+    late_bets: LateBets = "return"
+    rounding: Rounding = "down"
     zero_combinations: bool = True
     spares: Mapping[str, frozenset[str] | Literal["all"]] = {}
     offers: frozenset[Kind] = COMMON_KINDS
     limits: Limits | None = None
-
-    @property
-    def play(self) -> Play:
-        return Play(*(getattr(self, name) for name in Play.__struct_fields__))
 
     def overridden(self, rules: Rules, path: str) -> Self:
         if rules.max_prison_depth is not None and not 1 <= rules.max_prison_depth <= DEEPEST_PRISON:
@@ -40,7 +53,7 @@ class RuleSet(Play, frozen=True, kw_only=True):
             raise refusal(f"{path}.max_prison_depth", "INVALID_RULES", message)
         switches = {kind: on for kind, on, _ in by_kind(rules.offers, f"{path}.offers", KINDS)}
         offers = frozenset(kind for kind in KINDS if switches.get(kind, kind in self.offers))
-        stated = {name: getattr(rules, name) for name in Play.__struct_fields__}
+        stated = {name: getattr(rules, name) for name in RULE_NAMES}
         return replace(
             self, offers=offers, **{name: value for name, value in stated.items() if value is not None}
         )

@@ -9,9 +9,9 @@ from croupier.game.errors import member, refusal
 from croupier.game.felt.plan import (
     Drawing,
     FeltPlan,
+    Items,
     WheelName,
     WheelPlan,
-    Words,
     built_in_plan,
     items_of,
     merged,
@@ -24,7 +24,7 @@ from croupier.game.messages.rules import Rules
 from croupier.game.messages.shapes import Strict
 from croupier.game.messages.sizes import MAX_POCKETS
 from croupier.game.table.limits import TableLimits, limits_over
-from croupier.game.table.odds import odds_text, parse_odds
+from croupier.game.table.odds_text import odds_text, parse_odds
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rules import RuleSet
 
@@ -40,8 +40,8 @@ class RuleSetSection(Rules, frozen=True, kw_only=True):
     wheel: WheelName | WheelPlan | None = None
     felt: Drawing = Drawing()
     zero_combinations: bool | None = None
-    spares: dict[str, Words] = {}
-    named_bets: dict[str, Words | Literal[False]] = {}
+    spares: dict[str, Items] = {}
+    named_bets: dict[str, Items | Literal[False]] = {}
     aliases: dict[str, str | Literal[False]] = {}
     limits: Limits | None = None
 

@@ -36,10 +36,10 @@ class RoundTables:
 
     def add(self, replayed: Replayed) -> None:
         if round_id := replayed.request.round_id:
-            terms = replayed.table.terms
+            table = replayed.table
             wheel, plan = (
-                self._number(" ".join(terms.wheel.pockets)),
-                self._number(json.encode(terms.payouts.boost_plan)),
+                self._number(table.spins.identity),
+                self._number(json.encode(table.payouts.boost_plan)),
             )
             self._insert((replayed.entry.id, round_id, isinstance(replayed, ReplayedDraw), wheel, plan))
 

@@ -1,0 +1,93 @@
+"""A round's new bets as they are played on spin after spin, and what they return on average."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from croupier.game.messages.requests import CarriedBet, SettleSpinRequest
+from croupier.game.odds.edge import worth_by_depth
+from croupier.game.round.settlement import Round, read_round, settle
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.fates import Fate
+from croupier.game.table.spin import Spin
+
+Prisoners = tuple[CarriedBet, ...]
+
+_REMEMBERED_ROUNDS = 4096
+
+
+class Played(NamedTuple):
+    """One spin. A bet that is handed back, being rejected or late, was never staked."""
+
+    stake: int
+    free_stake: int
+    payout: int
+    prisoners: Prisoners
+
+
+class RepeatedRound:
+    def __init__(self, table: CompiledTable, request: SettleSpinRequest) -> None:
+        """Raises RefusedError if the round would be refused."""
+        self.table, any_spin = table, table.spins.all[0]
+        request = replace(request, spin=any_spin.text, carried=None, boosts=None, omit_results=True)
+        settle(alone := read_round(table, request))
+        self._has_rejected_bets = bool(alone.placement.violations)
+        # Prisoners count toward the maxima, so they may crowd out a bet that was valid without them.
+        self._request = replace(request, on_invalid="return")
+        # Settling is pure, and the same few rounds come up again and again.
+        self.play = lru_cache(_REMEMBERED_ROUNDS)(self._play)
+        self._round_with = lru_cache(16)(self._read)
+        self._worths_of = cache(self._worths_by_depth)
+        self.first_spin = self.play(any_spin, ())
+
+    def mean_payout(self) -> Fraction:
+        """Over every spin and boost, with each new prisoner played to its end as if it were alone."""
+        return sum((chance * value for value, chance in self._values_after(())), Fraction(0))
+
+    def variance(self, prisoners: Prisoners) -> Fraction:
+        """The variance of what one spin pays and leaves in prison, when it starts with these prisoners."""
+        values = self._values_after(prisoners)
+        mean = sum(chance * value for value, chance in values)
+        return sum((chance * (value - mean) ** 2 for value, chance in values), Fraction(0))
+
+    def worth_of(self, prisoners: Sequence[CarriedBet]) -> Fraction:
+        worths = (self._worths_of(bet.position, bet.stake)[bet.prison_depth or 0] for bet in prisoners)
+        return sum(worths, Fraction(0))
+
+    def left_out_of_the_mean(self) -> list[str]:
+        """The ways in which prisoners can change what the same player's other bets are paid."""
+        limits = self.table.limits
+        if not limits or not any(self.play(spin, ()).prisoners for spin in self.table.spins.all):
+            return []
+        notes = []
+        if limits.maxima["even_money"] or limits.stated.total_max:
+            notes.append("A bet is handed back when it and the player's prisoners would pass a maximum.")
+        if limits.stated.max_win and self.table.rule_set.prison_win == "pay":
+            notes.append("A prisoner that wins uses up max_win before the player's other bets.")
+        if self._has_rejected_bets and (limits.minima["even_money"] or limits.stated.total_min):
+            notes.append("A player's prisoners can lift bets that were handed back over a minimum.")
+        return notes
+
+    def _read(self, prisoners: Prisoners) -> Round:
+        return read_round(self.table, replace(self._request, carried=list(prisoners)))
+
+    def _play(self, spin: Spin, prisoners: Prisoners) -> Played:
+        settled = settle(replace(self._round_with(prisoners), spin=spin))
+        unplayed = sum(each.payout for each in settled.notable if each.outcome in ("rejected", "returned"))
+        totals, held = settled.answer.totals, tuple(settled.answer.carried)
+        return Played(totals.stake - unplayed, totals.free_stake, totals.payout - unplayed, held)
+
+    def _values_after(self, prisoners: Prisoners) -> list[tuple[Fraction, Fraction]]:
+        """For each spin: its payout plus the worth of the prisoners that it leaves, and its chance."""
+        plays = ((self.play(spin, prisoners), chance) for spin, chance in self.table.chances())
+        return [(played.payout + self.worth_of(played.prisoners), chance) for played, chance in plays]
+
+    def _worths_by_depth(self, position: str, stake: int) -> list[Fraction]:
+        def paid(fate: Fate) -> int:
+            winnings = fate.winnings(stake)
+            return fate.payout(stake) - max(0, winnings - (self.table.max_win or winnings))
+
+        return worth_by_depth(self.table.wagers[self.table.felt.spots[position]], paid)

@@ -1,0 +1,73 @@
+"""A bet's worth on average, with its prisoners played to their end, and so its edge and deviation."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import sqrt
+
+from croupier.game.felt.places import Announced, FeltSpot
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.fates import Fate
+from croupier.game.table.wager import Wager
+
+_NOTHING = Fraction(0)
+
+
+def worth_by_depth(wager: Wager, value_of: Callable[[Fate], Fraction | int]) -> list[Fraction]:
+    """The mean value of the fate that ends a bet: first for a new bet, then for a prisoner at each depth.
+
+    A spin moves a bet by one depth at most. So, from the deepest up, the worth at each depth can be written
+    as `sure + slope * (the worth one depth higher)`. Nothing lies above a new bet, which settles the rest.
+    """
+    chances, equations = list(wager.chances()), []
+    if not wager.deepest_prison:
+        return [sum((chance * value_of(wager.fate(spin)) for spin, chance in chances), _NOTHING)]
+    sure = slope = _NOTHING
+    for depth in range(wager.deepest_prison, -1, -1):
+        ending, moves = _NOTHING, {-1: _NOTHING, 0: _NOTHING, +1: _NOTHING}
+        for spin, chance in chances:
+            if (fate := wager.fate(spin, depth)).held:
+                moves[fate.prison_depth - depth] += chance
+            else:
+                ending += chance * value_of(fate)
+        leaving = 1 - moves[0] - moves[+1] * slope
+        sure, slope = (ending + moves[+1] * sure) / leaving, moves[-1] / leaving
+        equations.append((sure, slope))
+    worths = [_NOTHING]
+    for sure, slope in reversed(equations):
+        worths.append(sure + slope * worths[-1])
+    return worths[1:]
+
+
+def house_edge(wager: Wager) -> Fraction:
+    """The share of a stake that the house keeps, before rounding and max_win."""
+    return 1 - worth_by_depth(wager, lambda fate: fate.exact_return)[0]
+
+
+def chance_of_a_win(wager: Wager) -> Fraction:
+    return sum((group.chance for group, fate in wager.prospects if fate.outcome == "won"), _NOTHING)
+
+
+def deviation(wager: Wager) -> float:
+    """The standard deviation of the return on a stake of 1."""
+    mean_square = worth_by_depth(wager, lambda fate: fate.exact_return**2)[0]
+    return sqrt(mean_square - (1 - house_edge(wager)) ** 2)
+
+
+class Edges:
+    """The house edge of each bet that a table offers."""
+
+    def __init__(self, table: CompiledTable) -> None:
+        self._table = table
+        self._by_likeness = {table.likeness(each.spot): house_edge(each) for each in table.unlike_wagers}
+
+    def of(self, place: FeltSpot | Announced) -> Fraction:
+        if isinstance(place, FeltSpot):
+            return self._by_likeness[self._table.likeness(place)]
+        return (
+            sum((self.of(spot) * count for spot, count in place.chips.items()), _NOTHING) / place.chip_count
+        )
+
+    def favouring_the_player(self) -> list[FeltSpot]:
+        if all(edge.numerator >= 0 for edge in self._by_likeness.values()):
+            return []
+        return [spot for spot in self._table.spots() if self.of(spot) < 0]

@@ -1,0 +1,55 @@
+"""Adds up what some bets would be paid under each spin of the wheel."""
+
+from collections import defaultdict
+
+from croupier.game.table.spin import SpinGroup, Spins
+from croupier.game.table.wager import Prospects
+
+
+class PayoutsBySpin:
+    """Payouts are summed for each group of spins first, so spreading them costs the same for any number."""
+
+    def __init__(self, spins: Spins, max_win: int | None) -> None:
+        self._spins, self._max_win = spins, max_win
+        self._by_group: defaultdict[SpinGroup, int] = defaultdict(int)
+        self._winnings: defaultdict[str, list[tuple[SpinGroup, int]]] = defaultdict(list)
+        """Each player's, which matter only under max_win."""
+
+    def add(self, player: str, stake: int, prospects: Prospects) -> int:
+        """Add a stake on one spot. Returns the most that it could be paid, were it the player's only one."""
+        most = 0
+        for group, fate in prospects:
+            self._by_group[group] += (payout := fate.payout(stake))
+            if self._max_win:
+                self._winnings[player].append((group, winnings := fate.winnings(stake)))
+                if winnings > self._max_win:
+                    payout -= winnings - self._max_win
+            if payout > most:
+                most = payout
+        return most
+
+    def before_max_win(self) -> list[int]:
+        """In the order of `Spins.all`."""
+        payouts = [0] * len(self._spins.all)
+        for group, payout in self._by_group.items():
+            for index in group.indexes:
+                payouts[index] += payout
+        return payouts
+
+    def after_max_win(self) -> list[int]:
+        payouts, max_win = self.before_max_win(), self._max_win or 0
+        for winnings in self._winnings.values():
+            if sum([amount for _, amount in winnings]) <= max_win:
+                continue
+            won: dict[int, int] = {}
+            for group, amount in winnings:
+                for index in group.indexes:
+                    won[index] = won.get(index, 0) + amount
+            for index, amount in won.items():
+                if amount > max_win:
+                    payouts[index] -= amount - max_win
+        return payouts
+
+    def exposure(self) -> list[int]:
+        """The most that each pocket can cost, in pocket order."""
+        return self._spins.highest_by_pocket(self.after_max_win())

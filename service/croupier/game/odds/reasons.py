@@ -1,0 +1,37 @@
+"""Says in words why a spin gave a stake on one spot its fate."""
+
+from fractions import Fraction
+
+from croupier.game.table.fates import Fate
+from croupier.game.table.odds_text import odds_text
+from croupier.game.table.spin import Spin
+from croupier.game.table.wager import Wager
+
+
+def reason_for(wager: Wager, spin: Spin, fate: Fate, stake: int, depth: int) -> str:
+    """The spin has a pocket, and `depth` is the bet's before it."""
+    landing = wager.landing(spin)
+    if fate.outcome == "won":
+        winnings = f"{fate.winnings(stake)}{rounding_of(stake * fate.exact_return)}"
+        comes_back = "no stake comes back" if fate.is_free else "the stake comes back"
+        return (
+            f"It covers {spin.text}: {stake} at {odds_paid(wager, fate)} wins {winnings}, and {comes_back}."
+        )
+    if landing == "covered":
+        effect = f"it rises to depth {fate.prison_depth}" if fate.held else "its stake is released"
+        return f"It covers {spin.text}, so {effect}."
+    if landing == "spared" and depth:
+        if fate.prison_depth > depth:
+            return f"{spin.text} sends it to depth {fate.prison_depth}."
+        return f"{spin.text} can send it no deeper, and prison_overflow is {wager.rule_set.prison_overflow}."
+    if fate.outcome == "halved":
+        return f"{spin.text} spares it: half comes back{rounding_of(stake * fate.exact_return)}."
+    return f"{spin.text} spares it: it is held in prison." if fate.held else f"It does not cover {spin.text}."
+
+
+def odds_paid(wager: Wager, won: Fate) -> str:
+    return f"{'' if won.pays == odds_text(wager.odds) else 'the boost of '}{won.pays}"
+
+
+def rounding_of(exact: Fraction) -> str:
+    return "" if exact.denominator == 1 else " (rounded down)"

@@ -1,0 +1,72 @@
+"""Says in words why each bet of a round was paid what it was."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from croupier.game.messages.answers import Chip, Result
+from croupier.game.messages.requests import SettleSpinRequest
+from croupier.game.messages.vocabulary import VOID
+from croupier.game.odds.reasons import odds_paid, reason_for, rounding_of
+from croupier.game.round.settlement import read_round, settle
+from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.fates import if_free, surrendered
+
+
+class Explanation:
+    """The round is settled once more, with every result, since the caller may have asked for none."""
+
+    def __init__(self, table: CompiledTable, request: SettleSpinRequest) -> None:
+        self._table, self._round = table, read_round(table, replace(request, omit_results=False))
+        self._spin = self._round.spin
+        self.answer = settle(self._round).answer
+
+    def reasons(self) -> Iterator[tuple[Result, str]]:
+        """Carried bets come first, as they do when max_win is used up."""
+        placement = self._round.placement
+        for bet, result in zip(placement.carried, self.answer.carried_results, strict=True):
+            origin = f"A prisoner at depth {bet.prison_depth}." if bet.prison_depth else "Carried in."
+            yield result, f"{origin} {self._of_bet(result, bet.prison_depth or 0)}{self._of_cap(result)}"
+        late = f"It was placed outside the betting window, and late_bets is {self._table.rule_set.late_bets}."
+        for index, result in enumerate(self.answer.results):
+            reason = (
+                late
+                if index in placement.late_indexes and self._spin.text != VOID
+                else self._of_bet(result, 0)
+            )
+            yield result, f"{'A free chip. ' if result.free else ''}{reason}{self._of_cap(result)}"
+
+    def _of_bet(self, result: Result, depth: int) -> str:
+        if result.violation:
+            return f"{result.violation.reason}: {result.violation.message} It is handed back."
+        if not self._spin.pockets:
+            return self._without_a_pocket(result, depth)
+        if result.chips is not None:
+            return self._of_chips(result.chips)
+        wager = self._table.wagers[self._table.felt.spots[result.position]]
+        fate = wager.fate(self._spin, depth)
+        return reason_for(wager, self._spin, if_free(fate) if result.free else fate, result.stake, depth)
+
+    def _without_a_pocket(self, result: Result, depth: int) -> str:
+        if result.outcome == "surrendered":
+            share = surrendered(depth).exact_return
+            return f"It surrenders for {share} of its stake{rounding_of(result.stake * share)}."
+        if depth:
+            return "No pocket came up, so it stays in prison."
+        cause = "The round is void" if self._spin.text == VOID else "There was no spin"
+        return f"{cause}, so it {'stays on the table' if result.held else 'is handed back'}."
+
+    def _of_chips(self, chips: list[Chip]) -> str:
+        paid = []
+        for chip in chips:
+            wager = self._table.wagers[self._table.felt.spots[chip.position]]
+            if (fate := wager.fate(self._spin)).outcome == "won":
+                paid.append(
+                    f"{chip.stake} on {chip.position} at {odds_paid(wager, fate)} is paid {chip.payout}"
+                )
+        if not paid:
+            return f"None of its chips wins on {self._spin.text}."
+        return f"{'; '.join(paid)}.{' Its other chips lose.' if len(paid) < len(chips) else ''}"
+
+    def _of_cap(self, result: Result) -> str:
+        return f" The max_win of {self._table.max_win} withholds {result.capped}." if result.capped else ""

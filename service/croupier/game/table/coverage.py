@@ -1,0 +1,48 @@
+"""How each spin stands to each spot of a rule set. No price or override changes that, so tables share it."""
+
+from croupier.game.felt.notation import notation_for
+from croupier.game.felt.places import FeltSpot
+from croupier.game.table.fates import Landing
+from croupier.game.table.memo import Memo
+from croupier.game.table.rules import RuleSet
+from croupier.game.table.spin import Spin, spins_of
+
+
+class Coverage:
+    def __init__(self, rule_set: RuleSet) -> None:
+        self.notation = notation_for(rule_set.plan)
+        felt = self.notation.felt
+        self.spins = spins_of(felt.wheel)
+        self.spared = {zero: rule_set.spots_spared_by(zero, self.notation) for zero in felt.wheel.zeros}
+        """The spots to which each zero applies the zero rule."""
+        self.sparing: dict[FeltSpot, tuple[str, ...]] = {}
+        """The same from the other side: the zeros that spare each spot, if any do."""
+        for zero, spots in self.spared.items():
+            self.sparing |= {spot: (*self.sparing.get(spot, ()), zero) for spot in spots}
+        self.groups = {
+            spot: tuple(self.spins.groups(spot.pockets, self.sparing.get(spot, ())))
+            for spot in felt.spots.values()
+        }
+        """For each spot, the spins that do not miss it."""
+        first_alike: dict[object, FeltSpot] = {}
+        self.first_alike = {spot: first_alike.setdefault(self._likeness(spot), spot) for spot in self.groups}
+        """For each spot, the first with the same kind and chances."""
+        self._reached_from = Memo(self._spots_reached_from)
+
+    def landing(self, spot: FeltSpot, spin: Spin) -> Landing:
+        """The spin must have a pocket."""
+        (pocket,) = spin.pockets
+        if pocket in spot.pockets:
+            return "covered"
+        return "spared" if pocket in self.sparing.get(spot, ()) else "missed"
+
+    def reached_by(self, spin: Spin) -> frozenset[FeltSpot]:
+        """The spots that the spin does not miss. A bet on any other is lost."""
+        return self._reached_from[spin.pockets[0]]
+
+    def _spots_reached_from(self, pocket: str) -> frozenset[FeltSpot]:
+        spin = Spin(pocket, (pocket,))
+        return frozenset(spot for spot in self.groups if self.landing(spot, spin) != "missed")
+
+    def _likeness(self, spot: FeltSpot) -> object:
+        return spot.kind, *((self.landing(spot, group.example), group.chance) for group in self.groups[spot])

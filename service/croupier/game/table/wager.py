@@ -1,0 +1,90 @@
+"""The one statement of what a spin does to a bet. Every amount, edge and explanation comes from here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from math import lcm
+
+from croupier.game.felt.places import FeltSpot
+from croupier.game.table.boosts import Boosts
+from croupier.game.table.coverage import Coverage
+from croupier.game.table.fates import HALVED, LOST, RELEASED, Fate, Landing, held, without_a_pocket, won_at
+from croupier.game.table.rules import RuleSet
+from croupier.game.table.spin import Spin, SpinGroup
+
+Prospects = Sequence[tuple[SpinGroup, Fate]]
+"""A bet's fate under each group of spins. Under any other spin it is lost."""
+
+
+class Wager:
+    """One spot at one table. A `depth` is a prisoner's, and 0 for a bet that is no prisoner."""
+
+    __slots__ = ("_boosts", "_coverage", "_won", "best_prospects", "odds", "prospects", "rule_set", "spot")
+
+    def __init__(
+        self, spot: FeltSpot, odds: Fraction, rule_set: RuleSet, coverage: Coverage, boosts: Boosts
+    ) -> None:
+        self.spot, self.odds, self.rule_set, self._coverage = spot, odds, rule_set, coverage
+        self._won = won_at(odds)
+        self._boosts = boosts if boosts.most and spot.kind == "straight" else None
+        self.prospects = self.best_prospects = self.prospects_under({})
+        if self._boosts:
+            self.best_prospects = self.prospects_under(boosts.highest)
+
+    def landing(self, spin: Spin) -> Landing:
+        return self._coverage.landing(self.spot, spin)
+
+    def fate(self, spin: Spin, depth: int = 0) -> Fate:
+        if not spin.pockets:
+            return without_a_pocket(spin, depth)
+        match self._coverage.landing(self.spot, spin):
+            case "covered":
+                return self._fate_if_covered(spin, depth)
+            case "spared":
+                return self._fate_if_spared(depth)
+        return LOST
+
+    def chances(self) -> Iterator[tuple[Spin, Fraction]]:
+        """A spin for each thing that a draw can do to a bet here, with its chance. The rest lose the bet."""
+        for group in self._coverage.groups[self.spot]:
+            if self._boosts:
+                yield from self._boosts.drawn_on(group.example, group.chance)
+            else:
+                yield group.example, group.chance
+
+    def prospects_under(self, boosts: Mapping[str, Fraction], depth: int = 0) -> Prospects:
+        groups: Sequence[SpinGroup] = self._coverage.groups[self.spot]
+        if boosts and self._boosts:
+            groups = [self._coverage.spins.singly[index] for group in groups for index in group.indexes]
+        fates = [(group, self.fate(group.example.boosted(boosts), depth)) for group in groups]
+        return tuple([(group, fate) for group, fate in fates if fate is not LOST])
+
+    @property
+    def takes_boosts(self) -> bool:
+        return self._boosts is not None
+
+    @property
+    def deepest_prison(self) -> int:
+        """0 where no spin imprisons a bet."""
+        return self.rule_set.max_prison_depth if any(fate.held for _, fate in self.prospects) else 0
+
+    @property
+    def stake_step(self) -> int:
+        """A new bet's stake must be a multiple of this. A boost is rounded down, so it does not count."""
+        if self.rule_set.rounding != "refuse":
+            return 1
+        return lcm(*(fate.denominator for _, fate in self.prospects))
+
+    def _fate_if_covered(self, spin: Spin, depth: int) -> Fate:
+        if depth > 1:
+            return held("imprisoned", depth - 1)
+        if depth and self.rule_set.prison_win == "release":
+            return RELEASED
+        return won_at(spin.boost) if spin.boost and self._boosts else self._won
+
+    def _fate_if_spared(self, depth: int) -> Fate:
+        rules = self.rule_set
+        if rules.zero_rule != "prison":
+            return HALVED if rules.zero_rule == "half" else LOST
+        if depth < rules.max_prison_depth:
+            return held("imprisoned", depth + 1)
+        return held("imprisoned", depth) if rules.prison_overflow == "stay" else LOST

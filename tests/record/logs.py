@@ -13,6 +13,7 @@ import msgspec
 from click.testing import CliRunner
 
 from croupier import DrawSpinRequest, Engine, SettleSpinRequest, load_catalog
+from croupier.cli.report import report
 from croupier.game.table.documents import document_of
 from tests.support.server import ROOT
 
@@ -154,3 +155,9 @@ def verdict_of(command, *arguments):
 
 def found(findings):
     return [(each["code"], each.get("line")) for each in findings]
+
+
+def rows_of(*arguments):
+    result = run(report, "--json", *arguments)
+    assert result.return_value == 0, result.stdout
+    return json.loads(result.stdout)["rows"]

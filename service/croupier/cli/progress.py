@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 from time import monotonic
 
 _SECONDS_BETWEEN_BARS = 0.1
@@ -32,3 +33,4 @@ def progress_bar(total: float, status: str = "") -> Iterator[Callable[[float, st
                 console.print(status)
 
         yield show
+        due = inf  # The work may go on calling `show` while its result is printed.

@@ -67,11 +67,9 @@ def _print_record(replayed: "Replayed") -> None:
 def _print_rules(table: "CompiledTable") -> None:
     say(f"Table: rule set {table.rule_set.name}, payout table {table.payouts.name}, {table.digest}")
     say(f"Rules: {_listed({name: getattr(table.rule_set, name) for name in RULE_NAMES})}")
-    prices: dict[str, object] = {
-        kind: odds for kind, odds in table.payouts.price_list().items() if kind in table.kinds
-    }
-    prices |= {spot.position: odds_text(odds) for spot, odds in table.own_prices.items()}
-    say(f"Prices: {_listed(prices)}")
+    of_kinds = {kind: odds for kind, odds in table.payouts.price_list().items() if kind in table.kinds}
+    of_spots = {spot.position: odds_text(odds) for spot, odds in table.own_prices.items()}
+    say(f"Prices: {_listed(of_kinds | of_spots)}")
     if table.limits:
         say(f"Limits: {_listed(to_builtins(table.limits.stated))}")
 

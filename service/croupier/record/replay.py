@@ -7,10 +7,12 @@ from pathlib import Path
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
-from croupier.game.errors import quoted
+from croupier.game.errors import or_refusal, quoted
 from croupier.game.messages.answers import BoostPlan, DrawSpinResponse, SettleSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
+from croupier.game.round.settlement import read_round, settle
 from croupier.game.table.compiled import CompiledTable
+from croupier.game.table.spin import Spin
 from croupier.record.differences import first_difference
 from croupier.record.findings import Findings
 from croupier.record.lines import PublicDrawRequest, Record, Settlement
@@ -26,6 +28,7 @@ class Verdict(Struct):
 class _Replayed(Struct, gc=False):
     entry: Entry
     table: CompiledTable
+    spin: Spin
 
     @property
     def record(self) -> Record[Raw]:
@@ -97,43 +100,41 @@ class Replayer:
     def _settlement(self, entry: Entry) -> ReplayedSettlement:
         self.counts["settlements"] += 1
         request = json.decode(entry.record.request, type=SettleSpinRequest)
-        house = entry.rulebook.house_for(request.table)
-        table = house.tables.find(request.table)
-        if request.omit_results:
-            answer = house.settle_spin(replace(request, omit_results=False))
-            text = json.encode(replace(answer, results=[], carried_results=[]))
-        else:
-            text = json.encode(answer := house.settle_spin(request))
+        table = entry.rulebook.find(request.table)
+        round_ = read_round(table, replace(request, omit_results=False))
+        answer = settle(round_).answer
+        text = json.encode(
+            replace(answer, results=[], carried_results=[]) if request.omit_results else answer
+        )
         if text != bytes(entry.record.answer):
             difference = first_difference(json.decode(entry.record.answer), json.decode(text))
             self._report(difference, entry, answer.round_id)
-        self._sightings.add(entry.id, answer.round_id, "settlement", table, answer.spin, request.boosts)
-        return ReplayedSettlement(entry, table, request, answer)
+        self._sightings.add(entry.id, answer.round_id, "settlement", table, round_.spin, request.boosts)
+        return ReplayedSettlement(entry, table, round_.spin, request, answer)
 
     def _draw(self, entry: Entry) -> ReplayedDraw | None:
         self.counts["draws"] += 1
         request = json.decode(entry.record.request, type=PublicDrawRequest)
         answer = json.decode(entry.record.answer, type=DrawSpinResponse)
-        table, round_id = (
-            entry.rulebook.house_for(request.table).tables.find(request.table),
-            request.round_id or "",
-        )
-        if answer.spin not in table.felt.wheel.colors:
+        table, round_id = entry.rulebook.find(request.table), request.round_id or ""
+        spin = or_refusal(table.spins.read, answer.spin)
+        if not (isinstance(spin, Spin) and spin.pockets):
             self._report(f"This table cannot draw {quoted(answer.spin)}.", entry, round_id)
             return None
         if not _can_draw(table.payouts.boost_plan, answer.boosts):
             self._report("This table cannot draw these boosts.", entry, round_id)
         expected = {
             "rules_digest": table.digest,
-            "color": table.felt.wheel.colors[answer.spin],
+            "spin": spin.text,
+            "color": table.spins.color_of(spin),
             "round_id": round_id,
             "commitment": request.seeds.commitment if request.seeds else None,
         }
         logged = {name: getattr(answer, name) for name in expected}
         if logged != expected:
             self._report(first_difference(logged, expected), entry, round_id)
-        self._sightings.add(entry.id, round_id, "draw", table, answer.spin, answer.boosts)
-        return ReplayedDraw(entry, table, request, answer)
+        self._sightings.add(entry.id, round_id, "draw", table, spin, answer.boosts)
+        return ReplayedDraw(entry, table, spin, request, answer)
 
     def _report(self, difference: str | None, entry: Entry, round_id: str) -> None:
         if difference:

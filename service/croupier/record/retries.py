@@ -4,8 +4,10 @@ from hashlib import sha256
 from typing import Any
 
 from msgspec import json, to_builtins
+from msgspec.structs import astuple, replace
 
 from croupier.game.messages.requests import SettleSpinRequest
+from croupier.game.table.spin import Spin
 from croupier.record.reader import Entry
 from croupier.record.scratch import Scratch
 
@@ -25,15 +27,12 @@ class Retries:
         self._insert = scratch.table("requests", "line", "fingerprint", "time", "writer", "file", "sequence")
 
     def add(
-        self, entry: Entry, request: SettleSpinRequest, spin_key: str, payout_table: str, digest: str
+        self, entry: Entry, request: SettleSpinRequest, spin: Spin, payout_table: str, digest: str
     ) -> None:
         """`payout_table` and `digest` are the answer's."""
         if not request.round_id:
             return
-        fields = to_builtins(request) | {"spin": spin_key, "omit_results": None}
-        fields["on_invalid"] = request.on_invalid or "refuse"
-        fields["table"]["payout_table"] = payout_table
-        fingerprint = sha256(_encode([digest, _without_blanks(fields)])).digest()
+        fingerprint = sha256(_encode([digest, _in_one_form(request, spin, payout_table)])).digest()
         header, record = entry.file.header, entry.record
         self._insert(
             (entry.id, fingerprint, record.time.timestamp(), header.writer, header.file, record.sequence)
@@ -43,6 +42,24 @@ class Retries:
         """Fill the table `retries` with their lines, and give their number."""
         self._scratch.table("retries", "line integer primary key")
         return self._scratch.execute(_RETRIES).rowcount
+
+
+def _in_one_form(request: SettleSpinRequest, spin: Spin, payout_table: str) -> object:
+    """Equal for requests that differ only in their spelling of a default, or in `omit_results`."""
+    # Bets are most of a request, and as rows they take a fifth of the time.
+    bets = [
+        (bet_id or "", player or "", position, stake, point, placed_at_ms, free or False)
+        for bet_id, player, position, stake, point, placed_at_ms, free in map(astuple, request.bets or ())
+    ]
+    others = replace(
+        request,
+        table=replace(request.table, payout_table=payout_table),
+        spin=spin.key,
+        bets=None,
+        on_invalid=request.on_invalid or "refuse",
+        omit_results=False,
+    )
+    return bets, _without_blanks(to_builtins(others))
 
 
 def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from croupier.game.messages.vocabulary import WITHOUT_A_POCKET
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.odds_text import odds_text
+from croupier.game.table.spin import Spin
 from croupier.record.reader import Reader
 
 
@@ -43,13 +43,13 @@ class Sightings:
         round_id: str,
         kind: str,
         table: CompiledTable,
-        spin: str,
+        spin: Spin,
         boosts: Mapping[str, str] | None,
     ) -> None:
         # A plan may draw no boost at all. Where there is no plan, the caller chooses the boosts.
         made_the_boosts = kind == "draw" and table.payouts.boost_plan is not None
-        pockets = None if spin in WITHOUT_A_POCKET else spin
-        self._insert((line, round_id, kind, spin, pockets, _boosts_text(table, boosts), made_the_boosts))
+        pockets = spin.key if spin.pockets else None
+        self._insert((line, round_id, kind, spin.text, pockets, _boosts_text(table, boosts), made_the_boosts))
 
     def check(self) -> None:
         """For each round id, report the first record that departs from another. Draws are compared first."""

@@ -32,9 +32,7 @@ def audit(
             tables.add(each)
             draws.add(each)
             if not isinstance(each, ReplayedDraw):
-                retries.add(
-                    each.entry, each.request, each.answer.spin, each.answer.payout_table, each.table.digest
-                )
+                retries.add(each.entry, each.request, each.spin, each.answer.payout_table, each.table.digest)
                 new_bets.add(each)
                 carried_bets.add(each)
             elif seeds:

@@ -1,13 +1,12 @@
 """Draws again from the server seeds that have been revealed."""
 
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from croupier.game.draw import check_seeds, commitment_to
-from croupier.game.errors import RefusedError, or_refusal
-from croupier.game.messages.answers import DrawSpinResponse
-from croupier.game.messages.requests import DrawSpinRequest, Seeds
+from croupier.game.draw import check_seeds, commitment_to, draw, seeded_words
+from croupier.game.errors import or_refusal
+from croupier.game.messages.requests import Seeds
 from croupier.record.findings import Place
 from croupier.record.reader import Reader, ignore
 from croupier.record.reading.paths import FILE_ERRORS, cause_of, numbered_lines
@@ -43,22 +42,19 @@ class RevealedSeeds:
             except FILE_ERRORS as error:
                 reader.findings.add("unreadable", cause_of(error), Place(str(path)))
 
-    def add(self, draw: ReplayedDraw) -> None:
-        request, public = draw.request, draw.request.seeds
+    def add(self, logged: ReplayedDraw) -> None:
+        public, answer = logged.request.seeds, logged.answer
         query = "select seed from seeds where commitment = ?"
         if not public or not (row := self._reader.scratch.execute(query, [public.commitment]).fetchone()):
             return
-        house = draw.entry.rulebook.house_for(request.table)
-        seeds = Seeds(row[0], public.client_seed, public.nonce)
-        again = or_refusal(house.draw_spin, DrawSpinRequest(request.table, seeds=seeds))
-        if isinstance(again, RefusedError):
-            self._reader.add_damage(again, draw.entry.place)
-        elif (again.spin, again.boosts) == (draw.answer.spin, draw.answer.boosts):
-            self._insert_verified([draw.entry.id])
+        spin, boosts = draw(logged.table, seeded_words(Seeds(row[0], public.client_seed, public.nonce)))
+        if (spin.text, boosts) == (answer.spin, answer.boosts):
+            self._insert_verified([logged.entry.id])
             self._verified += 1
         else:
-            message = f"The revealed seed gives {_result(again)}, and the log has {_result(draw.answer)}."
-            self._reader.findings.add("draw_differs", message, draw.entry.place, request.round_id)
+            given, found = _result(spin.text, boosts), _result(answer.spin, answer.boosts)
+            message = f"The revealed seed gives {given}, and the log has {found}."
+            self._reader.findings.add("draw_differs", message, logged.entry.place, logged.request.round_id)
 
     def check(self) -> int:
         """Gives the number of draws that the seeds verify."""
@@ -91,6 +87,6 @@ class RevealedSeeds:
             self._reader.findings.add("unreadable", message, Place(str(path)))
 
 
-def _result(draw: DrawSpinResponse) -> str:
-    boosts = ", ".join(f"{pocket} at {odds}" for pocket, odds in sorted(draw.boosts.items()))
-    return f"{draw.spin} with the boosts {boosts}" if boosts else draw.spin
+def _result(spin: str, boosts: Mapping[str, str]) -> str:
+    listed = ", ".join(f"{pocket} at {odds}" for pocket, odds in sorted(boosts.items()))
+    return f"{spin} with the boosts {listed}" if boosts else spin

@@ -1,0 +1,123 @@
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from datetime import UTC, date, datetime, time, tzinfo
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+import click
+
+from croupier.cli import options, round_logs
+from croupier.cli.printing import remark
+from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, reading_progress, say
+from croupier.game.round.labels import TAG_KEY
+from croupier.record.findings import Findings
+from croupier.record.report.query import PLAIN_KEYS, TAG_PREFIX, Query
+
+
+class _Key(click.ParamType[str]):
+    name = "key"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        key = str(value)
+        if key.startswith(TAG_PREFIX):
+            if not TAG_KEY.fullmatch(key.removeprefix(TAG_PREFIX)):
+                self.fail(f"{key!r} names no tag. A tag's name is 1 to 32 of a-z, 0-9 and _.", param, ctx)
+        elif key not in PLAIN_KEYS:
+            known = f"{', '.join(PLAIN_KEYS)} and tag.NAME"
+            self.fail(f"{key!r} is not a key. The keys are {known}, and each takes its own --by.", param, ctx)
+        return key
+
+
+class _Zone(click.ParamType[tzinfo]):
+    name = "zone"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tzinfo:
+        if value == "UTC":
+            return UTC
+        # The list is searched because ZoneInfo opens the name as a path, and minds its letter case.
+        name = {name.lower(): name for name in available_timezones()}.get(value.strip().lower())
+        if name is None:
+            self.fail(f"{value!r} is not the IANA name of a time zone, such as Europe/Malta.", param, ctx)
+        return ZoneInfo(name)
+
+
+@click.command()
+@round_logs.paths
+@click.option(
+    "--by",
+    "keys",
+    type=_Key(),
+    multiple=True,
+    default=Query().keys,
+    help=f"Give a row to each value of this key: {', '.join(PLAIN_KEYS)} or tag.NAME. May be repeated.",
+)
+@click.option("--from", "start", metavar="TIME", help="The first ISO date or time to include.")
+@click.option("--to", "end", metavar="TIME", help="The first ISO date or time to leave out.")
+@click.option("--timezone", "zone", type=_Zone(), default="UTC", help="For days, and times with no offset.")
+@click.option("--player", metavar="ID", help="Sum only this player's bets.")
+@options.as_json
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+def report(
+    paths: tuple[Path, ...],
+    keys: Sequence[str],
+    start: str | None,
+    end: str | None,
+    zone: tzinfo,
+    player: str | None,
+    as_json: bool,
+    as_csv: bool,
+) -> int:
+    """Sum the settlements in round logs, and say how unusual the house's gain was.
+
+    PATHS are files, pipes or directories. Retries are left out, and currencies are kept apart. Exits with 1,
+    and gives no figures, if the log is not whole.
+    """
+    from croupier.cli.report_formats import print_csv, print_json, print_readable
+    from croupier.record.report.summing import summing
+
+    if as_json and as_csv:
+        raise click.UsageError("Give either --json or --csv.")
+    query = Query(
+        tuple(dict.fromkeys(keys)), _time(start, zone, "--from"), _time(end, zone, "--to"), zone, player
+    )
+    if query.start and query.end and query.start > query.end:
+        raise click.UsageError("--from is later than --to.")
+    with ExitStack() as stack:
+        with reading_progress() as show:
+            summed = stack.enter_context(summing(paths, query, show))
+        if summed.findings.problems:
+            _print_problems(summed.findings, as_json=as_json, as_csv=as_csv)
+            return 1
+        for line in finding_lines(summed.findings):
+            remark(line)
+        (print_json if as_json else print_csv if as_csv else print_readable)(summed.keys, summed.rows)
+    return 0
+
+
+def _time(text: str | None, zone: tzinfo, flag: str) -> datetime | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        return datetime.combine(date.fromisoformat(text.strip()), time(), zone)
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        message = f"{text!r} is not an ISO date or time, such as 2026-03-14 or 2026-03-14T06:00."
+        raise click.BadParameter(message, param_hint=flag) from None
+    if moment.tzinfo:
+        return moment
+    moment = moment.replace(tzinfo=zone)
+    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+        message = f"The clocks of {zone} skip or repeat {text}. Add an offset, as in {moment.isoformat()}."
+        raise click.BadParameter(message, param_hint=flag)
+    return moment
+
+
+def _print_problems(findings: Findings, *, as_json: bool, as_csv: bool) -> None:
+    if as_json:
+        click.echo(json_text(findings_as_json(findings)))
+    else:
+        for line in finding_lines(findings):
+            (remark if as_csv else say)(line)  # Nobody should save a problem as a spreadsheet.
+    remark("There are no figures, since the log is not whole.")

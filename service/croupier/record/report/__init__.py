@@ -1,0 +1,1 @@
+"""The parts of `croupier report`, which sums a history."""

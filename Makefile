@@ -2,9 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEVELOPMENT := .venv/.development
+NODE_MODULES := clients/typescript/node_modules/.package-lock.json
 STUBS ?= service
 # A file's tests share servers, so each file stays in one process.
 IN_PARALLEL := --numprocesses=2 --dist=loadfile
+# The tests start hundreds of processes, and each would otherwise compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: serve test test-browser test-install test-strain test-release lint format stubs check-stubs pins benchmark
 
@@ -23,8 +26,8 @@ test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checko
 test-strain: $(DEVELOPMENT) ## Flood one worker on loopback, and check its memory and its health checks.
 	$(BIN)/pytest -q -m strain $(ARGS)
 
-test-release: $(DEVELOPMENT) ## Install the released commit beside the checkout, and compare the two.
-	$(BIN)/pytest -q -m release $(ARGS)
+test-release: $(DEVELOPMENT) $(NODE_MODULES) ## Install the released commits, and compare the checkout with each.
+	$(BIN)/pytest -q -m release --numprocesses=2 --dist=loadgroup tests/release $(ARGS)
 
 lint: $(DEVELOPMENT) check-stubs
 	$(BIN)/ruff check .
@@ -70,3 +73,6 @@ $(RUNTIME): requirements.txt pyproject.toml | $(BIN)/pip
 $(DEVELOPMENT): requirements-dev.txt $(RUNTIME)
 	$(BIN)/pip install -q -r requirements-dev.txt
 	touch $@
+
+$(NODE_MODULES): clients/typescript/package-lock.json
+	cd clients/typescript && npm ci --no-audit --no-fund

@@ -44,7 +44,7 @@ def requirement(way, unzipped, folder, scratch):
 
 def pinned(directory, *packages):
     environment = Environment(directory / "environment").create()
-    environment.install("--constraint", ROOT / "requirements.txt", *packages)
+    environment.add("--constraint", ROOT / "requirements.txt", *packages)
     return environment
 
 

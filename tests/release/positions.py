@@ -1,4 +1,4 @@
-"""Seeded random places for a chip, in every spelling that the release reads and some that it does not."""
+"""Seeded random places for a chip, in every spelling that a release reads and some that it does not."""
 
 ALIASES = [
     *["1-18", "19-36", "1-12", "13-24", "25-36", "1-to-18", "19-to-36", "basket"],
@@ -46,15 +46,19 @@ def place(dice, described, blunders):
     if dice.chance(blunders) or not described["spots"]:
         return _anywhere(dice, pockets)
     if described["rules"]["offers"]["announced"] and dice.chance(0.2):
-        return {"position": _respelled_name(dice, _announced(dice, pockets, "00" not in pockets))}
+        named = [each["position"] for each in described.get("named_bets", [])]
+        name = dice.choice([*named, *(_announced(dice, pockets, "00" not in pockets) for _ in range(5))])
+        return {"position": _respelled_name(dice, name)}
     # By kind first, or the many inside spots would crowd out the bets that zeros spare.
     kind = "even_money" if dice.chance(0.3) else dice.choice(sorted({s["kind"] for s in described["spots"]}))
     spot = dice.choice([each for each in described["spots"] if each["kind"] == kind] or described["spots"])
     way = dice.random()
-    if way < 0.2:
+    if way < 0.2 and spot["points"]:
         return {
             "point": {axis: at + dice.uniform(-14, 14) for axis, at in dice.choice(spot["points"]).items()}
         }
+    if way < 0.27 and dice.has_additions:
+        return {"position": f"{dice.choice([spot['kind'], 'corner'])} {_listed(dice, spot['pockets'])}"}
     if way < 0.45:
         return {"position": _listed(dice, spot["pockets"])}
     return {"position": _respelled_name(dice, spot["position"]) if way < 0.7 else spot["position"]}
@@ -70,7 +74,7 @@ def _anywhere(dice, pockets):
         _respelled_name(dice, dice.choice(ALIASES)),
         _respelled_name(dice, f"{dice.choice(ORDINALS)}-{dice.choice(NOUNS)}"),
         _respelled_name(dice, _announced(dice, pockets, has_sectors=True)),
-        _listed(dice, dice.sample(pockets, dice.randint(1, 4))),
+        _listed(dice, dice.sample(pockets, dice.randint(1, min(4, len(pockets))))),
         dice.choice(NONSENSE),
     ]
     return {"position": dice.choice(texts)}

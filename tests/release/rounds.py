@@ -1,4 +1,4 @@
-"""Seeded random rounds, on tables as the release describes them."""
+"""Seeded random rounds, on tables as a release describes them."""
 
 from tests.release import tables
 from tests.release.positions import place
@@ -26,8 +26,36 @@ def chain(pair, dice, table, length):
 def mixed(pair, dice, count, spoilt):
     """Rounds at many tables. `spoilt` is the chance of a mistake that refuses the request."""
     for _ in range(count // 4):
-        for round_ in chain(pair, dice, tables.table(dice), 4):
+        for round_ in chain(pair, dice, any_table(pair, dice), 4):
             yield spoil(dice, round_) if dice.chance(spoilt) else round_
+
+
+def any_table(pair, dice):
+    """A built-in table with overrides or, since rule files could state games, often an operator's own."""
+    names = (pair.from_files if dice.has_additions and dice.chance(0.4) else pair.built_in)("rule_sets")
+    return with_own_prices(pair, dice, tables.table(dice, names))
+
+
+def with_own_prices(pair, dice, table):
+    if not (dice.has_additions and dice.chance(0.3)):
+        return table
+    spots = pair.ask_release("DescribeTable", {"table": table}).get("spots", [])
+    chosen = dice.few(spots, 2) + dice.few([each for each in spots if each["kind"] == "even_money"], 2)
+    prices = {each["position"]: dice.choice([each["pays"], "1:2", "9:10", "5:1"]) for each in chosen}
+    return table | {"position_payouts": prices}
+
+
+def ordinary(pair, dice, table):
+    """A round with a few bets that are on offer, and nothing else."""
+    described = pair.ask_release("DescribeTable", {"table": table})
+    if "violations" in described:
+        return {"table": table}
+    bets = [
+        {**place(dice, described, 0), "stake": dice.choice(STAKES[:-1]), "player": dice.choice(PLAYERS[:2])}
+        | dice.some(0.2, free=True)
+        for _ in range(dice.choice([1, 4, 8]))
+    ]
+    return {"table": table, "bets": bets, "on_invalid": "return"}
 
 
 def slip(round_):
@@ -35,13 +63,22 @@ def slip(round_):
     return {name: round_[name] for name in ("table", "bets", "carried", "window") if name in round_}
 
 
+def draw(dice, table):
+    seeds = {
+        "server_seed": dice.randbytes(dice.choice([16, 20, 32])).hex(),
+        "nonce": dice.choice([0, 1, dice.randrange(10**6), 2**53 - 1]),
+    }
+    return {"table": table, "seeds": seeds | dice.some(0.7, client_seed=dice.choice(PLAYERS))}
+
+
 def _round(dice, table, described, carried):
     pockets = [each["pocket"] for each in described["wheel"]]
-    zero = dice.choice([each["pocket"] for each in described["wheel"] if each["color"] == "green"])
+    zero = dice.choice([each["pocket"] for each in described["wheel"] if each["color"] == "green"] or pockets)
     spin = dice.choices([dice.choice(pockets), zero, "no-spin", "void"], [10, 7, 2, 1])[0]
     round_ = {"table": table, "spin": spin, "bets": _bets(dice, described)}
     round_ |= dice.some(0.5, round_id=dice.choice(["r-1", "tour n°2", "r" * 128]))
     round_ |= dice.some(0.85, on_invalid="return" if dice.chance(0.85) else "refuse")
+    round_ |= dice.additions(0.05, omit_results=True)
     if carried:
         leaving = [spin not in pockets and bet["prison_depth"] and dice.chance(0.5) for bet in carried]
         round_["carried"] = [
@@ -54,6 +91,8 @@ def _round(dice, table, described, carried):
             bet["placed_at_ms"] = dice.choice([0, OPENED - 1, OPENED, CLOSED - 1, CLOSED, *[OPENED + 9] * 7])
     if "max_boost" in described and dice.chance(0.7):
         odds = [described["max_boost"], described["payouts"].get("straight", "36:1"), "49:1", "149:3"]
+        if "boost_plan" in described:
+            odds = [each["odds"] for each in described["boost_plan"]["odds"]]
         boosted = [*dice.few(pockets, 4), spin if spin in pockets else zero]
         round_["boosts"] = {pocket: dice.choice(odds) for pocket in boosted}
     if spin in pockets and round_["bets"] and dice.chance(0.5):
@@ -70,6 +109,7 @@ def _bets(dice, described):
     return [
         {**dice.choice(places), "stake": dice.choice(STAKES)}
         | dice.some(0.8, id=f"b{number}", player=dice.choice(players))
+        | dice.additions(0.15, free=True)
         for number in range(count)
     ]
 
@@ -110,7 +150,11 @@ def spoil(dice, round_):
 def _round_mistake(dice):
     return dice.choice(
         [
-            {"spin": dice.choice(["", "37", "07", "00", "000", "red", "VOID", "no_spin", "1 7", "1" * 300])},
+            {
+                "spin": dice.choice(
+                    ["", "37", "07", "00", "000", "red", "17+5", "VOID", "no_spin", "1 7", "1" * 300]
+                )
+            },
             {"round_id": "r" * 129},
             {"window": {"opened_at_ms": CLOSED, "closed_at_ms": dice.choice([OPENED, CLOSED])}},
             {"window": dice.some(0.5, closed_at_ms=CLOSED)},

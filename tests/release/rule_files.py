@@ -1,10 +1,13 @@
-"""Rule files in format 1: those that the release came with, and seeded random ones."""
+"""Rule files in format 1: those that a release came with, and seeded random ones."""
 
 import ast
 import json
 import re
+import runpy
 
-from tests.release.install import TREE, run_program
+import tomlkit
+
+from tests.release.install import FIRST
 from tests.release.tables import EVEN_MONEY, PAYOUT_TABLES, PRICES, RULE_SETS, ZEROS, Dice, price, rules
 
 # A child changes the wheel, so the spares of a zero lie idle until a grandchild brings that zero back.
@@ -17,9 +20,12 @@ IDLE_SPARES = [
 ]
 
 
-def write_rule_files(directory):
-    dice = Dice("rule files")
-    texts = [*_released(), *(_toml({"rule_set": each}, dice) for each in IDLE_SPARES), *_random(dice)]
+def write_rule_files(release, directory):
+    dice = Dice("rule files", has_additions=release is not FIRST)
+    texts = [*_released(release), *example_files(release).values()]
+    texts += [*(_toml({"rule_set": each}, dice) for each in IDLE_SPARES), *_random(dice)]
+    if dice.has_additions:
+        texts += _own_games(release)
     # Shuffled, so that some files are read before the ones that they extend.
     dice.shuffle(texts)
     for number, text in enumerate(texts):
@@ -29,27 +35,45 @@ def write_rule_files(directory):
         )
 
 
-def _released():
+def example_files(release):
+    """The files of its manual and of its test cases, which keep their names."""
+    paths = sorted(
+        [*release.tree.glob("docs/examples/*.toml"), *release.tree.glob("tests/cases/tables/*.toml")]
+    )
+    assert paths or release is FIRST
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+
+def _own_games(release):
+    """Random wheels and felts, from the release's own generator, which knows only what the release loads."""
+    generator = runpy.run_path(str(release.tree / "tests/support/own_games.py"))
+    games = map(generator["OwnGame"], range(100, 130))
+    return [tomlkit.dumps(game.as_file()) for game in games if game.felt.is_legal]
+
+
+def _released(release):
+    tree = release.tree
+    files = sorted([*tree.glob("deploy/**/*.toml"), *tree.glob("tests/web/*.toml")])
     found = {
-        "deploy": [path.read_text() for path in sorted(TREE.glob("deploy/**/*.toml"))],
+        "files": [path.read_text() for path in files],
         "docs": [
             block
-            for path in sorted(TREE.glob("docs/*.md"))
+            for path in sorted(tree.glob("docs/*.md"))
             for block in re.findall(r"```toml\n(.*?)```", path.read_text(), re.DOTALL)
         ],
         "tests": [
             node.value
-            for path in sorted([*TREE.glob("tests/**/*.py"), *TREE.glob("deploy/**/*.py")])
+            for path in sorted([*tree.glob("tests/**/*.py"), *tree.glob("deploy/**/*.py")])
             for node in ast.walk(ast.parse(path.read_text()))
             if isinstance(node, ast.Constant) and re.search(r"\[(rule_set|payout_table)]", str(node.value))
         ],
     }
     for source, texts in found.items():
-        loadable = run_program("loadable", given=texts)
+        loadable = release.run_program("loadable", given=texts)
         assert loadable, f"No rule file was found in the release's {source}."
         for number, text in enumerate(loadable):
             # They share names, and one server is to load them all.
-            yield re.sub(r'"([\w-]+\.[\w.-]+)"', rf'"{source}-{number}.\1"', text)
+            yield re.sub(r'"([\w-]+\.[\w-][\w.-]*)"', rf'"{source}-{number}.\1"', text)
 
 
 def _random(dice):

@@ -6,7 +6,6 @@ import math
 import pytest
 
 from tests.release import rounds
-from tests.release.tables import Dice
 from tests.support.doors import PATHS
 
 pytestmark = pytest.mark.release
@@ -49,7 +48,7 @@ def garbled(dice, value):
 
 
 def test_garbled_json(pair):
-    dice = Dice("garbled")
+    dice = pair.dice("garbled")
     answers = []
     for round_ in rounds.mixed(pair, dice, 300, 0):
         for call, request in [

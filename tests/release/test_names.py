@@ -1,25 +1,24 @@
-"""Every released name is still there: in Python, the proto file, the routes, the commands and the metrics."""
+"""Every released name is still there: in both languages, the proto file, routes, commands and metrics."""
 
+import json
 import re
-import subprocess
-import sys
 
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from prometheus_client.parser import text_string_to_metric_families
 
 from croupier.v1 import settlement_pb2
-from tests.release import install, rounds
+from tests.release import rounds
+from tests.release.install import CHECKOUT, PROGRAMS
 from tests.release.pair import fetch
-from tests.release.tables import Dice
-from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER
+from tests.support.environments import run
 
 pytestmark = pytest.mark.release
 
 
 def test_python_names_and_their_arguments(release):
-    old = install.run_program("names", "release")
-    new = install.run_program("names", "checkout", python=sys.executable)
+    old = release.run_program("names", "release")
+    new = CHECKOUT.run_program("names", "checkout")
 
     assert sorted(old.keys() - new.keys()) == []
     assert old["croupier_client.Bet"]["positional"][:4] == ["id", "player", "position", "stake"]
@@ -33,6 +32,16 @@ def test_python_names_and_their_arguments(release):
             assert now["is_async"] == was["is_async"], name
 
 
+def test_typescript_exports(release):
+    old, new = (
+        set(json.loads(run("node", PROGRAMS / "exports.mjs", each.tree / "clients/typescript/src/index.ts")))
+        for each in (release, CHECKOUT)
+    )
+
+    assert {"value Client", "member Client.settleSpin", "type Bet", "member Bet.stake"} <= old
+    assert old - new == set()
+
+
 def proto_facts(schema):
     file = FileDescriptorProto.FromString(schema)
     facts = {(enum.name, value.name, value.number) for enum in file.enum_type for value in enum.value}
@@ -42,6 +51,10 @@ def proto_facts(schema):
         for shape in [message, *message.nested_type]:
             for field in shape.field:
                 oneof = shape.oneof_decl[field.oneof_index].name if field.HasField("oneof_index") else None
+                if field.proto3_optional:
+                    # A field may become optional, which changes no byte of a message that has it.
+                    facts.add((message.name, shape.name, field.name, "optional"))
+                    oneof = None
                 kind = field.label, field.type, field.type_name, oneof
                 facts.add((message.name, shape.name, field.name, field.number, *kind))
     return facts
@@ -61,22 +74,26 @@ def test_routes(pair):
     assert ("/v1/settle", "post") in old
     assert old - new == set()
     for path in ["/", "/docs", "/healthz", "/readyz", "/metrics", "/v1/tables/french/layout.svg"]:
-        assert fetch(pair.checkout, path)[:2] == fetch(pair.release, path)[:2], path
+        assert fetch(pair.new, path)[:2] == fetch(pair.old, path)[:2], path
 
 
-@pytest.mark.parametrize("command", ["", "serve", "settle", "odds", "load", "healthcheck"])
-def test_flags_and_their_variables(release, command):
-    def names(program):
-        arguments = [program, *command.split(), "--help"]
-        text = subprocess.run(
-            arguments, capture_output=True, text=True, check=True, env=CLEAN_ENVIRONMENT
-        ).stdout
-        flags = re.findall(r"^  (-.*?)(?:  |$)", text, re.MULTILINE)
-        return {*re.findall(r"(?<![\w-])--?[a-z][\w-]*", " ".join(flags)), *re.findall(r"CROUPIER_\w+", text)}
+def test_commands_their_flags_and_their_variables(release):
+    def names(outcome):
+        flags = " ".join(re.findall(r"^  (-.*?)(?:  |$)", outcome["output"], re.MULTILINE))
+        return {
+            *re.findall(r"(?<![\w-])--?[a-z][\w-]*", flags),
+            *re.findall(r"CROUPIER_\w+", outcome["output"]),
+        }
 
-    released = names(install.CROUPIER)
-    assert len(released) > 1
-    assert released - names(CROUPIER) == set()
+    (listing,) = release.run_program("commands", given=[["--help"]])
+    commands = re.findall(r"^  (\w+)", listing["output"].partition("Commands:")[2], re.MULTILINE)
+    asked = [["--help"], *([command, "--help"] for command in commands)]
+    olds, news = (each.run_program("commands", given=asked) for each in (release, CHECKOUT))
+
+    assert {"serve", "settle", "odds", "load", "healthcheck"} <= set(commands)
+    for command, old, new in zip(asked, olds, news, strict=True):
+        assert len(names(old)) > 1, command
+        assert names(old) - names(new) == set(), command
 
 
 def samples(server):
@@ -89,7 +106,7 @@ def samples(server):
 
 
 def test_metrics_keep_their_names_labels_and_counts(pair):
-    mixed = list(rounds.mixed(pair, Dice("metrics"), 100, 0.2))
+    mixed = list(rounds.mixed(pair, pair.dice("metrics"), 100, 0.2))
     before = [samples(server) for server in pair.servers]
 
     for round_ in mixed:
@@ -113,4 +130,6 @@ def test_metrics_keep_their_names_labels_and_counts(pair):
         for start, end in zip(before, after, strict=True)
     )
     assert any(old.values())
-    assert new == old
+    for key in counters:
+        # A counter is a float, so it rounds once the huge stakes of other tests have passed through it.
+        assert new[key] == pytest.approx(old[key], rel=0, abs=after[0][key] * 1e-13), key

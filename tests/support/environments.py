@@ -23,5 +23,5 @@ class Environment:
         run(UV, "venv", "-q", "--python", sys.executable, self.directory)
         return self
 
-    def install(self, *arguments):
+    def add(self, *arguments):
         run(UV, "pip", "install", "-q", "--python", self.python, *arguments)

@@ -7,6 +7,7 @@ import sys
 
 import grpc
 
+import croupier
 import croupier_client
 from croupier.engine import Engine
 from croupier.game.catalog import load_catalog
@@ -50,11 +51,14 @@ def attributes(path, value):
     return {f"{path}.{name}": {} for name in found}
 
 
-CATCHABLE = {*croupier_client.__all__, "Exception"}
+LIBRARY = getattr(croupier, "__all__", [])  # The first release had none.
+CATCHABLE = {*croupier_client.__all__, *LIBRARY, "Exception"}
 catalog = load_catalog()
 names = with_members("Engine", Engine) | with_members("load_catalog", load_catalog)
 for name in croupier_client.__all__:
     names |= with_members(f"croupier_client.{name}", getattr(croupier_client, name))
+for name in LIBRARY:
+    names |= with_members(f"croupier.{name}", getattr(croupier, name))
 names |= attributes("Engine()", Engine(catalog))
 names |= attributes("load_catalog()", catalog)
 names |= attributes("load_catalog().rule_sets[name]", catalog.rule_sets["french"])

@@ -20,13 +20,15 @@ def play(client, table):
     described = client.describe_table(table)
     pockets = [each.pocket for each in described.wheel]
     assert client.draw_spin(table).spin in pockets
-    bets = [Bet(spot.position, "ann", spot.position, 840) for spot in described.spots]
+    stake = 10 if described.limits else 4200  # Every price in the rule files pays 4,200 in whole units.
+    bets = [Bet(spot.position, "ann", spot.position, stake) for spot in described.spots]
     validated = client.validate_bets(ValidateBetsRequest(table, bets))
-    assert validated.valid
+    assert validated.valid or described.limits
+    bets = [bet for bet, check in zip(bets, validated.checks, strict=True) if not check.violation]
     assert validated.rules_digest == described.rules_digest
     settled = client.settle_spin(SettleSpinRequest(table, pockets[0], bets))
-    covering = [spot.position for spot in described.spots if pockets[0] in spot.pockets]
-    assert [result.id for result in settled.results if result.outcome == "won"] == covering
+    covering = {spot.position for spot in described.spots if pockets[0] in spot.pockets}
+    assert [each.outcome == "won" for each in settled.results] == [bet.id in covering for bet in bets]
     standing = client.settle_spin(SettleSpinRequest(table, "no-spin", bets[-8:], settled.carried))
     following = SettleSpinRequest(table, pockets[1], None, standing.carried)
     (batched,) = client.settle_batch([following])
@@ -50,7 +52,12 @@ async def awaited(url):
 with Client(sys.argv[1], retries=0) as client:
     catalog = client.list_catalog()
     tables = [Table(each.name, allow_player_edge=True) for each in catalog.rule_sets]
-    tables += [Table("european", each.name, allow_player_edge=True) for each in catalog.payout_tables]
+    # A payout table may price spots that only its own felt has.
+    felts = {each.payout_table: each.name for each in catalog.rule_sets}
+    tables += [
+        Table(felts.get(each.name, "european"), each.name, allow_player_edge=True)
+        for each in catalog.payout_tables
+    ]
     for table in [*tables, Table("en-prison", limits=Limits(1, 5000))]:
         try:
             play(client, table)

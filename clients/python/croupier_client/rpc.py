@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from queue import SimpleQueue
@@ -49,6 +50,9 @@ _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
     # A server that is stopping cancels the calls that it has not begun.
     grpc.StatusCode.CANCELLED: NoAnswerError,
 }
+# gRPC reports a broken call as INTERNAL, like a server's fault, and only its text tells them apart. A proxy
+# resets a call whose server has gone, and grpc.aio has its own words for a write that meets a broken stream.
+_BROKEN_CALL = re.compile("RST_STREAM|Internal error from Core")
 # Which of these a write to a broken stream raises depends on when it broke.
 _WRITE_ERRORS = (grpc.RpcError, grpc.aio.InternalError, asyncio.InvalidStateError)
 _STREAM_ENDED = "The stream ended before the answer."
@@ -230,5 +234,6 @@ def _translated(error: Any) -> CroupierError:
     trailers = dict(tuple(error.trailing_metadata() or ()))
     if (details := trailers.get("grpc-status-details-bin")) and (violations := violations_in(details)):
         return identify(RefusedError(violations), trailers)
-    failure = _ERRORS.get(error.code(), UnexpectedAnswerError)
+    is_broken = _BROKEN_CALL.search(error.details() or "")
+    failure = _ERRORS.get(error.code(), NoAnswerError if is_broken else UnexpectedAnswerError)
     return identify(failure(f"gRPC {error.code().name}: {error.details()}"), trailers)

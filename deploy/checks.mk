@@ -26,7 +26,7 @@ check-k6: $(DEVELOPMENT) ## Run the k6 script on right and wrong servers. Needs 
 check-kubernetes: $(DEVELOPMENT) ## Needs etcd, kube-apiserver, kube-controller-manager and kubectl.
 	$(DEPLOY_CHECK) deploy/checks/test_kubernetes.py
 
-check-image: $(DEVELOPMENT) ## Build the image and run it with no Docker engine. Needs root and buildah.
+check-image: $(DEVELOPMENT) ## Build the image and run it with no Docker engine. Needs root, buildah and bwrap.
 	buildah build --isolation chroot --format docker --file deploy/Dockerfile --tag $(IMAGE) \
 		$(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE) --pull-never) .
 	IMAGE=$(IMAGE) $(DEPLOY_CHECK) deploy/checks/test_image.py

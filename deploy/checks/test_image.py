@@ -1,82 +1,119 @@
-"""The built image, run by buildah as its own user with nowhere to write but /dev/shm."""
+"""The image that `make check-image` has built."""
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
 
 import httpx
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 import pytest
 
-from .processes import DEPLOY, output_of, running
+from .containers import Image, contained, mounted
+from .processes import DEPLOY, eventually, output_of
 from .servers import EXAMPLE_RULES, Doors, winning_round
 
 _WEB = DEPLOY.parent / "service" / "croupier" / "web"
-# buildah has no --read-only and must write to /etc and /run, so the rest is mounted read-only over itself.
-_READ_ONLY = ("home", "opt", "run/lock", "tmp", "usr", "var")
-
-
-@dataclass(frozen=True)
-class Container:
-    name: str
-    root: str
-    config: Any
-
-    def command(self, *arguments: str, **settings: str) -> list[str]:
-        flags = ["--isolation=chroot", "--cap-drop=ALL", f"--volume={EXAMPLE_RULES}:/mnt:ro"]
-        flags += [f"--volume={self.root}/{directory}:/{directory}:ro" for directory in _READ_ONLY]
-        flags += [f"--env={name}={value}" for name, value in settings.items()]
-        return ["buildah", "run", *flags, self.name, "--", *arguments]
-
-    def health(self, doors: Doors) -> int:
-        _, *check = self.config["Healthcheck"]["Test"]
-        return subprocess.call(self.command(*check, **doors.settings), timeout=30)
+_USER = 10001
+_VOLUME = "/var/lib/croupier"
+_ROUND_LOG = {"CROUPIER_ROUND_LOG": f"{_VOLUME}/rounds"}
 
 
 @pytest.fixture(scope="module")
-def container() -> Iterator[Container]:
-    name = output_of("buildah", "from", "--pull-never", os.environ["IMAGE"]).strip()
-    try:
-        config = json.loads(output_of("buildah", "inspect", name))["Docker"]["config"]
-        yield Container(name, output_of("buildah", "mount", name).strip(), config)
-    finally:
-        output_of("buildah", "rm", name)
+def image() -> Iterator[Image]:
+    with mounted(os.environ["IMAGE"]) as built:
+        yield built
 
 
-def test_it_listens_on_every_address_unless_told_otherwise(container: Container) -> None:
-    assert "CROUPIER_HOST=0.0.0.0" in container.config["Env"]
+def directory(path: Path, owner: int, group: int, mode: int) -> Path:
+    path.mkdir()
+    os.chown(path, owner, group)
+    path.chmod(mode)
+    return path
 
 
-def test_only_shared_memory_is_writable_in_these_checks(container: Container) -> None:
-    skipped = "( -path /proc -o -path /sys -o -type d ! -readable ) -prune"
-    search = f"find / {skipped} -o -path /dev/shm -writable -print -prune -o -type d,f -writable -print"
-    assert output_of(*container.command(*search.split())).split() == ["/dev/shm"]
+def test_it_listens_on_every_address_unless_told_otherwise(image: Image) -> None:
+    assert "CROUPIER_HOST=0.0.0.0" in image.config["Env"]
+
+
+def test_its_python_is_that_of_the_default_base(image: Image) -> None:
+    (version,) = re.findall(r"BASE_IMAGE=python:([\d.]+)", (DEPLOY / "Dockerfile").read_text())
+    assert output_of(*image.command("python", "--version")).startswith(f"Python {version}.")
+
+
+def test_only_shared_memory_is_writable_in_these_checks(image: Image) -> None:
+    search = "find / ( -path /proc -o -type d ! -readable ) -prune -o -type d -writable -print"
+    assert output_of(*image.command(*search.split())).split() == ["/dev/shm"]
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_it_serves_both_doors_and_stops_on_sigterm(container: Container, workers: int) -> None:
-    doors = Doors()
-    settings = doors.settings | {"CROUPIER_WORKERS": str(workers), "CROUPIER_RULES_DIR": "/mnt"}
-    command = container.command(*container.config["Entrypoint"], *container.config["Cmd"], **settings)
-    assert container.health(doors) == 1
-    with running(*command) as buildah:
+def test_it_serves_and_logs_as_process_1_and_stops_on_sigterm(
+    image: Image, workers: int, tmp_path: Path
+) -> None:
+    # Docker gives a new volume the owner and mode of the directory that it covers.
+    covered = (image.root / _VOLUME[1:]).stat()
+    volume = directory(tmp_path / "volume", covered.st_uid, covered.st_gid, covered.st_mode)
+    doors, volumes = Doors(), {"/mnt": EXAMPLE_RULES, _VOLUME: volume}
+    settings = doors.settings | _ROUND_LOG | {"CROUPIER_WORKERS": str(workers), "CROUPIER_RULES_DIR": "/mnt"}
+    assert image.health(doors) == 1
+    with contained(image.server_command(settings, volumes)) as server:
         doors.await_readiness()
-        assert container.health(doors) == 0
+        assert image.health(doors) == 0
+        assert (server.name(), _id_in_container(server), server.uids().effective) == ("croupier", 1, _USER)
         assert doors.settle_over_rest(winning_round("acme.vip")).json()["totals"]["payout"] == 360
         assert doors.settle_over_grpc(winning_round("acme.vip")).totals.payout == 360
         assert 'croupier_rounds_total{rule_set="acme.vip"} 2.0' in httpx.get(f"{doors.http_url}/metrics").text
         _assert_browser_table_is_served(doors)
 
-        family = psutil.Process(buildah.pid).children(recursive=True)
-        (server,) = (process for process in family if process.name() == "croupier")
-        assert container.config["User"] == f"{server.uids().effective}:{server.gids().effective}"
-        assert server.uids().effective != 0
-        server.terminate()
-        assert buildah.wait(10) == 0
-        assert psutil.wait_procs(family, timeout=5)[1] == []
+    replay = image.command("croupier", "replay", "--json", _VOLUME, volumes=volumes)
+    assert json.loads(output_of(*replay))["settlements"] == 2
+
+
+def test_process_1_reaps_and_replaces_a_killed_worker(image: Image) -> None:
+    doors = Doors()
+    with contained(image.server_command(doors.settings | {"CROUPIER_WORKERS": "2"}, {})) as server:
+
+        def serving_workers() -> list[psutil.Process]:
+            workers = [child for child in server.children() if _listens(child, doors.http_port)]
+            return workers if len(workers) == 2 else []
+
+        killed, _ = eventually(serving_workers)
+        killed.kill()
+        eventually(lambda: not killed.is_running())  # A zombie still counts as running.
+        eventually(serving_workers)
+        assert image.health(doors) == 0
+
+
+@pytest.mark.parametrize(("owner", "group", "mode"), [(_USER, 0, 0o700), (0, _USER, 0o770), (0, 0, 0o777)])
+def test_the_round_log_needs_only_a_volume_that_its_user_can_write(
+    image: Image, owner: int, group: int, mode: int, tmp_path: Path
+) -> None:
+    doors, volume = Doors(), directory(tmp_path / "volume", owner, group, mode)
+    with contained(image.server_command(doors.settings | _ROUND_LOG, {_VOLUME: volume})):
+        doors.await_readiness()
+        assert doors.settle_over_rest(winning_round()).is_success
+    assert any('"settlement"' in file.read_text() for file in volume.glob("rounds/*.jsonl"))
+
+
+def test_a_volume_that_only_root_can_write_stops_start_up_with_the_cause(
+    image: Image, tmp_path: Path
+) -> None:
+    volume = directory(tmp_path / "volume", 0, 0, 0o755)
+    command = image.server_command(Doors().settings | _ROUND_LOG, {_VOLUME: volume})
+    run = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert run.returncode != 0
+    assert f"{_VOLUME}/rounds: Permission denied" in run.stderr
+
+
+def _id_in_container(process: psutil.Process) -> int:
+    (ids,) = re.findall(r"NSpid:(.*)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(ids.split()[-1])
+
+
+def _listens(process: psutil.Process, port: int) -> bool:
+    return any(each.laddr.port == port for each in process.net_connections())
 
 
 def _assert_browser_table_is_served(doors: Doors) -> None:

@@ -10,6 +10,9 @@ DEPLOY_CHECK = $(BIN)/pytest -q $(ARGS)
 test-nginx: $(DEVELOPMENT) ## Test deploy/nginx in a real nginx. Needs nginx.
 	$(DEPLOY_CHECK) -m nginx tests/proxy
 
+check-upgrade: $(DEVELOPMENT) ## Upgrade and kill loaded servers behind nginx. Needs nginx and git.
+	$(DEPLOY_CHECK) -s tests/proxy/check_upgrade.py
+
 check-alerts: ## Check the Prometheus configuration and test the alert rules. Needs promtool.
 	promtool check config deploy/prometheus/prometheus.yml
 	promtool test rules deploy/prometheus/alerts_test.yml

@@ -119,7 +119,7 @@ def test_odds_gives_a_row_to_each_spot_with_its_own_price_and_lists_limits():
     }
     printed = rows(croupier("odds", "--table=-", stdin=json.dumps(table)).stdout)
 
-    corners = [row[1:-4] for row in printed if row[:1] == ["corner"]]
+    corners = [row[1:-5] for row in printed if row[:1] == ["corner"]]
     assert corners == [
         ["(0-1-2-3)", "1", "4/37", "33:4", "6:1"],
         ["(the", "others)", "22", "4/37", "33:4", "8:1"],

@@ -44,7 +44,7 @@ LIST_CATALOG: Final = Call(
     "ListCatalog", "GET", "/v1/catalog", requests.ListCatalogRequest, answers.ListCatalogResponse
 )
 DRAW_SPIN: Final = Call("DrawSpin", "POST", "/v1/spin", requests.DrawSpinRequest, answers.DrawSpinResponse)
-# It has no route. On the wire, its SettleStreamResponse is a RoundResult.
+# The stream has no route. On the wire, its SettleStreamResponse is a RoundResult.
 SETTLE_STREAM: Final = Call("SettleStream", "", "", requests.SettleStreamRequest, answers.RoundResult)
 
 UNARY_CALLS: Final[tuple[Call[Any, Any], ...]] = (

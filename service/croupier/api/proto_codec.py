@@ -1,6 +1,5 @@
 """Requests from protobuf, and any message to protobuf."""
 
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,34 +7,17 @@ from google.protobuf.message import DecodeError
 
 from croupier.api.proto_guards import check_fields_are_known, check_value_count
 from croupier.api.proto_reading import reader
-from croupier.api.proto_rows import row_writer
 from croupier.api.proto_twins import WITH_WORDS
 from croupier.game.errors import or_refusal, refusal, too_many_rounds
-from croupier.game.messages.answers import SettleSpinResponse, ValidateBetsResponse
 from croupier.game.messages.requests import SettleBatchRequest, SettleSpinRequest, SettleStreamRequest
 from croupier.game.messages.sizes import MAX_ROUNDS
 from croupier.v1 import settlement_pb2 as pb
 
 RequestT = TypeVar("RequestT", bound=msgspec.Struct)
 
-_FEWEST_FOR_ROWS = 24
-_LONG_LISTS: dict[type, list[Any]] = {
-    shape: [getattr(pb, shape.__name__).DESCRIPTOR.fields_by_name[name] for name in names]
-    for shape, names in {
-        SettleSpinResponse: ("results", "players"),
-        ValidateBetsResponse: ("checks",),
-    }.items()
-}
-
 
 def encode(message: msgspec.Struct) -> bytes:
-    shape, written = type(message), b""
-    for field in _LONG_LISTS.get(shape, ()):
-        if len(rows := getattr(message, field.name)) >= _FEWEST_FOR_ROWS:
-            with suppress(TypeError, IndexError):
-                written += row_writer(field)(rows)
-                message = msgspec.structs.replace(message, **{field.name: []})
-    return encode_plain(shape, msgspec.to_builtins(message)) + written
+    return encode_plain(type(message), msgspec.to_builtins(message))
 
 
 def encode_plain(shape: type[msgspec.Struct], fields: dict[str, Any]) -> bytes:
@@ -84,7 +66,7 @@ def _parse(data: bytes, shape: type) -> tuple[Any, bool]:
     try:
         check_value_count(data, twin.DESCRIPTOR)
         message = twin.FromString(data)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError):  # Protobuf in pure Python raises the second.
         cause = f"The bytes are not a {shape.__name__}, or a string in them is not UTF-8."
         raise refusal("", "MALFORMED", cause) from None
     # Most encoders write what this one would, so the known fields alone give the same bytes again.

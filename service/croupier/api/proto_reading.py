@@ -29,9 +29,9 @@ class Reader:
         self._keeps_unknown = "newer_fields" in shape.__struct_fields__
         self._steps: dict[int, tuple[str, Convert | None]] = {}
         self._blanks: dict[str, Any] = {}
-        """What an absent field stands for. Protobuf cannot tell an empty collection from an absent one."""
+        """The value that each absent field stands for."""
         self._collections: dict[str, type] = {}
-        """Those that are always there, even when empty."""
+        """The lists and maps that a struct must have, which protobuf leaves out when they are empty."""
         for info in structs.fields(shape):
             if field := descriptor.fields_by_name.get(info.name):
                 self._steps[field.number] = (
@@ -114,7 +114,7 @@ class _ListReader:
         return list(map(self.item, rows))
 
 
-class _Words(dict[int, str | None]):
+class _EnumWords(dict[int, str | None]):
     """A number that this release does not know is refused in a request, and passed on in an answer."""
 
     def __init__(self, enum: Any, path: str, owner: type[Struct]) -> None:
@@ -138,7 +138,7 @@ def _converter(field: Any, annotation: Any, owner: type[Struct], path: str) -> C
         return _ListReader(one) if field.is_repeated else one.__call__
     if field.is_repeated:
         return list
-    return _Words(field.enum_type, path, owner).__getitem__ if field.enum_type else None
+    return _EnumWords(field.enum_type, path, owner).__getitem__ if field.enum_type else None
 
 
 def _unknown_fields(message: Any) -> dict[str, str] | None:

@@ -63,7 +63,7 @@ def _classes(file: FileDescriptorProto) -> dict[str, Any]:
 
 
 WITH_WORDS: Final = _classes(_with_words())
-"""Their enum values are named as in JSON, so the library can build one from plain data with no help."""
+"""These classes name enum values as JSON does, so the library can build one from plain data."""
 
 WITH_COLUMNS: Final = _classes(_with_columns())
 """Each list of messages is one message of lists. Protobuf merges a field that recurs, which transposes it."""

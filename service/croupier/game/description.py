@@ -13,7 +13,7 @@ from croupier.game.messages.vocabulary import KINDS
 from croupier.game.odds.edge import Edges, chance_of_a_win
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.odds_text import fraction_text, odds_text
+from croupier.game.table.odds_text import fraction_text, odds_against, odds_text
 from croupier.game.table.wager import Wager
 
 ValueT = TypeVar("ValueT")
@@ -63,7 +63,7 @@ def _describe_spot(wager: Wager, edges: Edges) -> answers.Spot:
         kind=wager.spot.kind,
         pockets=list(wager.spot.pockets),
         pays=odds_text(wager.odds),
-        odds_against=odds_text(1 / chance_of_a_win(wager) - 1),
+        odds_against=odds_against(chance_of_a_win(wager)),
         house_edge=fraction_text(edges.of(wager.spot)),
         points=[Point(x, y) for x, y in wager.spot.points],
     )

@@ -1,9 +1,13 @@
 """Adds up what some bets would be paid under each spin of the wheel."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from croupier.game.table.spin import SpinGroup, Spins
 from croupier.game.table.wager import Prospects
+
+Stake = tuple[str, int, Prospects]
+"""A player, an amount on one spot, and its prospects."""
 
 
 class PayoutsBySpin:
@@ -15,18 +19,21 @@ class PayoutsBySpin:
         self._winnings: defaultdict[str, list[tuple[SpinGroup, int]]] = defaultdict(list)
         """Each player's, which matter only under max_win."""
 
-    def add(self, player: str, stake: int, prospects: Prospects) -> int:
-        """Add a stake on one spot. Returns the most that it could be paid, were it the player's only one."""
-        most = 0
-        for group, fate in prospects:
-            self._by_group[group] += (payout := fate.payout(stake))
-            if self._max_win:
-                self._winnings[player].append((group, winnings := fate.winnings(stake)))
-                if winnings > self._max_win:
-                    payout -= winnings - self._max_win
-            if payout > most:
-                most = payout
-        return most
+    def add(self, stakes: Iterable[Stake]) -> list[int]:
+        """Returns the most that each stake could be paid, were it its player's only one."""
+        by_group, max_win, highest = self._by_group, self._max_win, []
+        for player, stake, prospects in stakes:
+            most = 0
+            for group, fate in prospects:
+                by_group[group] += (payout := fate.payout(stake))
+                if max_win:
+                    self._winnings[player].append((group, winnings := fate.winnings(stake)))
+                    if winnings > max_win:
+                        payout -= winnings - max_win
+                if payout > most:
+                    most = payout
+            highest.append(most)
+        return highest
 
     def before_max_win(self) -> list[int]:
         """In the order of `Spins.all`."""

@@ -1,5 +1,6 @@
 """Takes in a round's bets, and refuses the faults that leave no safe settlement."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import merge
 from math import isfinite
@@ -74,10 +75,9 @@ def _refuse_in_order(found: list[Found]) -> None:
 
 
 def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:
-    stakes: dict[str, int] = {}
+    stakes: defaultdict[str, int] = defaultdict(int)
     for bet in bets:
-        player = bet.player or ""
-        stakes[player] = stakes.get(player, 0) + bet.stake
+        stakes[bet.player or ""] += bet.stake
     return stakes
 
 

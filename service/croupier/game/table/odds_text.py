@@ -36,6 +36,10 @@ def odds_text(odds: Fraction) -> str:
     return f"{odds.numerator}:{odds.denominator}"
 
 
+def odds_against(chance: Fraction) -> str:
+    return f"{chance.denominator - chance.numerator}:{chance.numerator}"
+
+
 def fraction_text(fraction: Fraction) -> str:
     """A whole number keeps its denominator: `0/1`. Decimal prints digits past the 4,300 of an int."""
     return f"{Decimal(fraction.numerator)}/{Decimal(fraction.denominator)}"

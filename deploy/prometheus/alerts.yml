@@ -58,6 +58,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot write its round log, so it settles nothing. Check its disk."
 
+      - alert: CroupierDroppingLogLines
+        expr: increase(croupier_log_lines_dropped_total{job="croupier"}[10m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} drops lines of its log, and its checkpoints wait. Check the log's reader."
+
       - alert: CroupierShedding
         expr: |
           sum by (job) (
@@ -106,9 +113,14 @@ groups:
 
       # Bets on one spin win together, so the sample is rounds. Over 100,000 rounds of like stakes, all on
       # one number, the return has a standard deviation under 2%, which puts 105% four of them above 36/37.
+      # Free chips are not in the stakes, so their winnings are left out. A 1.0 server has no such series.
       - alert: CroupierPayingOutTooMuch
         expr: |
-          sum by (job, rule_set) (increase(croupier_payout_total{job="croupier"}[1d]))
+          sum by (job, rule_set) (
+            increase(croupier_payout_total{job="croupier"}[1d])
+            - increase(croupier_free_payout_total{job="croupier"}[1d])
+            or increase(croupier_payout_total{job="croupier"}[1d])
+          )
           / sum by (job, rule_set) (increase(croupier_stake_total{job="croupier"}[1d])) > 1.05
           and sum by (job, rule_set) (increase(croupier_rounds_total{job="croupier"}[1d])) >= 100000
         for: 30m

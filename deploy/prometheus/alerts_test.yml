@@ -169,12 +169,41 @@ tests:
     alert_rule_test:
       - eval_time: 1h
         alertname: CroupierPayingOutTooMuch
-        exp_alerts:
+        exp_alerts: &paying_too_much
           - exp_labels: {severity: critical, job: croupier, rule_set: acme.vip}
             exp_annotations:
               summary: >-
                 acme.vip paid out 110% of its stakes over a day.
                 Check the wheel, the boosts and the payout overrides.
+
+  - name: the winnings of free chips fire no alert, and hide none
+    interval: 1m
+    input_series:
+      - {series: 'croupier_rounds_total{job="croupier", rule_set="european"}', values: 0+5000x70}
+      - {series: 'croupier_stake_total{job="croupier", rule_set="european"}', values: 0+100000x70}
+      - {series: 'croupier_payout_total{job="croupier", rule_set="european"}', values: 0+127000x70}
+      - {series: 'croupier_free_payout_total{job="croupier", rule_set="european"}', values: 0+30000x70}
+      - {series: 'croupier_rounds_total{job="croupier", rule_set="acme.vip"}', values: 0+5000x70}
+      - {series: 'croupier_stake_total{job="croupier", rule_set="acme.vip"}', values: 0+100000x70}
+      - {series: 'croupier_payout_total{job="croupier", rule_set="acme.vip"}', values: 0+140000x70}
+      - {series: 'croupier_free_payout_total{job="croupier", rule_set="acme.vip"}', values: 0+30000x70}
+    alert_rule_test:
+      - eval_time: 1h
+        alertname: CroupierPayingOutTooMuch
+        exp_alerts: *paying_too_much
+
+  - name: dropped lines fire
+    interval: 1m
+    input_series:
+      - {series: 'croupier_log_lines_dropped_total{job="croupier", instance="a"}', values: 0x9 40x30}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: CroupierDroppingLogLines, exp_alerts: []}
+      - eval_time: 11m
+        alertname: CroupierDroppingLogLines
+        exp_alerts:
+          - exp_labels: {severity: warning, job: croupier, instance: a}
+            exp_annotations: {summary: "a drops lines of its log, and its checkpoints wait. Check the log's reader."}
+      - {eval_time: 30m, alertname: CroupierDroppingLogLines, exp_alerts: []}
 
   - name: a round log that cannot be written fires, with no calls or between two scrapes
     interval: 1m

@@ -60,3 +60,16 @@ def test_every_call_is_counted_whichever_worker_answers(workers):
             text = doors.rest.http.get("/metrics").text
         assert "chosen-by-a-caller" not in text
         assert 'le="0.0001"' in text
+
+
+def test_free_chips_are_counted_apart(server, doors):
+    names = [f"croupier_{name}_total" for name in ("stake", "payout", "free_stake", "free_payout")]
+    before = [metric(server, name) for name in names]
+    bets = [
+        {"position": "17", "stake": 1},
+        {"position": "17", "stake": 2, "free": True},
+        {"position": "18", "stake": 5, "free": True},
+    ]
+    doors.rest.call("SettleSpin", round_of() | {"bets": bets, "omit_results": True})
+    gains = [metric(server, name) - old for name, old in zip(names, before, strict=True)]
+    assert gains == [1, 36 + 70, 7, 70]

@@ -2,20 +2,25 @@
 
 import fcntl
 import json
+import re
 import resource
+import shutil
+import socket
 import stat
+import subprocess
+import time
 from hashlib import sha256
 
 import grpc
+import httpx
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from croupier.game.round.explanation import Explanation
-from croupier.record.reader import logged_settlements
-from croupier.record.replay import Replay
+from croupier.record.replay import replay
 from tests.support.doors import as_table
-from tests.support.round_log import lines_in, records_in, replayed
-from tests.support.server import ROOT, croupier, running_server, wait_until
+from tests.support.round_log import assert_chained, checkpoints_of, files_in, lines_in, records_in, replayed
+from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER, ROOT, croupier, running_server, wait_until
 from tests.support.traffic import code_of, doors_of, grpc_health, metric, round_of, streamed
 from tests.test_cases import CASES, as_bet
 
@@ -78,7 +83,7 @@ def test_tables_that_differ_only_in_overrides_share_one_line_of_rules(shared):
     directory, doors = shared
     tables = [{"rule_set": "no-zero", "limits": {"max": most}} for most in range(1, 50)]
     doors.call("SettleBatch", {"rounds": [round_of() | {"table": table} for table in tables]})
-    names = [line["table"]["rules"]["name"] for line in lines_in(directory) if line["type"] == "rules"]
+    names = [line["table"]["rule_set"]["name"] for line in lines_in(directory) if line["type"] == "rules"]
     assert names.count("no-zero") == 1
 
 
@@ -93,8 +98,8 @@ def test_every_case_replays_and_can_be_explained(shared):
 
     assert replayed(directory)["settlements"] >= settled > 100
     found = []
-    Replay("", found.append).run(list(directory.iterdir()))
-    for each in (each for each in found if each.record.call != "DrawSpin"):
+    replay([directory], "", found.append)
+    for each in (each for each in found if each.entry.record.call != "DrawSpin"):
         assert all(why.endswith(".") for _, why in Explanation(each.table, each.request).reasons())
 
 
@@ -112,21 +117,61 @@ def is_locked(path):
     return False
 
 
-def test_a_full_emptied_or_deleted_file_is_followed_by_one_that_stands_alone(tmp_path):
-    flags = "--round-log", tmp_path, "--round-log-file-mib=1"
+def test_a_full_or_old_file_ends_and_the_next_goes_on_with_its_chain(tmp_path):
+    flags = "--round-log", tmp_path, "--round-log-file-mib=1", "--round-log-file-minutes=0.03"
     with running_server(*flags) as server, doors_of(server) as doors:
         for bets in 10_000, 1:
             doors.rest.call("SettleSpin", round_of(bets))
-        full, current = sorted(tmp_path.iterdir())
-        assert (is_locked(full), is_locked(current)) == (False, True)
-        assert replayed(current)["settlements"] == 1
+        wait_until(lambda: len(lines_in(tmp_path)) == 9)
+        assert [is_locked(file) for file in files_in(tmp_path)] == [False, False, True]
+        server.process.terminate()
+        server.process.wait(60)
+        checkpoints = checkpoints_of(server)
 
-        current.write_bytes(b"")
-        (third,) = wait_until(lambda: set(tmp_path.iterdir()) - {full, current})
-        third.unlink()
-        wait_until(lambda: set(tmp_path.iterdir()) - {full, current})
-        doors.rest.call("SettleSpin", round_of(2))
-    assert [len(request.bets) for request, _ in logged_settlements([tmp_path])] == [10_000, 2]
+    ended = ["header", "rules", "settlement", "end"]
+    assert [line["type"] for line in lines_in(tmp_path)] == [*ended, *ended, "header", "end"]
+    assert [line.get("last") for line in lines_in(tmp_path) if line["type"] == "end"] == [None, None, True]
+    assert_chained(tmp_path, checkpoints)
+    assert {(1, 4), (2, 4), (3, 2)} <= {(each["file"], each["sequence"]) for each in checkpoints}
+    assert replayed(files_in(tmp_path)[1])["settlements"] == 1
+
+
+@pytest.mark.skipif(not shutil.which("logrotate"), reason="needs logrotate")
+def test_the_manuals_way_to_archive_takes_only_closed_files_and_they_still_replay(tmp_path):
+    rounds, archive, rules = tmp_path / "rounds", tmp_path / "archive", tmp_path / "rules"
+    manual = (ROOT / "docs/evidence.md").read_text().partition("### Shipping files")[2]
+    manual = manual.replace("/var/lib/croupier/rounds", str(rounds)).replace("/archive", str(archive))
+    move, settings = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:2]
+    archive.mkdir(0o700)
+    rules.write_text(settings)
+    rules.chmod(0o600)
+    with running_server("--round-log", rounds, "--round-log-file-mib=1") as server, doors_of(server) as doors:
+        for _ in range(2):
+            for bets in 10_000, 1:
+                doors.rest.call("SettleSpin", round_of(bets))
+            subprocess.run(move, shell=True, check=True)
+            subprocess.run(["logrotate", "-s", tmp_path / "state", rules], check=True)
+
+    assert [file.suffixes[-2:] for file in archive.iterdir()] == [[".jsonl", ".gz"]] * 2
+    assert replayed(rounds, archive)["settlements"] == 4
+
+
+def test_each_record_is_soon_under_a_checkpoint_whatever_the_log_level(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    flags = f"--http-port={port}", "--grpc-port=0", "--log-level=error", "--round-log", tmp_path
+    with subprocess.Popen(
+        [CROUPIER, "serve", *flags], stderr=subprocess.PIPE, env=CLEAN_ENVIRONMENT
+    ) as process:
+        try:
+            wait_until(lambda: croupier("healthcheck", f"--http-port={port}").returncode == 0)
+            for sequence in 3, 4:
+                httpx.post(f"http://127.0.0.1:{port}/v1/settle", json=round_of(), trust_env=False)
+                checkpoint = json.loads(process.stderr.readline())
+                assert (checkpoint["event"], checkpoint["sequence"]) == ("checkpoint", sequence)
+                assert_chained(tmp_path, [checkpoint])
+        finally:
+            process.kill()
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
@@ -157,6 +202,20 @@ def test_nothing_is_answered_while_the_log_cannot_grow(tmp_path):
         assert next(watch).status == health_pb2.HealthCheckResponse.NOT_SERVING
         assert metric(server, "croupier_round_log_failing") == 1
         assert metric(server, "croupier_round_log_failures_total") == 5
+        assert [metric(server, f"croupier_{name}_total") for name in ("rounds", "stake", "payout")] == [
+            2,
+            200,
+            7200,
+        ]
+
+        # Room for a small record, but not for long, does not make the worker ready.
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (room[0] + 10_000, room[1]))
+        for _ in range(12):
+            time.sleep(0.1)
+            assert (http.get("/readyz").status_code, http.post("/v1/settle", json=large).status_code) == (
+                503,
+                503,
+            )
 
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
         assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
@@ -167,13 +226,8 @@ def test_nothing_is_answered_while_the_log_cannot_grow(tmp_path):
             "File too large"
         ]
 
-    assert replayed(file) == {
-        "settlements": 4,
-        "draws": 0,
-        "problems": [],
-        "unlisted_problems": 0,
-        "notes": [],
-    }
+    assert_chained(tmp_path)
+    assert replayed(file)["settlements"] == 4
 
 
 def test_a_directory_that_cannot_be_made_stops_start_up(tmp_path):

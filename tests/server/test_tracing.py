@@ -3,19 +3,42 @@
 import socket
 import subprocess
 import sys
+from queue import SimpleQueue
 
+import grpc
 import pytest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
+from structlog.testing import capture_logs
 
-from croupier.server.errors import StartupError
-from croupier.server.settings import otlp_protocol_in
+from croupier.server.otel_variables import vet_otel_variables
 from tests.support.collector import attributes_of, env_for, running_collector
-from tests.support.server import running_server
-from tests.support.traffic import doors_of, round_of, streamed
+from tests.support.server import running_server, wait_until
+from tests.support.traffic import code_of, doors_of, metric, round_of, streamed
 
 TRACE, PARENT = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 ROUND = round_of() | {"round_id": "r-1", "bets": [{"player": "secret-ann", "position": "17", "stake": 1}]}
 ENDPOINT = {"OTEL_EXPORTER_OTLP_ENDPOINT": "http://127.0.0.1:1"}
+# The SDK would raise for each of these, or put its value in the log.
+UNUSABLE = {
+    "OTEL_PROPAGATORS": "tracecontext,baggage,b3",
+    "OTEL_EXPORTER_OTLP_HEADERS": "Authorization: Bearer secret,a=secret%0A,b-bin=secret,team=tables",
+    "OTEL_EXPORTER_OTLP_TIMEOUT": "secret",
+    "OTEL_EXPORTER_OTLP_CERTIFICATE": "-----BEGIN secret",
+    "OTEL_TRACES_SAMPLER": "secret",
+    "OTEL_BSP_SCHEDULE_DELAY": "9" * 30,
+    "OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT": "-1",
+    "OTEL_PYTHON_CONTEXT": "secret",
+    "OTEL_PYTHON_METER_PROVIDER": "secret",
+}
+FOREIGN = {
+    "OTEL_EXPORTER_OTLP_COMPRESSION": "none",
+    "OTEL_BSP_MAX_QUEUE_SIZE": "100",
+    "OTEL_RESOURCE_ATTRIBUTES": "secret",
+    "OTEL_EXPERIMENTAL_RESOURCE_DETECTORS": "process,elsewhere",
+    "OTEL_PYTHON_TRACER_PROVIDER": "secret",
+    "OTEL_PYTHON_LOGGER_PROVIDER": "secret",
+    "OTEL_METRICS_EXPORTER": "secret",
+}
 PROTOCOLS = pytest.mark.parametrize("protocol", ["http/protobuf", "grpc"])
 
 
@@ -44,6 +67,11 @@ def test_each_call_is_a_server_span_under_its_caller(protocol):
             http.get("/healthz", headers=headers("probe"))
             stub.SettleSpin(streamed(ROUND).round, metadata=headers("grpc"))
             list(stub.SettleStream(iter([streamed(ROUND)] * 3), metadata=headers("stream")))
+            late = stub.SettleStream(iter((nothing := SimpleQueue()).get, None), 0.5, headers("late"))
+            assert code_of(lambda: next(late)) == grpc.StatusCode.DEADLINE_EXCEEDED
+            nothing.put(None)
+            wait_until(lambda: '"late"' in server.log)
+            assert metric(server, "grpc_server_handled_total", grpc_code="DEADLINE_EXCEEDED") == 1
             assert next(each for each in server.log_entries if each["event"] == "call")["trace_id"] == TRACE
             assert "secret" not in server.log
 
@@ -57,6 +85,7 @@ def test_each_call_is_a_server_span_under_its_caller(protocol):
         "faulty": "POST /v1/validate",
         "grpc": "croupier.v1.SettlementService/SettleSpin",
         "stream": "croupier.v1.SettlementService/SettleStream",
+        "late": "croupier.v1.SettlementService/SettleStream",
     }
     assert not spans.pop("orphan").parent_span_id
     for span in spans.values():
@@ -66,6 +95,8 @@ def test_each_call_is_a_server_span_under_its_caller(protocol):
     ours = {"croupier.rule_set": "american", "croupier.round_id": "r-1", "croupier.bets": 1}
     assert attributes_of(spans["rest"]).items() >= (ours | {"http.response.status_code": 200}).items()
     assert attributes_of(spans["grpc"]).items() >= (ours | {"rpc.status_code": "OK"}).items()
+    assert attributes_of(spans["get"])["url.path"] == "/v1/tables/mini"
+    assert attributes_of(spans["late"])["error.type"] == "DEADLINE_EXCEEDED"
     assert attributes_of(collector.resources[0].resource)["service.name"] == ("tables" if env else "croupier")
     assert "secret" not in str(collector.exports)
 
@@ -82,6 +113,35 @@ def test_a_collector_that_never_answers_costs_no_answer_and_does_not_hold_the_st
                     assert doors.call("SettleSpin", ROUND)["totals"]["payout"] == 36
             server.process.terminate()
             assert server.process.wait(15) == 0
+
+
+@pytest.mark.parametrize("protocol", ["http/protobuf", "grpc", None])
+def test_variables_that_were_meant_for_another_service_stop_nothing_and_leak_nothing(protocol):
+    with running_collector(protocol) as collector:
+        env = UNUSABLE | FOREIGN | (collector.env if protocol else {})
+        with running_server("--api-keys=secret-key", env=env) as server, doors_of(server) as doors:
+            assert doors.rest.http.get("/v1/tables/mini", headers=headers("get")).status_code == 200
+            server.process.terminate()
+            server.process.wait(60)
+            assert "secret" not in server.log
+            warned = {entry["variable"] for entry in server.log_entries if "variable" in entry}
+
+    assert warned == (set(UNUSABLE) if protocol else set())
+    assert [span.trace_id.hex() for span in collector.spans] == ([TRACE] if protocol else [])
+    assert "secret" not in str(collector.exports)
+
+
+def test_a_failed_export_is_logged_without_its_address():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        env = env_for("http/protobuf", 0) | {"OTEL_BSP_SCHEDULE_DELAY": "1"}
+        env["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = (
+            f"http://a:secret@127.0.0.1:{closed.getsockname()[1]}/?k=secret"
+        )
+        with running_server(env=env) as server, doors_of(server) as doors:
+            doors.call("SettleSpin", ROUND)
+            wait_until(lambda: "ConnectionError" in server.log)
+            assert "secret" not in server.log
 
 
 def test_the_sdk_is_not_loaded_unless_tracing_is_on():
@@ -102,17 +162,26 @@ def test_the_sdk_is_not_loaded_unless_tracing_is_on():
     ],
 )
 def test_tracing_is_off_unless_an_endpoint_is_set(environment, protocol):
-    assert otlp_protocol_in(environment) == protocol
+    assert vet_otel_variables(dict(environment)) == protocol
 
 
 @pytest.mark.parametrize(
-    ("name", "value"),
+    ("name", "value", "protocol"),
     [
-        ("OTEL_EXPORTER_OTLP_PROTOCOL", "http/json"),
-        ("OTEL_TRACES_EXPORTER", "zipkin"),
-        ("OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318"),
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", "http/json", "http/protobuf"),
+        ("OTEL_TRACES_EXPORTER", "zipkin", None),
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318", None),
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", "http://$(HOST_IP):port", None),
     ],
 )
-def test_a_setting_that_cannot_work_is_named(name, value):
-    with pytest.raises(StartupError, match=name):
-        otlp_protocol_in(ENDPOINT | {name: value})
+def test_a_setting_that_cannot_work_is_named(name, value, protocol):
+    with capture_logs() as entries:
+        assert vet_otel_variables(ENDPOINT | {name: value}) == protocol
+    assert [entry["variable"] for entry in entries] == [name]
+
+
+def test_the_usable_headers_are_kept():
+    environment = ENDPOINT | {"OTEL_EXPORTER_OTLP_HEADERS": "Authorization=Bearer a==, broken,b=c%20d"}
+    with capture_logs():
+        vet_otel_variables(environment)
+    assert environment["OTEL_EXPORTER_OTLP_HEADERS"] == "Authorization=Bearer a==,b=c%20d"

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +41,21 @@ _DAY = 86_400
 @setting(
     "--round-log",
     "A directory in which to log every settlement and draw.",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=Path,  # click.Path would look at the disk, which may be stalled.
+    metavar="DIRECTORY",
 )
 @setting(
     "--round-log-file-mib", "The size at which a new file is started.", type=click.IntRange(1), default=64
+)
+@setting(
+    "--round-log-file-minutes",
+    "The age at which a file with records is closed.",
+    type=Number(0, 366 * 24 * 60, min_open=True),
+    default=60,
+)
+@setting("--round-log-sync", "Put each record on the disk before its answer leaves.", is_flag=True)
+@setting(
+    "--round-log-timeout", "Seconds that a call may wait for the disk.", type=Number(0.1, _DAY), default=3
 )
 def serve(
     rules_dir: Path | None,
@@ -61,16 +71,18 @@ def serve(
 
     To trace calls, set OTEL_EXPORTER_OTLP_ENDPOINT.
     """
+    if plain["round_log_sync"] and plain["round_log"] is None:
+        raise click.UsageError("--round-log-sync needs --round-log.")
+
     from croupier.server import launch
     from croupier.server.access import load_api_keys, parse_origins
-    from croupier.server.settings import Settings, otlp_protocol_in
+    from croupier.server.settings import Settings
     from croupier.server.tls import load_tls
 
     settings = Settings(
         api_keys=load_api_keys(api_keys, api_keys_file),
         tls=load_tls(tls_cert, tls_key, tls_client_ca),
         cors_origins=parse_origins(cors_origins),
-        otlp_protocol=otlp_protocol_in(os.environ),
         **plain,
     )
     launch.serve(settings, load_catalog(rules_dir))

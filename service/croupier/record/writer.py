@@ -1,166 +1,166 @@
-"""Appends settlements and draws to one worker's files."""
+"""Appends settlements and draws to the round log, on a thread of its own, since any disk call may stall.
 
-import contextlib
-import fcntl
-import os
-import secrets
+The calls that arrive during one write share the next, and its sync.
+"""
+
+import errno
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
-from itertools import count
+from concurrent.futures import Future
 from pathlib import Path
-from threading import Lock
-from typing import Any
+from threading import Condition, Thread
+from time import monotonic
+from typing import Protocol
 
-from msgspec import Raw, json
-
-from croupier import __version__
-from croupier.game.messages.answers import DrawSpinResponse, SettleSpinResponse
-from croupier.game.messages.requests import DrawSpinRequest, SettleSpinRequest
 from croupier.game.table.catalog import Catalog
-from croupier.record.format_1 import ResolvedTable
-from croupier.record.lines import FORMAT, Draw, Header, PublicDrawRequest, Rules, Settlement
+from croupier.record.lines import Checkpoint
+from croupier.record.writing.checkpoints import Checkpoints
+from croupier.record.writing.file_series import FileSeries, LogSettings
+from croupier.record.writing.links import Entry
 
-Exchange = tuple[SettleSpinRequest, SettleSpinResponse] | tuple[DrawSpinRequest, DrawSpinResponse]
-_Names = tuple[str, str | None]
+Receipt = Future[bool]
+"""Says in time whether a call's rounds were logged. If they were not, its answer must not leave."""
 
-_LARGEST_TRIAL_BYTES = 64 * 1024
-_encode_lines = json.Encoder().encode_lines
+_IDLE_SECONDS = 0.1
+_RETRY_SECONDS = 0.5
+# These may pass, so a worker that meets one as it starts waits, unready. Any other is a wrong setting.
+_PASSING_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ETIMEDOUT)
+_REFUSED = Receipt()
+_REFUSED.set_result(False)
 
 
-class UnloggedError(Exception):
-    """The round log cannot be written, so the answer must not leave."""
+class Listener(Protocol):
+    """Any thread may call these, and none may wait."""
+
+    def on_fault(self, fault: OSError | None) -> None:
+        """Writing has started to fail or, with None, works again."""
+
+    def on_disturbed(self, file: Path, rescued: Path | None) -> None: ...
+    def on_checkpoint(self, checkpoint: Checkpoint) -> None: ...
 
 
-class _File:
-    """It is locked while it is open, which tells a shipper to leave it. A crash unlocks it too."""
+class _Group:
+    """The calls that share a write. A group with none stands for upkeep, which can stall just as well."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
-        self.size = self.lines = 0
-        self.tables: set[_Names] = set()
-        with contextlib.suppress(OSError):  # Some network file systems have no locks.
-            fcntl.flock(self.descriptor, fcntl.LOCK_EX)
-
-    def is_intact(self) -> bool:
-        """An operator who needs room may delete it or empty it."""
-        try:
-            return self.path.stat().st_size >= self.size
-        except FileNotFoundError:
-            return False
-
-    def write(self, data: bytes) -> None:
-        written = os.write(self.descriptor, data)
-        while written < len(data):
-            written += os.write(self.descriptor, memoryview(data)[written:])
+    def __init__(self) -> None:
+        self.began = monotonic()
+        self.entries: list[Entry] = []
+        self.on_logged: list[Callable[[], None]] = []
+        self.receipt = Receipt()
+        self.receipt.set_running_or_notify_cancel()  # One caller who leaves must not cancel it for the rest.
 
 
 class RoundLog:
-    """Safe between threads. `on_change` hears when writing starts to fail, and with None when it works."""
+    """Safe between threads. Only `start` and `stop` wait, and no longer than the timeout."""
 
-    def __init__(
-        self, directory: Path, file_bytes: int, catalog: Catalog, on_change: Callable[[OSError | None], None]
-    ) -> None:
-        self._directory, self._file_bytes, self._catalog = directory, file_bytes, catalog
-        self._on_change = on_change
-        # Process ids repeat between containers that share a directory.
-        self._writer, self._file_numbers = secrets.token_hex(4), count(1)
-        self._lock = Lock()
-        self._file: _File | None = None
-        self._failed_bytes = 0
+    def __init__(self, settings: LogSettings, catalog: Catalog, listener: Listener) -> None:
+        self._timeout, self._listener = settings.timeout_seconds, listener
+        self._checkpoints = Checkpoints(listener.on_checkpoint)
+        self._files = FileSeries(settings, catalog, self._checkpoints, listener.on_disturbed)
+        self._thread = Thread(target=self._keep_writing, name="round-log", daemon=True)
+        self._changed = Condition()
+        self._writing = _Group()
+        self._waiting: _Group | None = None
+        self._has_started = self._is_stopping = False
         self.fault: OSError | None = None
+        """While there is one, every call is refused, until a trial shows that the log can be written."""
 
-    def append(self, call: str, request_id: str, exchanges: Sequence[Exchange]) -> None:
-        """Hand all of them to the operating system, or none and raise UnloggedError."""
-        with self._lock:
-            try:
-                self._append(call, request_id, exchanges)
-            except OSError as error:
-                self._set_fault(error)
-                raise UnloggedError from error
+    def start(self) -> None:
+        """Raises OSError if the directory cannot be used at all."""
+        with self._changed:
+            self._thread.start()
+            if not self._changed.wait_for(self._writing.receipt.done, self._timeout):
+                self._fail(self._stall())
+            if self.fault and self.fault.errno not in _PASSING_FAULTS:
+                raise self.fault
+            self._has_started = True
             if self.fault:
-                self._set_fault(None)
+                self._listener.on_fault(self.fault)
 
-    def tend(self) -> None:
-        """Call this often. A worker that is not ready gets no calls, so none would find the fault gone."""
-        with self._lock:
-            try:
-                if self._file and not self._file.is_intact():
-                    self._close_file()
-                if self._file is None or self.fault:
-                    self._try_writing()
-                    self._set_fault(None)
-            except OSError as error:
-                self._set_fault(error)
+    def append(self, entries: Sequence[Entry], on_logged: Callable[[], None]) -> Receipt:
+        """Logs all of the entries or none. `on_logged` is called just before the receipt says yes."""
+        with self._changed:
+            if self.fault or self._is_stopping:
+                return _REFUSED
+            if self._waiting is None:
+                self._waiting = _Group()
+                self._changed.notify()
+            self._waiting.entries += entries
+            self._waiting.on_logged.append(on_logged)
+            return self._waiting.receipt
 
-    def _append(self, call: str, request_id: str, exchanges: Sequence[Any]) -> None:
-        file, now = self._file_with_room(), datetime.now(UTC)
-        lines: list[object] = []
-        new_tables: set[_Names] = set()
-        for request, answer in exchanges:
-            names = request.table.rule_set, request.table.payout_table
-            if names not in file.tables and names not in new_tables:
-                new_tables.add(names)
-                lines.append(Rules(file.lines + len(lines) + 1, self._rules_of(*names)))
-            sequence = file.lines + len(lines) + 1
-            if type(answer) is DrawSpinResponse:
-                public = PublicDrawRequest.of(request, answer)
-                lines.append(Draw(sequence, now, request_id, call, public, answer))
+    def watch(self) -> None:
+        """Call this often. It does what must go on while the disk stalls."""
+        self._checkpoints.announce_if_due()
+        with self._changed:
+            unfinished = self._waiting if self._writing.receipt.done() else self._writing
+            if unfinished and monotonic() - unfinished.began > self._timeout:
+                self._fail(self._stall())
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopping = True
+            self._changed.notify()
+        self._thread.join(self._timeout)
+        if self._thread.is_alive():
+            self._fail(self._stall())
+        self._checkpoints.announce_now()
+
+    def _keep_writing(self) -> None:
+        self._attempt(self._prove_writable)
+        while self._take_next_group():
+            if self._writing.entries:
+                self._attempt(lambda: self._files.append(self._writing.entries, self._confirm))
             else:
-                lines.append(Settlement(sequence, now, request_id, call, request, answer))
-        self._add(file, lines)
-        file.tables |= new_tables
+                self._attempt(self._prove_writable if self.fault else self._tend)
+        self._attempt(self._files.finish)
 
-    def _rules_of(self, rule_set: str, payout_table: str | None) -> Raw:
-        rules = self._catalog.rule_sets[rule_set]
-        payouts = self._catalog.payout_tables[payout_table or rules.payout_table]
-        return Raw(ResolvedTable(rules, payouts).to_json())
+    def _take_next_group(self) -> bool:
+        with self._changed:
+            self._writing.entries.clear()  # An idle worker holds no round.
+            if not (self._waiting or self._is_stopping):
+                self._changed.wait(_RETRY_SECONDS if self.fault else _IDLE_SECONDS)
+            self._writing, self._waiting = self._waiting or _Group(), None
+            return bool(self._writing.entries) or not self._is_stopping
 
-    def _file_with_room(self) -> _File:
-        if self._file and self._file.size >= self._file_bytes:
-            self._close_file()
-        if self._file is None:
-            name = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{self._writer}-{next(self._file_numbers):06}.jsonl"
-            self._file = _File(self._directory / name)
-        file = self._file
-        if not file.lines:
-            self._add(file, [Header(1, FORMAT, __version__, datetime.now(UTC))])
-        return file
-
-    def _add(self, file: _File, lines: list[object]) -> None:
-        data = _encode_lines(lines)
+    def _attempt(self, work: Callable[[], None]) -> None:
         try:
-            file.write(data)
-        except OSError:
-            self._failed_bytes = len(data)
-            self._take_back(file)
-            raise
-        file.size += len(data)
-        file.lines += len(lines)
+            work()
+        except OSError as error:
+            self._fail(OSError(error.errno, error.strerror))  # A traceback would keep the rounds alive.
 
-    def _try_writing(self) -> None:
-        """With blanks, which a reader skips if a crash leaves them."""
-        file = self._file_with_room()
-        try:
-            file.write(b" " * min(self._failed_bytes, _LARGEST_TRIAL_BYTES))
-        finally:
-            self._take_back(file)
+    def _prove_writable(self) -> None:
+        self._files.prove_writable()
+        self._confirm()
 
-    def _take_back(self, file: _File) -> None:
-        """No record may follow a part of a line."""
-        try:
-            os.ftruncate(file.descriptor, file.size)
-        except OSError:
-            self._close_file()
+    def _tend(self) -> None:
+        self._files.tend()
+        self._confirm()
 
-    def _close_file(self) -> None:
-        file, self._file = self._file, None
-        if file:
-            os.close(file.descriptor)
+    def _confirm(self) -> bool:
+        """False if the group's time ran out first. Its callers were then refused, so its lines must go."""
+        with self._changed:
+            if self._writing.receipt.done():
+                return False
+            for on_logged in self._writing.on_logged:
+                on_logged()
+            self._set_fault(None)
+            self._writing.receipt.set_result(True)
+            self._changed.notify_all()
+            return True
+
+    def _fail(self, fault: OSError) -> None:
+        with self._changed:
+            self._set_fault(fault)
+            for group in (self._writing, self._waiting):
+                if group and not group.receipt.done():
+                    group.receipt.set_result(False)
+            self._waiting = None
+            self._changed.notify_all()
 
     def _set_fault(self, fault: OSError | None) -> None:
-        has_changed = (fault is None) != (self.fault is None)
-        # A traceback would keep the round alive.
-        self.fault = fault and OSError(fault.errno, fault.strerror)
-        if has_changed:
-            self._on_change(self.fault)
+        has_changed, self.fault = (fault is None) != (self.fault is None), fault
+        if has_changed and self._has_started:
+            self._listener.on_fault(fault)
+
+    def _stall(self) -> OSError:
+        return OSError(errno.ETIMEDOUT, f"The disk has not answered for {self._timeout:g} s")

@@ -1,12 +1,11 @@
 """How much work a worker takes on at once, through both doors. The rest is shed."""
 
-from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import Final
 
+from croupier.server.lanes import LARGE_REQUEST_BYTES, Lanes
 from croupier.server.settings import Settings
 
-LARGE_REQUEST_BYTES: Final = 128 * 1024
 LARGE_ANSWER_BYTES: Final = 256 * 1024
 OVERLOADED: Final = "The service is at capacity. Retry shortly."
 
@@ -17,7 +16,7 @@ class Quota:
         self._lock = Lock()
 
     def take(self, amount: int = 1, *, overdraw: bool = False) -> bool:
-        """With `overdraw`, any room at all is enough."""
+        """If `overdraw` is set, any room at all is enough."""
         with self._lock:
             if self._free < (1 if overdraw else amount):
                 return False
@@ -30,7 +29,7 @@ class Quota:
 
 
 class Charge:
-    """What one call holds of the budget for large messages: its request, and then its answer instead.
+    """One call's share of the budget for large messages: its request, and then its answer instead.
 
     Small messages are free, so that a few large ones cannot crowd them out.
     """
@@ -67,5 +66,4 @@ class Admission:
         self.requests = Quota(settings.max_requests)
         self.streams = Quota(settings.max_streams)
         self.large_bytes = Quota(settings.max_buffered_mib * 2**20)
-        # One at a time bounds their working memory, and another thread keeps health checks answering.
-        self.large_lane = ThreadPoolExecutor(1, "large-requests")
+        self.lanes = Lanes()

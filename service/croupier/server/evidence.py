@@ -1,16 +1,18 @@
-"""What a worker keeps of its calls: the access log, traces and the round log. Each is off by default."""
+"""The evidence of a worker's calls: the access log, traces and the round log. Each is off by default."""
 
-import errno
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from croupier.api import calls
 from croupier.game.table.catalog import Catalog
-from croupier.record.writer import Exchange, RoundLog, UnloggedError
+from croupier.record.lines import Checkpoint
+from croupier.record.writer import Receipt, RoundLog
+from croupier.record.writing.file_series import LogSettings
+from croupier.record.writing.links import Entry, Exchange
 from croupier.server import metrics
-from croupier.server.access_log import log_access
 from croupier.server.errors import StartupError
+from croupier.server.json_lines import log_access, log_checkpoint
 from croupier.server.logs import log
 from croupier.server.settings import Settings
 from croupier.server.visit import Visit
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
 
 UNLOGGED: Final = "The round log cannot be written, so nothing is settled or drawn. Retry shortly."
 FAILED: Final = "The server failed. Its log has the cause."
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _one(request: Any, answer: Any) -> list[Exchange]:
@@ -49,27 +49,27 @@ class Evidence:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self._has_access_log = settings.access_log
         self._tracing = _start_tracing(settings)
-        self._round_log = (
-            _open_round_log(settings.round_log, settings.round_log_file_mib, catalog)
-            if settings.round_log
-            else None
-        )
+        self._round_log = _start_round_log(settings, catalog)
+        self.has_round_log = self._round_log is not None
         self.is_on = bool(self._has_access_log or self._tracing or self._round_log)
 
     def can_keep_rounds(self) -> bool:
         return not (self._round_log and self._round_log.fault)
 
-    def keep_rounds(self, visit: Visit, call: str, request: object, answer: object) -> None:
-        """Raises UnloggedError, and the answer must then stay in."""
+    def keep_rounds(
+        self, visit: Visit, call: str, request: object, answer: object, on_logged: Callable[[], None]
+    ) -> Receipt | None:
+        """None if there is nothing to log, and so nothing to wait for."""
         if self._round_log and call in _EXCHANGES_IN and (exchanges := _EXCHANGES_IN[call](request, answer)):
-            try:
-                self._round_log.append(call, visit.request_id, exchanges)
-            except UnloggedError:
-                metrics.count_unlogged()
-                raise
+            entries = [Entry.of(call, visit.request_id, *exchange) for exchange in exchanges]
+            return self._round_log.append(entries, on_logged)
+        return None
 
-    def end_http(self, visit: Visit, call: str, method: str, route: str, status: int, seconds: float) -> None:
-        trace_id = self._tracing.add_http(visit, method, route, status, seconds) if self._tracing else None
+    def end_http(
+        self, visit: Visit, call: str, method: str, route: str, path: str, status: int, seconds: float
+    ) -> None:
+        tracing = self._tracing
+        trace_id = tracing.add_http(visit, method, route, path, status, seconds) if tracing else None
         if self._has_access_log:
             log_access(visit, call, status, seconds, trace_id)
 
@@ -78,13 +78,34 @@ class Evidence:
         if self._has_access_log:
             log_access(visit, call, code, seconds, trace_id)
 
-    def tend(self) -> None:
+    def watch_round_log(self) -> None:
         if self._round_log:
-            self._round_log.tend()
+            self._round_log.watch()
 
     def stop(self) -> None:
+        if self._round_log:
+            self._round_log.stop()
         if self._tracing:
             self._tracing.stop()
+
+
+class _RoundLogListener:
+    def __init__(self, directory: Path) -> None:
+        self._directory = str(directory)
+
+    def on_fault(self, fault: OSError | None) -> None:
+        metrics.set_round_log_failing(fault is not None)
+        if fault:
+            log.error("the round log cannot be written", directory=self._directory, cause=fault.strerror)
+        else:
+            log.info("the round log is written again", directory=self._directory)
+
+    def on_disturbed(self, file: Path, rescued: Path | None) -> None:
+        event = "an open file of the round log was moved, changed or deleted"
+        log.warning(event, file=str(file), rescued=rescued and str(rescued))
+
+    def on_checkpoint(self, checkpoint: Checkpoint) -> None:
+        log_checkpoint(checkpoint)
 
 
 def log_fault(visit: Visit | None) -> None:
@@ -94,29 +115,28 @@ def log_fault(visit: Visit | None) -> None:
 def _start_tracing(settings: Settings) -> "Tracing | None":
     if settings.otlp_protocol is None:
         return None
-    from croupier.server.tracing import Tracing
-
-    return Tracing(settings.otlp_protocol, "https" if settings.tls else "http")
-
-
-def _open_round_log(directory: Path, file_mib: int, catalog: Catalog) -> RoundLog:
-    """On a full disk a worker starts unready, and waits for room. Any other fault is a wrong setting."""
-    has_started = False
-
-    def on_change(fault: OSError | None) -> None:
-        if fault and not has_started and fault.errno not in _NO_ROOM:
-            raise StartupError(f"--round-log {directory}: {fault.strerror}.")
-        metrics.set_round_log_failing(fault is not None)
-        if fault:
-            log.error("the round log cannot be written", directory=str(directory), cause=fault.strerror)
-        else:
-            log.info("the round log is written again", directory=str(directory))
-
     try:
-        directory.mkdir(0o700, parents=True, exist_ok=True)
+        from croupier.server.tracing import Tracing
+
+        return Tracing(settings.otlp_protocol, "https" if settings.tls else "http")
+    except Exception as error:  # The SDK has errors of many kinds for a bad setting, and some quote it.
+        log.warning("tracing is off", variable="OTEL_*", cause=type(error).__name__)
+        return None
+
+
+def _start_round_log(settings: Settings, catalog: Catalog) -> RoundLog | None:
+    if settings.round_log is None:
+        return None
+    log_settings = LogSettings(
+        directory=settings.round_log,
+        file_bytes=settings.round_log_file_mib * 2**20,
+        file_seconds=settings.round_log_file_minutes * 60,
+        syncs=settings.round_log_sync,
+        timeout_seconds=settings.round_log_timeout,
+    )
+    round_log = RoundLog(log_settings, catalog, _RoundLogListener(settings.round_log))
+    try:
+        round_log.start()
     except OSError as error:
-        raise StartupError(f"--round-log {directory}: {error.strerror}.") from None
-    round_log = RoundLog(directory, file_mib * 2**20, catalog, on_change)
-    round_log.tend()
-    has_started = True
+        raise StartupError(f"--round-log {settings.round_log}: {error.strerror}.") from None
     return round_log

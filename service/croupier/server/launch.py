@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from dataclasses import replace
 from ipaddress import ip_address
 
 from croupier import __version__
@@ -11,6 +12,7 @@ from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
 from croupier.server.access import ApiKeys
 from croupier.server.logs import configure_logs, log
+from croupier.server.otel_variables import vet_otel_variables
 from croupier.server.ports import claim_ports
 from croupier.server.settings import Settings
 from croupier.server.supervisor import supervise
@@ -18,10 +20,10 @@ from croupier.server.supervisor import supervise
 
 def serve(settings: Settings, catalog: Catalog) -> None:
     """Return after a clean shutdown, or raise StartupError."""
-    # Until a worker takes over. As a container's first process, this one would otherwise ignore the signal.
+    # A container's first process ignores a signal that has no handler. A worker later sets its own.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     configure_logs(settings.log_level)
-    settings = claim_ports(settings)
+    settings = replace(claim_ports(settings), otlp_protocol=vet_otel_variables(os.environ))
     # Libraries read these as they load. gRPC's core would write unstructured lines into the log.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)

@@ -1,6 +1,8 @@
 """The house as the doors use it: counting what it answers, from a request's bytes to its answer's."""
 
 from collections.abc import Callable
+from functools import partial
+from threading import local
 from typing import Any, Protocol
 
 from croupier.api.calls import Call
@@ -10,16 +12,24 @@ from croupier.game.messages.requests import ValidateBetsRequest
 from croupier.game.round.settlement import Round, SettledRound
 from croupier.game.table.catalog import Catalog
 from croupier.house import House
+from croupier.record.writer import Receipt
 from croupier.server import metrics
 from croupier.server.evidence import Evidence
 from croupier.server.visit import Visit
 
-Method = Callable[[bytes, Visit | None], bytes]
+Answer = tuple[bytes, Receipt | None]
+"""If there is a receipt, the door waits for it, and sends the bytes only if it says yes."""
+Method = Callable[[bytes, Visit | None], Answer]
 
 
 class Codec(Protocol):
     def decode(self, data: bytes, shape: type[Any], /) -> Any: ...
     def encode(self, message: Any, /) -> bytes: ...
+
+
+class _CurrentCall(local):
+    uncounted: list[metrics.RoundFigures]
+    """The rounds that this thread's call has settled. They count only once they are in the round log."""
 
 
 class MeteredHouse(House):
@@ -28,21 +38,24 @@ class MeteredHouse(House):
     def __init__(self, catalog: Catalog, evidence: Evidence) -> None:
         super().__init__(catalog)
         self.evidence = evidence
+        self._call = _CurrentCall()
 
     def method(self, call: Call[Any, Any], codec: Codec) -> Method:
         answer, decode, encode = getattr(self, call.method), codec.decode, codec.encode
 
-        def with_evidence(data: bytes, visit: Visit | None) -> bytes:
+        def with_evidence(data: bytes, visit: Visit | None) -> Answer:
             assert visit, "While evidence is kept, every call is given an id."
             visit.note(request := decode(data, call.request))
+            self._call.uncounted = []
             answered = answer(request)
-            self.evidence.keep_rounds(visit, call.name, request, answered)
+            count = partial(_count_rounds, self._call.uncounted)
+            receipt = self.evidence.keep_rounds(visit, call.name, request, answered, count)
             del request  # A large one need not stay in memory beside its answer's bytes.
-            return encode(answered)
+            return encode(answered), receipt
 
         if self.evidence.is_on:
             return with_evidence
-        return lambda data, _: encode(answer(decode(data, call.request)))
+        return lambda data, _: (encode(answer(decode(data, call.request))), None)
 
     def validate_bets(self, request: ValidateBetsRequest) -> ValidateBetsResponse:
         answer = super().validate_bets(request)
@@ -52,7 +65,11 @@ class MeteredHouse(House):
 
     def _settle(self, round_: Round) -> SettledRound:
         settlement = super()._settle(round_)
-        metrics.count_settlement(settlement)
+        figures = metrics.RoundFigures.of(settlement)
+        if self.evidence.has_round_log:
+            self._call.uncounted.append(figures)
+        else:
+            figures.count()
         return settlement
 
     def _result_of(self, round_: Round | RefusedError) -> RoundResult:
@@ -60,3 +77,8 @@ class MeteredHouse(House):
         if result.error is not None:
             metrics.count_violations(result.error.violations)
         return result
+
+
+def _count_rounds(rounds: list[metrics.RoundFigures]) -> None:
+    for figures in rounds:
+        figures.count()

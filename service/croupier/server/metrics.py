@@ -7,14 +7,17 @@ from functools import cache
 from typing import Final
 
 import prometheus_client
+from msgspec import Struct
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from croupier import __version__
 from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, STREAM_METHOD, VALIDATE_BETS
 from croupier.game.errors import Violation
-from croupier.game.messages.vocabulary import OUTCOMES, REASONS
+from croupier.game.messages.answers import Totals
+from croupier.game.messages.vocabulary import OUTCOMES, REASONS, Outcome
 from croupier.game.round.settlement import SettledRound
+from croupier.server.standard_error import standard_error
 
 CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
 
@@ -35,6 +38,8 @@ def _histogram(name: str, meaning: str, *labels: str) -> Histogram:
 
 _ROUNDS = _counter("croupier_rounds", "Rounds settled.", "rule_set")
 _STAKE = _counter("croupier_stake", "New stakes settled, in minor units.", "rule_set")
+_FREE_STAKE = _counter("croupier_free_stake", "Free chips used up, in minor units.", "rule_set")
+_FREE_PAYOUT = _counter("croupier_free_payout", "The part of the payouts that free chips won.", "rule_set")
 _PAYOUT = _counter("croupier_payout", "Payouts, to carried bets too, in minor units.", "rule_set")
 _BETS = _counter("croupier_bets", "Bets settled, new and carried.", "rule_set", "outcome")
 _VIOLATIONS = _counter("croupier_violations", "Violations reported.", "reason")
@@ -43,6 +48,7 @@ _HTTP_SECONDS = _histogram("http_request_duration_seconds", "Time to answer an H
 _GRPC_CALLS = _counter("grpc_server_handled", "gRPC calls completed.", *_GRPC_LABELS, "grpc_code")
 _GRPC_SECONDS = _histogram("grpc_server_handling_seconds", "Time to complete a gRPC call.", *_GRPC_LABELS)
 _UNLOGGED = _counter("croupier_round_log_failures", "Calls that failed for want of the round log.")
+_DROPPED_LINES = _counter("croupier_log_lines_dropped", "Lines that standard error did not take.")
 _ROUND_LOG_FAILING = Gauge(
     "croupier_round_log_failing",
     "1 while the round log cannot be written.",
@@ -59,10 +65,47 @@ class _RuleSetCounters:
         self.rounds = _ROUNDS.labels(rule_set)
         self.stake = _STAKE.labels(rule_set)
         self.payout = _PAYOUT.labels(rule_set)
+        self.free_stake = _FREE_STAKE.labels(rule_set)
+        self.free_payout = _FREE_PAYOUT.labels(rule_set)
         self.bets = {outcome: _BETS.labels(rule_set, outcome) for outcome in OUTCOMES}
 
 
 _counters_of = cache(_RuleSetCounters)
+
+
+class RoundFigures(Struct, gc=False):
+    """All that the metrics need of a settled round, so that the round itself need not wait to be counted."""
+
+    rule_set: str
+    totals: Totals
+    plain_losses: int
+    outcomes: list[Outcome]
+    """Those of the other bets."""
+    free_payout: int
+    violations: list[Violation | None]
+
+    @classmethod
+    def of(cls, settlement: SettledRound) -> "RoundFigures":
+        answer, notable = settlement.answer, settlement.notable
+        outcomes = [result.outcome for result in notable]
+        free_payout = sum(each.payout for each in notable if each.free) if answer.totals.free_stake else 0
+        violations = [each.violation for each in notable] if "rejected" in outcomes else []
+        return cls(answer.rule_set, answer.totals, settlement.plain_losses, outcomes, free_payout, violations)
+
+    def count(self) -> None:
+        counters, totals = _counters_of(self.rule_set), self.totals
+        counters.rounds.inc()
+        counters.stake.inc(totals.stake)
+        if totals.payout:
+            counters.payout.inc(totals.payout)
+        if totals.free_stake:
+            counters.free_stake.inc(totals.free_stake)
+            counters.free_payout.inc(self.free_payout)
+        counters.bets["lost"].inc(self.plain_losses)
+        for outcome in set(self.outcomes):
+            counters.bets[outcome].inc(self.outcomes.count(outcome))
+        if self.violations:
+            count_violations(self.violations)
 
 
 def start(rule_sets: Iterable[str]) -> None:
@@ -80,19 +123,6 @@ def start(rule_sets: Iterable[str]) -> None:
             _grpc_series(call.name, code)
 
 
-def count_settlement(settlement: SettledRound) -> None:
-    answer, outcomes = settlement.answer, [result.outcome for result in settlement.notable]
-    counters = _counters_of(answer.rule_set)
-    counters.rounds.inc()
-    counters.stake.inc(answer.totals.stake)
-    counters.payout.inc(answer.totals.payout)
-    counters.bets["lost"].inc(settlement.plain_losses)
-    for outcome in set(outcomes):
-        counters.bets[outcome].inc(outcomes.count(outcome))
-    if "rejected" in outcomes:
-        count_violations(result.violation for result in settlement.notable)
-
-
 def count_violations(violations: Iterable[Violation | None]) -> None:
     for reason, count in Tally(violation.reason for violation in violations if violation).items():
         _VIOLATIONS.labels(reason).inc(count)
@@ -100,6 +130,10 @@ def count_violations(violations: Iterable[Violation | None]) -> None:
 
 def count_unlogged() -> None:
     _UNLOGGED.inc()
+
+
+def count_dropped_lines() -> None:
+    _DROPPED_LINES.inc(standard_error.take_dropped_count())
 
 
 def set_round_log_failing(is_failing: bool) -> None:

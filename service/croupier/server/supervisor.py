@@ -38,7 +38,7 @@ def supervise(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]
 class _Supervisor:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self._settings = settings
-        # Read once: a replacement must settle by the same rules, even if the files have changed since.
+        # A replacement must settle by the same rules, even if the rule files have changed since.
         self._catalog = catalog
         self._workers: dict[int, BaseProcess] = {}
         self._stop, self._stop_signal = socket.socketpair()
@@ -74,7 +74,11 @@ class _Supervisor:
             if worker.is_alive():
                 continue
             log.warning("replacing a worker", worker=worker.pid, exit_code=worker.exitcode)
-            report = self._spawn(slot)
+            try:
+                report = self._spawn(slot)
+            except OSError as error:  # Processes or descriptors have run out. The others go on serving.
+                log.error("a replacement failed", cause=error.strerror)
+                continue
             if self._stop in wait([report, self._stop]):
                 return
             if failure := _failure_in(report):
@@ -83,9 +87,9 @@ class _Supervisor:
     def _stop_workers(self) -> None:
         for worker in self._workers.values():
             worker.terminate()
-        deadline = (
-            time.monotonic() + self._settings.shutdown_delay + self._settings.shutdown_grace + _EXIT_SECONDS
-        )
+        settings = self._settings
+        allowed = settings.shutdown_delay + settings.shutdown_grace + settings.round_log_timeout
+        deadline = time.monotonic() + allowed + _EXIT_SECONDS
         for worker in self._workers.values():
             worker.join(max(0, deadline - time.monotonic()))
             worker.kill()

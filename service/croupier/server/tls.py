@@ -13,7 +13,7 @@ from croupier.server.errors import StartupError
 
 @dataclass(frozen=True)
 class Tls:
-    """PEM text, read once: a replacement worker must not meet the files of a half-finished rotation."""
+    """The PEM files are read once, so that a replacement worker never meets a half-finished rotation."""
 
     cert: bytes
     key: bytes = field(repr=False)

@@ -1,7 +1,9 @@
 """A server span for each call. Only a worker that traces imports this, and with it OpenTelemetry's SDK."""
 
 import logging
+import re
 from collections.abc import Mapping
+from enum import Enum
 from threading import Thread
 from time import time_ns
 
@@ -13,36 +15,55 @@ from opentelemetry.trace import SpanKind, StatusCode, format_trace_id
 
 from croupier import __version__
 from croupier.api.calls import SERVICE
-from croupier.server.errors import StartupError
+from croupier.game.errors import clipped
+from croupier.server.logs import log
 from croupier.server.visit import Visit
 
 _FLUSH_SECONDS = 1
-_FAULTS = ("UNKNOWN", "INTERNAL", "UNAVAILABLE")
-# They warn of each faulty header on each call, and quote it. Baggage often names a user.
+_MAX_PATH_LENGTH = 256
+_FAULTS = ("UNKNOWN", "DEADLINE_EXCEEDED", "INTERNAL", "UNAVAILABLE")
+# These loggers warn of each faulty header on each call, and quote it. Baggage often names a user.
 _HEADER_READERS = ("opentelemetry.baggage", "opentelemetry.propagators", "opentelemetry.trace")
+_PLACEHOLDER = re.compile(r"%[.0-9]*[a-z]")
+
+
+class _WithoutValues(logging.Handler):
+    """Passes the SDK's messages on as warnings, without the text that they quote: a URL may hold a token."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        details = [*record.args] if isinstance(record.args, tuple) else []
+        details += record.exc_info[1:2] if record.exc_info else ()
+        shown = [
+            type(each).__name__ if isinstance(each, BaseException) else str(each)
+            for each in details
+            if isinstance(each, BaseException | Enum | int | float)
+        ]
+        log.warning("tracing has a fault", message=_PLACEHOLDER.sub("...", str(record.msg)), details=shown)
 
 
 class Tracing:
     """The provider is not made the global one, or FastAPI would add spans of its own."""
 
     def __init__(self, protocol: str, scheme: str) -> None:
+        sdk_log = logging.getLogger("opentelemetry")
+        sdk_log.handlers, sdk_log.propagate = [_WithoutValues(logging.WARNING)], False
         for name in _HEADER_READERS:
             logging.getLogger(name).setLevel(logging.ERROR)
         ours = Resource({"service.name": "croupier", "service.version": __version__})
-        try:
-            resource = Resource.create().merge(ours).merge(OTELResourceDetector().detect())
-            self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-            self._provider.add_span_processor(BatchSpanProcessor(_exporter(protocol)))
-        except Exception as error:  # The exporters have errors of their own for a bad setting.
-            raise StartupError(f"Cannot trace with these OTEL_* variables: {error}") from None
+        resource = Resource.create().merge(ours).merge(OTELResourceDetector().detect())
+        self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
+        self._provider.add_span_processor(BatchSpanProcessor(_exporter(protocol)))
         self._tracer, self._scheme = self._provider.get_tracer("croupier", __version__), scheme
         self._fields = {key: name for name in propagate.get_global_textmap().fields for key in _keys(name)}
 
-    def add_http(self, visit: Visit, method: str, route: str, status: int, seconds: float) -> str | None:
+    def add_http(
+        self, visit: Visit, method: str, route: str, path: str, status: int, seconds: float
+    ) -> str | None:
         facts: dict[str, str | int] = {
             "http.request.method": method,
             "http.route": route,
             "http.response.status_code": status,
+            "url.path": clipped(path, _MAX_PATH_LENGTH),
             "url.scheme": self._scheme,
         }
         return self._add(visit, f"{method} {route}", facts, seconds, str(status) if status >= 500 else None)

@@ -1,4 +1,4 @@
-"""What is known of one call. It holds no player, bet, seed or key, so it may be logged and traced."""
+"""The facts of one call that may be logged and traced. No player, bet, seed or key is among them."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _is_usable = re.compile(r"[!-~]{1,128}").fullmatch
 class Visit(Struct, gc=False):
     request_id: str
     headers: Mapping[Any, Any]
-    """As its door has them: text or bytes. Only the trace's parent is read from them."""
+    """The call's headers, as text or bytes. Only the trace's parent is read from them."""
     rule_set: str | None = None
     round_id: str | None = None
     bets: int = 0
@@ -36,7 +36,7 @@ class Visit(Struct, gc=False):
             self.bets += _count_bets(request)
 
     def note_names(self, rule_set: str | None, round_id: str | None = None) -> None:
-        """They are not checked yet, so they may be of any length."""
+        """The names are not checked yet, so they may be of any length."""
         self.rule_set = clipped(rule_set, MAX_NAME_LENGTH) if rule_set else None
         self.round_id = clipped(round_id, MAX_NAME_LENGTH) if round_id else None
 

@@ -14,6 +14,7 @@ from croupier.game.table.catalog import Catalog
 from croupier.server import metrics
 from croupier.server.admission import Admission
 from croupier.server.evidence import Evidence
+from croupier.server.housekeeping import start_vital_task, sweep
 from croupier.server.metered_house import MeteredHouse
 from croupier.server.ports import listen
 from croupier.server.rest.door import RestDoor
@@ -21,11 +22,13 @@ from croupier.server.rpc.door import GrpcDoor
 from croupier.server.settings import Settings
 from croupier.server.signals import stop_signals
 
-_SWEEP_SECONDS = 0.1
+# A health check needs the interpreter some twenty times, and behind a slow request waits this long each time.
+_SWITCH_SECONDS = 0.001
 
 
 def run_worker(settings: Settings, catalog: Catalog, on_ready: Callable[[], None]) -> None:
     _let_threads_finish_their_turns()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     uvloop.run(_serve(settings, catalog, on_ready))
 
 
@@ -40,7 +43,16 @@ async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], No
     stop = _stop_event()
     metrics.start(catalog.rule_sets)
     evidence = Evidence(settings, catalog)
-    house, admission = MeteredHouse(catalog, evidence), Admission(settings)
+    try:
+        await _run_doors(settings, MeteredHouse(catalog, evidence), on_ready, stop)
+    finally:
+        evidence.stop()
+
+
+async def _run_doors(
+    settings: Settings, house: MeteredHouse, on_ready: Callable[[], None], stop: asyncio.Event
+) -> None:
+    admission = Admission(settings)
     house.warm_up()
     rest, grpc = RestDoor(house, admission, settings), GrpcDoor(house, admission, settings)
     # All that is loaded by now lives for good, so the garbage collector need not walk it again.
@@ -49,12 +61,12 @@ async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], No
 
     grpc.start()
     rest.start(listen(settings, "HTTP", settings.http_port, shared=settings.workers > 1))
-    sweeping = asyncio.create_task(_sweep(rest, grpc, evidence))
+    chores = rest.drop_stalled_clients, house.evidence.watch_round_log, metrics.count_dropped_lines
+    sweeping = start_vital_task(sweep(*chores, *grpc.chores))
     on_ready()
     await stop.wait()
     await asyncio.gather(rest.drain(), grpc.drain())
     sweeping.cancel()
-    evidence.stop()
 
 
 def _stop_event() -> asyncio.Event:
@@ -69,13 +81,3 @@ def _stop_event() -> asyncio.Event:
 
         loop.add_reader(parent.sentinel, on_orphaned)
     return stop
-
-
-async def _sweep(rest: RestDoor, grpc: GrpcDoor, evidence: Evidence) -> None:
-    """One sweep for all clients is far cheaper than a timer for each request."""
-    while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
-        rest.drop_stalled_clients()
-        grpc.drop_stalled_clients()
-        evidence.tend()
-        grpc.announce_readiness()

@@ -10,6 +10,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+from fastapi.telemetry import TelemetryConfig
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -50,8 +51,10 @@ _CALL_AT = {call.path: call.name for call in calls.UNARY_CALLS} | dict.fromkeys(
     (_TABLE, _LAYOUT), calls.DESCRIBE_TABLE.name
 )
 _WEB = Path(croupier.__file__).with_name("web")
-# Without this, a browser could run the modules of two releases together.
+# A browser that trusted its cache could run the modules of two releases together.
 _REVALIDATE = {"cache-control": "no-cache"}
+# Calls are traced in `_Metered`. FastAPI would trace probes and pages too, if OTEL_* named a provider.
+_NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 _PAGE_HEADERS = {"content-security-policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'"}
 
 
@@ -71,15 +74,15 @@ def create_app(
 ) -> ASGIApp:
     turns = Turns()
     endpoints = {
-        call.path: Endpoint(house.method(call, json_codec), admission, turns, settings.api_keys)
+        call.path: Endpoint(call, house.method(call, json_codec), admission, turns, settings.api_keys)
         for call in calls.UNARY_CALLS
         if call.http_method == "POST"
     }
 
-    routes = FastAPI(openapi_url=None, redirect_slashes=False)
+    routes = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=_NO_TELEMETRY)
     for path, endpoint in endpoints.items():
         routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
-    routes.include_router(_lookups(house, settings.api_keys))
+    routes.include_router(_lookups(house, turns, settings.api_keys))
     routes.include_router(_probes(is_ready, house.evidence))
     routes.include_router(_pages())
     routes.mount("/static", _FreshFiles(directory=_WEB))
@@ -100,7 +103,7 @@ def create_app(
 
 
 class _Metered:
-    """Where every request starts and ends. POST calls go straight to their endpoints, past FastAPI."""
+    """Every request starts and ends here. POST calls go straight to their endpoints, past FastAPI."""
 
     def __init__(self, endpoints: dict[str, Endpoint], routes: FastAPI, evidence: Evidence) -> None:
         self._endpoints = endpoints
@@ -126,7 +129,8 @@ class _Metered:
             seconds = perf_counter() - started
             metrics.count_http(handler, status, seconds)
             if visit and handler in _CALL_AT:
-                self._evidence.end_http(visit, _CALL_AT[handler], scope["method"], handler, status, seconds)
+                call, method, path = _CALL_AT[handler], scope["method"], scope["path"]
+                self._evidence.end_http(visit, call, method, handler, path, status, seconds)
 
     async def _route(self, scope: Scope, visit: Visit | None, receive: Receive, send: Send) -> int:
         status = 500
@@ -147,7 +151,7 @@ class _Metered:
         return status
 
 
-def _lookups(house: MeteredHouse, keys: ApiKeys | None) -> APIRouter:
+def _lookups(house: MeteredHouse, turns: Turns, keys: ApiKeys | None) -> APIRouter:
     async def require_key(request: Request) -> None:
         if keys and not keys.admit(dict(request.scope["headers"]).get(b"authorization", b"")):
             raise _NoKeyError
@@ -166,11 +170,12 @@ def _lookups(house: MeteredHouse, keys: ApiKeys | None) -> APIRouter:
 
     @router.api_route(_TABLE, methods=_READ)
     async def get_table(rule_set: str, request: Request) -> Response:
-        return _json(describe(rule_set, request))
+        return await turns.run(lambda: _json(describe(rule_set, request)))
 
     @router.api_route(_LAYOUT, methods=_READ)
     async def get_layout(rule_set: str, request: Request) -> Response:
-        return Response(layout_svg(describe(rule_set, request)), media_type="image/svg+xml")
+        picture = await turns.run(lambda: layout_svg(describe(rule_set, request)))
+        return Response(picture, media_type="image/svg+xml")
 
     return router
 
@@ -218,7 +223,7 @@ def _pages() -> APIRouter:
 
     @router.api_route("/docs/", methods=_READ)
     async def redirect_to_docs() -> Response:
-        return RedirectResponse("../docs")  # Relative, so that it holds behind a proxy's prefix.
+        return RedirectResponse("../docs")  # A relative address holds behind a proxy's prefix.
 
     return router
 

@@ -1,4 +1,4 @@
-"""What uvicorn has no setting for: clients that stall, pipeline without end, or offer an upgrade."""
+"""Guards against clients that stall, pipeline without end or offer an upgrade, as uvicorn does not."""
 
 import asyncio
 from time import monotonic
@@ -10,28 +10,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 _MAX_HEAD_BYTES = 64 * 1024
 # The parser cannot be stopped, and each request that it finds takes a hundred times its size to queue.
 _FEED_BYTES = 4096
-_MAX_JOINED_BYTES = 32 * 1024
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
-
-
-class _OnePacket:
-    """Sends an answer's head with its body. uvicorn writes each apart, which costs a small call about 5%."""
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self.close, self.is_closing = transport, transport.close, transport.is_closing
-        self._head: bytes | None = None
-
-    def write(self, data: bytes) -> None:
-        if self._head is None and not data.startswith(b"HTTP/1.1 100"):
-            self._head = data
-            return
-        if self._head:
-            head, self._head = self._head, b""
-            if len(data) > _MAX_JOINED_BYTES:
-                self._transport.write(head)
-            else:
-                data = head + data
-        self._transport.write(data)
 
 
 class GuardedConnection(HttpToolsProtocol):
@@ -39,7 +18,7 @@ class GuardedConnection(HttpToolsProtocol):
     """When it became the client's turn: to start a request, to finish one, or to read the answer."""
     _head_bytes = 0
     _held_back = b""
-    """Read, but not to be parsed until the requests that are already pipelined have started."""
+    """Bytes that are not to be parsed until the requests that are already pipelined have started."""
     _serving: RequestResponseCycle | None = None
     """uvicorn's `cycle` is the last request parsed, which in a pipeline is not the one being served."""
 
@@ -53,7 +32,7 @@ class GuardedConnection(HttpToolsProtocol):
         while start < len(data) and not self.transport.is_closing():
             if self.pipeline:
                 self._held_back = data[start:]
-                # Behind the back of `flow`, which resumes reading for every request.
+                # The transport is paused directly, since `flow` resumes reading for every request.
                 self.flow.resume_reading()
                 self.transport.pause_reading()
                 return
@@ -103,8 +82,6 @@ class GuardedConnection(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._serving = cycle
-        if cycle.scope["method"] == "POST":
-            cycle.transport = _OnePacket(self.transport)  # type: ignore[assignment]
         super()._start_asgi_task(cycle, app)
 
     def on_response_complete(self) -> None:
@@ -118,7 +95,7 @@ class GuardedConnection(HttpToolsProtocol):
             self.data_received(b"")
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.cycle = self._serving  # type: ignore[assignment]  # The one that uvicorn must tell.
+        self.cycle = self._serving  # type: ignore[assignment]  # uvicorn tells only its `cycle`.
         super().connection_lost(exc)
 
     def drop_if_stalled(self, timeout: float) -> None:

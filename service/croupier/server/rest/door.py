@@ -8,6 +8,7 @@ from collections.abc import Generator
 import uvicorn
 
 from croupier.server.admission import Admission
+from croupier.server.housekeeping import start_vital_task
 from croupier.server.metered_house import MeteredHouse
 from croupier.server.rest.app import create_app
 from croupier.server.rest.connection import GuardedConnection
@@ -46,7 +47,7 @@ class RestDoor:
 
     def start(self, listener: socket.socket) -> None:
         listeners = [listener, *(listener.dup() for _ in range(_LISTENERS - 1))]
-        self._serving = asyncio.create_task(self._server.serve(listeners))
+        self._serving = start_vital_task(self._server.serve(listeners))
 
     def drop_stalled_clients(self) -> None:
         for connection in self._connections():

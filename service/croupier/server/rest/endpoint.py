@@ -2,29 +2,33 @@
 
 import asyncio
 from functools import partial
-from typing import Final
+from typing import Any, Final
 
 from starlette.types import Receive, Scope, Send
 
+from croupier.api.calls import SETTLE_BATCH, Call
 from croupier.api.json_codec import NotJsonError
 from croupier.game.errors import RefusedError, refusal, request_too_large
 from croupier.game.messages.sizes import MAX_REQUEST_BYTES
-from croupier.record.writer import UnloggedError
+from croupier.server import metrics
 from croupier.server.access import ApiKeys
-from croupier.server.admission import LARGE_REQUEST_BYTES, Admission, Charge
+from croupier.server.admission import Admission, Charge
 from croupier.server.evidence import log_fault
-from croupier.server.metered_house import Method
+from croupier.server.metered_house import Answer, Method
 from croupier.server.rest.replies import FAULT, JSON, NO_KEY, NOT_LOGGED, SHED, Reply, id_header, refused
 from croupier.server.rest.turns import Turns
 from croupier.server.visit import Visit
 
 _PIECE_BYTES: Final = 256 * 1024
-# Never sent, only counted: nginx's code for a client that left, or was timed out, before its answer.
+# This reply is counted and never sent. 499 is nginx's code for a client that left before its answer.
 _CLIENT_GONE: Final = Reply(499, (), b"")
 
 
 class Endpoint:
-    def __init__(self, answer: Method, admission: Admission, turns: Turns, keys: ApiKeys | None) -> None:
+    def __init__(
+        self, call: Call[Any, Any], answer: Method, admission: Admission, turns: Turns, keys: ApiKeys | None
+    ) -> None:
+        self._is_batch = call is SETTLE_BATCH
         self._answer = answer
         self._admission = admission
         self._turns = turns
@@ -52,7 +56,7 @@ class Endpoint:
             self._admission.requests.give_back()
 
     def _objection_to(self, scope: Scope, headers: dict[bytes, bytes]) -> Reply | None:
-        """What can be refused before the body is read."""
+        """A refusal that needs none of the body."""
         if self._keys and not self._keys.admit(headers.get(b"authorization", b"")):
             return NO_KEY
         if scope["query_string"]:
@@ -78,25 +82,27 @@ class Endpoint:
                 return refused(request_too_large(), 413)
             if not charge.cover_request(size):
                 return SHED
-        work = partial(self._run, b"".join(pieces), visit, scope["state"]["transport"])
+        work = partial(self._unless_gone, b"".join(pieces), visit, scope["state"]["transport"])
         pieces.clear()
-        if size > LARGE_REQUEST_BYTES:
-            return await asyncio.wrap_future(self._admission.large_lane.submit(work))
-        return await self._turns.run(work)
-
-    def _run(self, body: bytes, visit: Visit | None, transport: asyncio.Transport) -> Reply:
-        # A client may give up while it waits its turn. Settling its round would only add to the wait.
-        if transport.is_closing():
-            return _CLIENT_GONE
+        lane = self._admission.lanes.lane_for(size, is_batch=self._is_batch)
         try:
-            return Reply(200, JSON, self._answer(body, visit))
+            answer = await (asyncio.wrap_future(lane.submit(work)) if lane else self._turns.run(work))
         except RefusedError as error:
             return refused(error, 400 if isinstance(error, NotJsonError) else 422)
-        except UnloggedError:
-            return NOT_LOGGED
         except Exception:
             log_fault(visit)
             return FAULT
+        if answer is None:
+            return _CLIENT_GONE
+        body, receipt = answer
+        if receipt and not await asyncio.wrap_future(receipt):
+            metrics.count_unlogged()
+            return NOT_LOGGED
+        return Reply(200, JSON, body)
+
+    def _unless_gone(self, body: bytes, visit: Visit | None, transport: asyncio.Transport) -> Answer | None:
+        """A client may give up while it waits its turn. Settling its round would only add to the wait."""
+        return None if transport.is_closing() else self._answer(body, visit)
 
 
 async def _send(send: Send, reply: Reply, visit: Visit | None) -> int:

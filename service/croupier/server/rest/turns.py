@@ -4,8 +4,9 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from time import perf_counter
+from typing import Any, TypeVar
 
-from croupier.server.rest.replies import Reply
+ResultT = TypeVar("ResultT")
 
 _SLICE_SECONDS = 0.005
 # After a slow request, the loop gets a few free passes: a new connection needs several to be answered.
@@ -19,17 +20,17 @@ class Turns:
     """
 
     def __init__(self) -> None:
-        self._queue: deque[tuple[Callable[[], Reply], asyncio.Future[Reply]]] = deque()
+        self._queue: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
         self._spent = 0.0
 
-    async def run(self, work: Callable[[], Reply]) -> Reply:
+    async def run(self, work: Callable[[], ResultT]) -> ResultT:
         if self._spent < _SLICE_SECONDS:
             return self._timed(work)
-        reply: asyncio.Future[Reply] = asyncio.Future()
-        self._queue.append((work, reply))
-        return await reply
+        result: asyncio.Future[ResultT] = asyncio.Future()
+        self._queue.append((work, result))
+        return await result
 
-    def _timed(self, work: Callable[[], Reply]) -> Reply:
+    def _timed(self, work: Callable[[], ResultT]) -> ResultT:
         started = perf_counter()
         try:
             return work()
@@ -41,8 +42,10 @@ class Turns:
     def _start_slice(self) -> None:
         self._spent = 0.0
         while self._queue and self._spent < _SLICE_SECONDS:
-            work, reply = self._queue.popleft()
+            work, result = self._queue.popleft()
+            if result.cancelled():
+                continue
             try:
-                reply.set_result(self._timed(work))
+                result.set_result(self._timed(work))
             except Exception as error:
-                reply.set_exception(error)
+                result.set_exception(error)

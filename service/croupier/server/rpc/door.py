@@ -34,6 +34,7 @@ class GrpcDoor:
             options=_options(settings),
         )
         self._open_services = OpenServices(self._server, self._waits, house.evidence.can_keep_rounds)
+        self.chores = self._waits.drop_stalled, self._waits.shed_if_flooded, self._open_services.announce
 
     def start(self) -> None:
         address, tls = self._settings.address(self._settings.grpc_port), self._settings.tls
@@ -50,17 +51,11 @@ class GrpcDoor:
             self._server.stop(None).wait()
             raise StartupError(f"gRPC cannot serve TLS with {tls.key_path}. Use an RSA or ECDSA key.")
 
-    def drop_stalled_clients(self) -> None:
-        self._waits.drop_stalled()
-
-    def announce_readiness(self) -> None:
-        self._open_services.announce()
-
     async def drain(self) -> None:
         self._open_services.stop_being_ready()
         await asyncio.sleep(self._settings.shutdown_delay)
         stopped = self._server.stop(self._settings.shutdown_grace)
-        # Again and again, since a stream may open before its client has heard of the stop.
+        # Streams are ended again and again, since one may open before its client has heard of the stop.
         while not stopped.is_set():
             self._open_services.end_streams()
             await asyncio.sleep(0.05)
@@ -68,7 +63,7 @@ class GrpcDoor:
 
 def _options(settings: Settings) -> list[tuple[str, int]]:
     options = {
-        # On by default, which would let a second server share the port unnoticed.
+        # Port sharing is on by default, which would let a second server share the port unnoticed.
         "grpc.so_reuseport": int(settings.workers > 1),
         "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
         "grpc.server_handshake_timeout_ms": round(settings.client_timeout * 1000),
@@ -77,12 +72,12 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
         # Clients may ping too. By default, one that does so more often than every five minutes is cut off.
         "grpc.keepalive_permit_without_calls": 1,
         "grpc.http2.min_ping_interval_without_data_ms": _SHORTEST_CLIENT_PING_MS,
-        # Past these, gRPC's core cancels calls before Python can shed and count them. It starts at 1,000.
+        # Past these limits, 1,000 by default, gRPC's core cancels calls that Python cannot then count.
         "grpc.server.max_pending_requests": _MOST_PENDING_CALLS,
         "grpc.server.max_pending_requests_hard_limit": _MOST_PENDING_CALLS,
         # Probing would widen every call's window to megabytes, which calls still in the queue would fill.
         "grpc.http2.bdp_probe": 0,
-        # Its bookkeeping costs time on every call, and nothing reads it.
+        # Channelz's bookkeeping costs time on every call, and nothing reads it.
         "grpc.enable_channelz": 0,
     }
     if settings.max_connection_age:

@@ -16,22 +16,22 @@ import grpc
 from grpc_status import rpc_status
 
 from croupier.api import proto_codec
-from croupier.api.calls import SERVICE, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
+from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
 from croupier.api.grpc_status import status_of
 from croupier.game.errors import RefusedError
-from croupier.record.writer import UnloggedError
 from croupier.server import metrics
 from croupier.server.access import UNAUTHENTICATED
-from croupier.server.admission import LARGE_REQUEST_BYTES, OVERLOADED, Admission, Charge, Quota
+from croupier.server.admission import OVERLOADED, Admission, Charge, Quota
 from croupier.server.evidence import FAILED, UNLOGGED, log_fault
-from croupier.server.metered_house import MeteredHouse, Method
+from croupier.server.metered_house import Answer, MeteredHouse, Method
 from croupier.server.rpc.waits import Context, Waits
 from croupier.server.settings import Settings
 from croupier.server.visit import REQUEST_ID, Visit, visit_of
 
 Handler = Any  # grpc.RpcMethodHandler is generic only in its type stubs.
 
-_MIDDLING_REQUEST_BYTES = 8 * 1024
+# A client gives up at its deadline, which the server knows only roughly: later by the time in transit.
+_DEADLINE_SLACK_SECONDS = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +52,6 @@ class Handlers(grpc.GenericRpcHandler):
         self._keys = settings.api_keys
         # Threads that settled at once would be no faster, and would starve health checks of the interpreter.
         self._turn = Lock()
-        # The allocator keeps freed memory for each thread, so work that may need much of it is done on one.
-        self._middling_lane = ThreadPoolExecutor(1, "grpc-middling")
         # Each admitted call can have a thread, so one that waits holds up no other. They start when needed.
         unary_pool = ThreadPoolExecutor(settings.max_requests, "grpc-unary")
         stream_pool = ThreadPoolExecutor(settings.max_streams, "grpc-stream")
@@ -87,7 +85,9 @@ class Handlers(grpc.GenericRpcHandler):
         started, charge, answer = perf_counter(), Charge(self._admission.large_bytes), None
         visit = self._visit(context)
         try:
-            answer = self._answer(method, self._waits.read_one(requests, context), visit, charge, context)
+            answer = self._answer(
+                name, method, self._waits.read_one(requests, context), visit, charge, context
+            )
             return answer
         finally:
             # The answer stays in memory until the client has read it, so the quotas are held until then.
@@ -103,7 +103,7 @@ class Handlers(grpc.GenericRpcHandler):
         visit = self._visit(context)
         try:
             while (message := self._waits.read(requests, context, may_idle=True)) is not None:
-                message = self._answer(method, message, visit, charge, context)
+                message = self._answer(STREAM_METHOD, method, message, visit, charge, context)
                 self._waits.begin(context)
                 # gRPC resumes this only once the answer is sent, which is the back-pressure.
                 yield message
@@ -115,29 +115,29 @@ class Handlers(grpc.GenericRpcHandler):
             self._finish(STREAM_METHOD, visit, context, started, succeeded=succeeded)
 
     def _answer(
-        self, method: Method, request: bytes, visit: Visit | None, charge: Charge, context: Context
+        self, name: str, method: Method, request: bytes, visit: Visit | None, charge: Charge, context: Context
     ) -> bytes:
         if not charge.cover_request(len(request)):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
-        answer = self._run(method, request, visit, context)
+        answer, receipt = self._run(name, method, request, visit, context)
+        if receipt and not receipt.result():
+            metrics.count_unlogged()
+            context.abort(grpc.StatusCode.UNAVAILABLE, UNLOGGED)
         if not charge.cover_answer(len(answer)):
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
         return answer
 
-    def _run(self, method: Method, request: bytes, visit: Visit | None, context: Context) -> bytes:
+    def _run(
+        self, name: str, method: Method, request: bytes, visit: Visit | None, context: Context
+    ) -> Answer:
         try:
-            if len(request) > _MIDDLING_REQUEST_BYTES:
-                lane = (
-                    self._admission.large_lane if len(request) > LARGE_REQUEST_BYTES else self._middling_lane
-                )
+            if lane := self._admission.lanes.lane_for(len(request), is_batch=name == SETTLE_BATCH.name):
                 return lane.submit(_unless_gone, method, request, visit, context).result()
             with self._turn:
                 return _unless_gone(method, request, visit, context)
         except RefusedError as error:
             metrics.count_violations(error.violations)
             context.abort_with_status(rpc_status.to_status(status_of(error.violations)))
-        except UnloggedError:
-            context.abort(grpc.StatusCode.UNAVAILABLE, UNLOGGED)
         except Exception:
             log_fault(visit)
             context.abort(grpc.StatusCode.INTERNAL, FAILED)
@@ -163,12 +163,11 @@ class Handlers(grpc.GenericRpcHandler):
     def _finish(
         self, name: str, visit: Visit | None, context: Any, started: float | None, *, succeeded: bool
     ) -> None:
-        code = context.code()
-        status = code.name if code else "OK" if succeeded else "CANCELLED"
+        status = _status_of(context, succeeded=succeeded)
         seconds = None if started is None else perf_counter() - started
         metrics.count_grpc(name, status, seconds)
         if visit:
-            # Last of all, since a refusal's details replace the trailing metadata.
+            # The id is added last, since a refusal's details replace the trailing metadata.
             trailers = context.trailing_metadata() or ()
             context.set_trailing_metadata((*trailers, (REQUEST_ID, visit.request_id)))
             self._evidence.end_grpc(visit, name, status, seconds or 0)
@@ -180,6 +179,15 @@ def on_pool(pool: ThreadPoolExecutor, behaviour: Callable[..., Any], *arguments:
     return bound
 
 
-def _unless_gone(method: Method, request: bytes, visit: Visit | None, context: Context) -> bytes:
+def _unless_gone(method: Method, request: bytes, visit: Visit | None, context: Context) -> Answer:
     """A client may give up while it waits its turn. Settling its round would only add to the wait."""
-    return method(request, visit) if context.is_active() else b""
+    return method(request, visit) if context.is_active() else (b"", None)
+
+
+def _status_of(context: Any, *, succeeded: bool) -> str:
+    """The name of the code that the client sees. grpcio reports a missed deadline as any other departure."""
+    if code := context.code():
+        return str(code.name)
+    if succeeded:
+        return "OK"
+    return "DEADLINE_EXCEEDED" if context.time_remaining() < _DEADLINE_SLACK_SECONDS else "CANCELLED"

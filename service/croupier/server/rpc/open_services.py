@@ -64,7 +64,7 @@ class OpenServices:
                 changes.put(True)
 
     def end_streams(self) -> None:
-        """They never end by themselves, and would hold a shutdown for its whole grace."""
+        """Watches and reflection never end by themselves, and would hold a shutdown for its whole grace."""
         for changes in self._watchers.copy():
             changes.put(False)
         for context in self._streams.copy():

@@ -5,16 +5,16 @@ from time import monotonic
 from typing import Any
 
 import grpc
-import psutil
 
 from croupier.server.admission import OVERLOADED
+from croupier.server.memory import ResidentMemory
 from croupier.server.settings import Settings
 
 Context = grpc.ServicerContext
 
-# Room to settle the largest round, on top of the budget for large messages.
+# This is room to settle the largest round, on top of the budget for large messages.
 _WORKING_MIB = 384
-# Long enough for a small message, so that those are not shed along with the uploads.
+# A small message arrives within this time, so small calls are not shed along with the uploads.
 _BRIEF_SECONDS = 0.25
 _TIMED_OUT = "The client took too long to send or to read."
 
@@ -28,8 +28,8 @@ class Waits:
     def __init__(self, settings: Settings) -> None:
         self._timeout = settings.client_timeout
         self._waiting: dict[Context, tuple[float, bool]] = {}
-        self._process = psutil.Process()
-        self._resident = self._process.memory_info().rss
+        self._memory = ResidentMemory()
+        self._resident = self._memory.size()
         self._ceiling = self._resident + (_WORKING_MIB + settings.max_buffered_mib) * 2**20
 
     def begin(self, context: Context, *, may_idle: bool = False) -> None:
@@ -56,18 +56,28 @@ class Waits:
         return request
 
     def drop_stalled(self) -> None:
-        before, self._resident = self._resident, self._process.memory_info().rss
-        # Only while it grows, since the allocator may keep memory that is free again.
-        is_flooded = self._resident > max(self._ceiling, before)
         now = monotonic()
         for context, (since, may_idle) in self._waiting.copy().items():
-            if is_flooded and now - since > _BRIEF_SECONDS:
-                cut(context, grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
-            elif now - since > self._timeout and not may_idle:
+            if now - since > self._timeout and not may_idle:
                 cut(context, grpc.StatusCode.CANCELLED, _TIMED_OUT)
+
+    def shed_if_flooded(self) -> None:
+        before, self._resident = self._resident, self._memory.size()
+        # Only growth counts, since the allocator may keep memory that is free again.
+        if self._resident > max(self._ceiling, before):
+            now = monotonic()
+            for context, (since, _) in self._waiting.copy().items():
+                if now - since > _BRIEF_SECONDS:
+                    cut(context, grpc.StatusCode.RESOURCE_EXHAUSTED, OVERLOADED)
 
 
 def cut(context: Any, code: grpc.StatusCode, message: str) -> None:
-    """End a call from another thread. This is `context.cancel()`, which can say only CANCELLED."""
+    """Ends a call from another thread."""
     context.set_code(code)
-    context._rpc_event.call.cancel(code.value[0], message)
+    try:
+        context._rpc_event.call.cancel(code.value[0], message)
+    except (
+        AttributeError,
+        TypeError,
+    ):  # grpcio has changed its private parts. The public way says CANCELLED.
+        context.cancel()

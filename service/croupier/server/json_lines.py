@@ -1,15 +1,17 @@
-"""A JSON line for each call, on standard error. The other logs' machinery would take longer than the call."""
+"""The JSON lines that are printed whatever the log level: one for each call, and the round log's checkpoints.
 
-import contextlib
+They bypass the other logs' machinery, which would take longer than a call.
+"""
+
 import json
-import os
 from datetime import UTC, datetime
 
 import msgspec
 
+from croupier.record.lines import Checkpoint
+from croupier.server.standard_error import standard_error
 from croupier.server.visit import Visit
 
-_STANDARD_ERROR = 2
 _encode = msgspec.json.Encoder().encode
 
 
@@ -34,6 +36,10 @@ def log_access(visit: Visit, call: str, status: int | str, seconds: float, trace
     line = _encode(entry)
     if not line.isascii():  # Some characters would end the line for a reader, or drive a terminal.
         line = json.dumps(json.loads(line), separators=(",", ":")).encode()
-    # One short write, so that workers' lines do not mix. A log that nobody reads must cost no answer.
-    with contextlib.suppress(OSError):
-        os.write(_STANDARD_ERROR, line + b"\n")
+    standard_error.offer(line + b"\n")
+
+
+def log_checkpoint(checkpoint: Checkpoint) -> None:
+    """A later checkpoint of the same file proves all that an earlier one does, so it may replace it."""
+    entry = msgspec.structs.asdict(checkpoint) | {"level": "info", "timestamp": datetime.now(UTC)}
+    standard_error.insist(checkpoint.file, _encode(entry) + b"\n")

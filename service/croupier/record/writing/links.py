@@ -1,0 +1,102 @@
+"""Turns rounds into the lines of a file, each of which holds the hash of the one before."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from croupier import __version__
+from croupier.game.messages.answers import DrawSpinResponse, SettleSpinResponse
+from croupier.game.messages.requests import DrawSpinRequest, SettleSpinRequest
+from croupier.game.table.catalog import Catalog
+from croupier.game.table.documents import document_of
+from croupier.record.lines import (
+    CHAINED_FORMAT,
+    Draw,
+    End,
+    Header,
+    PublicDrawRequest,
+    Record,
+    Rules,
+    Settlement,
+    hash_of,
+)
+
+Exchange = tuple[SettleSpinRequest, SettleSpinResponse] | tuple[DrawSpinRequest, DrawSpinResponse]
+_TableNames = tuple[str, str | None]
+
+_encode = json.Encoder().encode
+
+
+class Entry(Struct, gc=False):
+    """A settlement or a draw that has no place in a file yet."""
+
+    kind: type[Record[Raw]]
+    request_id: str
+    call: str
+    table: _TableNames
+    request: Raw
+    answer: Raw
+
+    @classmethod
+    def of(cls, call: str, request_id: str, request: Any, answer: Any) -> "Entry":
+        kind: type[Record[Raw]] = Settlement
+        if type(answer) is DrawSpinResponse:
+            kind, request = Draw, PublicDrawRequest.of(request, answer)
+        table = request.table.rule_set, request.table.payout_table
+        return cls(kind, request_id, call, table, Raw(_encode(request)), Raw(_encode(answer)))
+
+
+class Tip(Struct, frozen=True, gc=False):
+    """The latest line of a file."""
+
+    sequence: int = 0
+    hash: str | None = None
+    tables: frozenset[_TableNames] = frozenset()
+    """The tables whose rules the file holds by then."""
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.tables)
+
+
+class Links:
+    """Lines that are to follow a tip. The tip itself stays as it is, in case they cannot be written."""
+
+    def __init__(self, after: Tip) -> None:
+        self._sequence, self._hash, self._tables = after.sequence, after.hash, after.tables
+        self._lines: list[bytes] = []
+
+    @property
+    def tip(self) -> Tip:
+        return Tip(self._sequence, self._hash, self._tables)
+
+    def as_bytes(self) -> bytes:
+        return b"\n".join([*self._lines, b""])
+
+    def add_header(self, writer: str, file: int) -> None:
+        self._add(Header(1, CHAINED_FORMAT, __version__, datetime.now(UTC), writer, file))
+
+    def add_records(self, entries: Iterable[Entry], catalog: Catalog) -> None:
+        now = datetime.now(UTC)
+        for each in entries:
+            if each.table not in self._tables:
+                self._tables |= {each.table}
+                self._add(Rules(self._sequence + 1, _document_of(*each.table, catalog)))
+            self._add(
+                each.kind(self._sequence + 1, now, each.request_id, each.call, each.request, each.answer)
+            )
+
+    def add_end(self, *, last: bool) -> None:
+        self._add(End(self._sequence + 1, last))
+
+    def _add(self, line: Header | Rules[Any] | Record[Raw] | End) -> None:
+        line.previous = self._hash
+        self._lines.append(text := _encode(line))
+        self._sequence, self._hash = line.sequence, hash_of(text)
+
+
+def _document_of(rule_set: str, payout_table: str | None, catalog: Catalog) -> object:
+    rules = catalog.rule_sets[rule_set]
+    return document_of(rules, catalog.payout_tables[payout_table or rules.payout_table])

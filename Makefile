@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# uv is several times as fast as pip, but does not read pip's settings, such as a mirror.
+INSTALLER ?= pip
 BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEVELOPMENT := .venv/.development
@@ -9,7 +11,8 @@ IN_PARALLEL := --numprocesses=2 --dist=loadfile
 # The tests start hundreds of processes, and each would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-browser test-install test-strain test-release lint format stubs check-stubs pins benchmark
+.PHONY: serve test test-browser test-install test-strain test-release test-typescript
+.PHONY: lint format stubs check-stubs pins benchmark environments
 
 serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in ARGS.
 	@exec $(BIN)/croupier serve $(ARGS)
@@ -20,14 +23,17 @@ test: $(DEVELOPMENT) ## Run the tests that need only Python.
 test-browser: $(DEVELOPMENT) ## Test the pages in Chromium, and the main flow in Firefox.
 	$(BIN)/pytest -q -m browser $(IN_PARALLEL) tests/web $(ARGS)
 
-test-install: $(DEVELOPMENT) ## Install a wheel and a git URL outside the checkout, and serve from each.
-	$(BIN)/pytest -q -m install --numprocesses=2 $(ARGS)
+test-install: $(DEVELOPMENT) ## Install both packages in every way outside the checkout, and use each.
+	$(BIN)/pytest -q -m install --numprocesses=2 tests/test_install.py tests/test_wheels.py $(ARGS)
 
 test-strain: $(DEVELOPMENT) ## Flood one worker on loopback, and check its memory and its health checks.
 	$(BIN)/pytest -q -m strain $(ARGS)
 
 test-release: $(DEVELOPMENT) $(NODE_MODULES) ## Install the released commits, and compare the checkout with each.
 	$(BIN)/pytest -q -m release --numprocesses=2 --dist=loadgroup tests/release $(ARGS)
+
+test-typescript: $(DEVELOPMENT) $(NODE_MODULES) ## Lint and test the TypeScript client, and lint the page.
+	cd clients/typescript && npm run check
 
 lint: $(DEVELOPMENT) check-stubs
 	$(BIN)/ruff check .
@@ -62,16 +68,23 @@ benchmark: $(DEVELOPMENT) ## Measure speed against the baselines. Needs Linux, t
 
 include deploy/checks.mk
 
+environments: $(DEVELOPMENT) $(NODE_MODULES) ## Install what development needs, and run nothing.
+
+INSTALL = $(if $(filter uv,$(INSTALLER)),$(BIN)/uv pip install --python $(BIN)/python,$(BIN)/pip install) -q
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-$(RUNTIME): requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -r requirements.txt
-	$(BIN)/pip install -q --no-deps -e .
+$(BIN)/uv: | $(BIN)/pip
+	$(BIN)/pip install -q -c requirements-dev.txt uv
+
+$(RUNTIME): requirements.txt pyproject.toml | $(BIN)/$(INSTALLER)
+	$(INSTALL) -r requirements.txt
+	$(INSTALL) --no-deps -e .
 	touch $@
 
 $(DEVELOPMENT): requirements-dev.txt $(RUNTIME)
-	$(BIN)/pip install -q -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	touch $@
 
 $(NODE_MODULES): clients/typescript/package-lock.json

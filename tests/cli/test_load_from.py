@@ -119,6 +119,7 @@ def test_it_says_when_time_ran_out_before_the_file_did(server, tmp_path):
         ([REFUSED], [], "Every round would be refused"),
         ([{"table": {"rule_set": "european"}}], [], "--call validate"),
         ([round_of()], ["--bets=10"], "--bets is for generated rounds"),
+        ([round_of()], ["--tag=a=b"], "--tag is for generated rounds"),
         ([round_of()], ["--call=validate", "--mode=batch"], "no batch or stream"),
     ],
 )

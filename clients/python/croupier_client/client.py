@@ -120,10 +120,11 @@ class Client(_BaseClient):
         *,
         round_id: str | None = None,
         seeds: Seeds | None = None,
+        tags: dict[str, str] | None = None,
         **options: Unpack[CallOptions],
     ) -> DrawSpinResponse:
         """Retried only with `seeds`: without them, each call is a new draw."""
-        return self._call(calls.DRAW_SPIN, DrawSpinRequest(table, round_id, seeds), options)
+        return self._call(calls.DRAW_SPIN, DrawSpinRequest(table, round_id, seeds, tags), options)
 
     def close(self) -> None:
         self._is_closed = True
@@ -197,9 +198,10 @@ class AsyncClient(_BaseClient):
         *,
         round_id: str | None = None,
         seeds: Seeds | None = None,
+        tags: dict[str, str] | None = None,
         **options: Unpack[CallOptions],
     ) -> DrawSpinResponse:
-        return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table, round_id, seeds), options)
+        return await self._call(calls.DRAW_SPIN, DrawSpinRequest(table, round_id, seeds, tags), options)
 
     async def close(self) -> None:
         self._is_closed = True

@@ -214,3 +214,25 @@ test("a BigInt amount is sent as its number", async () => {
   });
   assert.equal(totals.payout, 36e12);
 });
+
+test("tags change no answer, and a malformed one is refused", async () => {
+  const round = { table, spin: "17", bets: [{ position: "17", stake: 1 }] };
+  const draw = { table, seeds: { server_seed: "s".repeat(32), nonce: 1 } };
+  const tags = { currency: "EUR", table: "7" };
+
+  assert.deepEqual(await client.settleSpin({ ...round, tags }), await client.settleSpin(round));
+  assert.deepEqual(await client.drawSpin({ ...draw, tags }), await client.drawSpin(draw));
+  const malformed = { table: "" };
+  await assert.rejects(client.settleSpin({ ...round, tags: malformed }), refusal("tags.table", "MALFORMED"));
+  await assert.rejects(client.drawSpin({ ...draw, tags: malformed }), refusal("tags.table", "MALFORMED"));
+  const { results } = await client.settleBatch({
+    rounds: [
+      { ...round, tags: malformed },
+      { ...round, tags },
+    ],
+  });
+  assert.deepEqual(
+    results.map(({ error, settlement }) => error?.violations[0]?.reason ?? settlement?.totals.payout),
+    ["MALFORMED", 36],
+  );
+});

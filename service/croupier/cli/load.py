@@ -11,7 +11,10 @@ from croupier.cli import options
 from croupier.cli.options import FILE, Duration, Number, setting
 from croupier.cli.printing import as_text
 from croupier.cli.progress import progress_bar
+from croupier.game.errors import RefusedError
+from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
+from croupier.game.round.labels import check_labels
 
 if TYPE_CHECKING:
     from croupier.cli.traffic import Traffic
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
 
 _CONCURRENCY = 32
 _CONCURRENCY_AT_A_RATE = 128
-_GENERATING = ("bets", "rule_set", "payout_table", "table", "seed")
+_GENERATING = ("bets", "rule_set", "payout_table", "table", "seed", "tag")
 
 
 class Share(click.ParamType[float]):
@@ -61,6 +64,7 @@ class Share(click.ParamType[float]):
 @options.payout_table
 @options.table
 @click.option("--seed", default=1, help="The same seed sends the same rounds.")
+@click.option("--tag", metavar="KEY=VALUE", multiple=True, help="A tag for every round. May be repeated.")
 @click.option("--max-p99", type=Duration("ms"), help="Fail if the 99th percentile is slower, such as 20ms.")
 @click.option(
     "--max-errors", type=Share(), default="0", help="The share that may be shed or time out, such as 1%."
@@ -123,6 +127,8 @@ def _plan(given: dict[str, Any]) -> "Plan":
 
     if given["call"] == "validate" and given["mode"] != "unary":
         raise click.UsageError("ValidateBets has no batch or stream, so --call validate takes no --mode.")
+    if given["call"] == "validate" and given["tag"]:
+        raise click.UsageError("ValidateBets has no tags, so --call validate takes no --tag.")
     rule_set = None if given["table"] and not _is_given("rule_set") else given["rule_set"]
     table = options.chosen_table(rule_set, given["payout_table"], given["table"])
     return Plan(
@@ -137,7 +143,24 @@ def _plan(given: dict[str, Any]) -> "Plan":
         seed=given["seed"],
         max_p99_seconds=given["max_p99"],
         max_errors=given["max_errors"],
+        tags=_tags(given["tag"]) or None,
     )
+
+
+def _tags(pairs: tuple[str, ...]) -> dict[str, str]:
+    tags: dict[str, str] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.UsageError(f"--tag is KEY=VALUE, such as currency=EUR, and not {pair!r}.")
+        if key in tags:
+            raise click.UsageError(f"--tag gives {key!r} twice.")
+        tags[key] = value
+    try:
+        check_labels(SettleSpinRequest(tags=tags))
+    except RefusedError as error:
+        raise click.UsageError(f"--tag: {as_text(error.violations[0])}") from None
+    return tags
 
 
 def _run(target: "Target", plan: "Plan", traffic: "Traffic | None") -> "Report":

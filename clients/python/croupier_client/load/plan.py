@@ -22,3 +22,5 @@ class Plan:
     max_p99_seconds: float | None
     max_errors: float
     """The share of requests that may be shed or time out."""
+    tags: dict[str, str] | None = None
+    """On each generated round."""

@@ -39,7 +39,9 @@ def generated_rounds(plan: Plan, table: DescribeTableResponse) -> Iterator[Round
         boosts = _boosts(table, pockets, dice)
         # One id never has two pockets, so a round log of several load tests still replays.
         round_id = f"load-{number}-on-{spin}"
-        request = SettleSpinRequest(plan.table, spin, bets, carried or None, round_id, None, boosts or None)
+        request = SettleSpinRequest(
+            plan.table, spin, bets, carried or None, round_id, boosts=boosts or None, tags=plan.tags
+        )
         answer = referee.settle(request)
         returned = returns.observed(answer.results, spin, boosts.get(spin))
         yield Round(request, answer, answer.totals.stake, returned, expected)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import psutil
 
@@ -27,11 +27,12 @@ class Image:
         settings: Mapping[str, str] | None = None,
         volumes: Mapping[str, Path] | None = None,
     ) -> list[str]:
-        """The container shares the host's network. A volume's place must exist in the image."""
+        """The container shares the host's network."""
         sandbox = ["bwrap", "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--clearenv"]
         sandbox += ["--ro-bind", str(self.root), "/", "--proc", "/proc", "--dev", "/dev"]
         sandbox += ["--perms", "1777", "--size", str(_DOCKERS_SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"]
         for place, directory in (volumes or {}).items():
+            (self.root / place[1:]).mkdir(exist_ok=True)
             sandbox += ["--bind", str(directory), place]
         environment = dict(variable.split("=", 1) for variable in self.config["Env"])
         for name, value in {**environment, **(settings or {})}.items():
@@ -61,9 +62,9 @@ def mounted(name: str) -> Iterator[Image]:
 
 
 @contextmanager
-def contained(command: list[str]) -> Iterator[psutil.Process]:
+def contained(command: list[str], stderr: IO[bytes] | None = None) -> Iterator[psutil.Process]:
     """Gives the container's first process. The block ends as `docker stop` does, and needs exit code 0."""
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as sandbox:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=stderr) as sandbox:
         (first,) = eventually(psutil.Process(sandbox.pid).children)
         try:
             yield first

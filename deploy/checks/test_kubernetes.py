@@ -144,21 +144,57 @@ def test_the_server_runs_and_drains_with_the_pods_settings(
         assert time.monotonic() - stopped_at >= delay
 
 
-def test_the_round_log_component_gives_the_pods_a_claim_to_write_to(cluster: Cluster, tmp_path: Path) -> None:
-    file = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "manifests") / "kustomization.yaml"
+@pytest.fixture(scope="module")
+def with_components(cluster: Cluster, tmp_path_factory: pytest.TempPathFactory) -> dict[str, Any]:
+    """What the cluster would make with every component turned on, by kind and name."""
+    manifests = tmp_path_factory.mktemp("components") / "manifests"
+    file = shutil.copytree(DEPLOY / "kubernetes", manifests) / "kustomization.yaml"
     file.write_text(file.read_text().replace("# components:", "components:"))
     flags = "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--output=json"
     items = json.loads(cluster.kubectl("apply", *flags, "-k", file.parent))["items"]
-    by_kind = {item["kind"]: item for item in items}
-    spec, claim = by_kind["Deployment"]["spec"]["template"]["spec"], by_kind["PersistentVolumeClaim"]
-    (container,) = spec["containers"]
-    (volume,) = (each for each in spec["volumes"] if "persistentVolumeClaim" in each)
-    (mount,) = (each for each in container["volumeMounts"] if each["name"] == volume["name"])
-    settings = {variable["name"]: variable.get("value") for variable in container["env"]}
-    assert volume["persistentVolumeClaim"]["claimName"] == claim["metadata"]["name"]
-    assert claim["metadata"]["namespace"] == "croupier"
-    assert Path(settings["CROUPIER_ROUND_LOG"]).parent == Path(mount["mountPath"])
+    assert {item["metadata"].get("namespace", "croupier") for item in items} == {"croupier"}
+    return {f"{item['kind']}/{item['metadata']['name']}": item for item in items}
+
+
+def test_the_round_log_component_gives_the_pods_one_claim_to_write_to(with_components: Any) -> None:
+    spec = with_components["Deployment/croupier"]["spec"]["template"]["spec"]
+    settings = {variable["name"]: variable.get("value") for variable in spec["containers"][0]["env"]}
+    place = str(Path(settings["CROUPIER_ROUND_LOG"]).parent)
+    assert _claims_of(spec, with_components) == {"croupier-rounds": (place, "writable")}
     assert settings.keys() <= known_variables()
+
+
+def test_the_daily_job_can_write_only_its_reports_and_gets_no_calls(with_components: Any) -> None:
+    server = with_components["Deployment/croupier"]["spec"]["template"]["spec"]
+    job = with_components["CronJob/croupier-daily"]["spec"]["jobTemplate"]["spec"]["template"]
+    (container,) = job["spec"]["containers"]
+    _, rounds, checkpoints, reports = container["command"]
+    assert _claims_of(job["spec"], with_components) == {
+        "croupier-rounds": (str(Path(rounds).parent), "read-only"),
+        "croupier-checkpoints": (checkpoints, "read-only"),
+        "croupier-reports": (reports, "writable"),
+    }
+    assert {"name": "CROUPIER_ROUND_LOG", "value": rounds} in server["containers"][0]["env"]
+    assert container["image"] == server["containers"][0]["image"]
+    assert (
+        not with_components["Service/croupier"]["spec"]["selector"].items()
+        <= job["metadata"]["labels"].items()
+    )
+
+
+def _claims_of(spec: Any, made: Any) -> dict[str, tuple[str, str]]:
+    """Where the pod mounts each of its claims, and how."""
+    mounts = {mount["name"]: mount for mount in spec["containers"][0]["volumeMounts"]}
+    claims = {}
+    for volume in spec["volumes"]:
+        if claim := volume.get("persistentVolumeClaim"):
+            assert f"PersistentVolumeClaim/{claim['claimName']}" in made
+            mount = mounts[volume["name"]]
+            claims[claim["claimName"]] = (
+                mount["mountPath"],
+                "read-only" if mount.get("readOnly") else "writable",
+            )
+    return claims
 
 
 def _write_credentials(directory: Path, api_port: int) -> Cluster:

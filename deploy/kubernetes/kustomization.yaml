@@ -10,8 +10,8 @@ resources:
   - autoscaler.yaml
   - disruption-budget.yaml
 
-# The round log needs a ReadWriteMany volume. Uncomment this to turn it on.
-# components: [round-log]
+# Uncomment this for the round log and its daily audit, or for the first alone. See their claims' comments.
+# components: [round-log, daily]
 
 # Name the image that you pushed.
 images:

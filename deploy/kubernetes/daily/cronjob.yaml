@@ -1,0 +1,82 @@
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: croupier-daily
+  labels:
+    app.kubernetes.io/name: croupier-daily
+spec:
+  schedule: "30 0 * * *"
+  # Change this together with TZ below.
+  timeZone: UTC
+  concurrencyPolicy: Forbid
+  failedJobsHistoryLimit: 7
+  jobTemplate:
+    spec:
+      # A second try would find the same problems.
+      backoffLimit: 0
+      # A job that hangs must not keep the next day's from starting.
+      activeDeadlineSeconds: 72000
+      template:
+        metadata:
+          labels:
+            # Not the servers' name, or the Service would send calls here.
+            app.kubernetes.io/name: croupier-daily
+        spec:
+          restartPolicy: Never
+          enableServiceLinks: false
+          automountServiceAccountToken: false
+          securityContext:
+            runAsNonRoot: true
+            # The servers' user, since only its owner can read the round log.
+            runAsUser: 10001
+            runAsGroup: 10001
+            fsGroup: 10001
+            fsGroupChangePolicy: OnRootMismatch
+            seccompProfile:
+              type: RuntimeDefault
+          containers:
+            - name: daily
+              image: croupier
+              command: [croupier-daily, /var/lib/croupier/rounds, /checkpoints, /reports]
+              env:
+                - name: TZ
+                  value: UTC
+                # The audit's working data grows with the log, and the image's TMPDIR is 64 MiB of memory.
+                - name: TMPDIR
+                  value: /tmp
+              resources:
+                requests:
+                  cpu: 500m
+                  memory: 384Mi
+                limits:
+                  memory: 1Gi
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities:
+                  drop: [ALL]
+              volumeMounts:
+                - name: rounds
+                  mountPath: /var/lib/croupier
+                  readOnly: true
+                - name: checkpoints
+                  mountPath: /checkpoints
+                  readOnly: true
+                - name: reports
+                  mountPath: /reports
+                - name: scratch
+                  mountPath: /tmp
+          volumes:
+            - name: rounds
+              persistentVolumeClaim:
+                claimName: croupier-rounds
+                readOnly: true
+            - name: checkpoints
+              persistentVolumeClaim:
+                claimName: croupier-checkpoints
+                readOnly: true
+            - name: reports
+              persistentVolumeClaim:
+                claimName: croupier-reports
+            - name: scratch
+              emptyDir: {}

@@ -1,0 +1,7 @@
+# Audits the round log and reports each day. Needs the component round-log.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+
+resources:
+  - claims.yaml
+  - cronjob.yaml

@@ -26,6 +26,7 @@ OnProgress = Callable[[float, str], None]
 # The game trusts rules that have loaded, so damaged ones can raise any of the last three.
 DAMAGE: Final = (*UNDECODABLE, MissingRulesError, RefusedError, ArithmeticError, LookupError, ValueError)
 
+_LONG_LINE_BYTES = 2**16
 _CUT_SHORT = "The last line was cut short, as by a crash."
 
 
@@ -96,6 +97,8 @@ class Reader:
         is_skipping = False
         for number, text, line in parsed_lines(numbered_lines(path, self._progress.advance)):
             place = Place(name, number)
+            if len(text) > _LONG_LINE_BYTES:  # A whole batch of such lines' rows would fill the memory.
+                self.scratch.flush()
             if isinstance(line, Header):
                 file = self.chain.start(place, text, line) if self._can_read(line, place) else None
                 rulebook, is_skipping = Rulebook(line.format), file is None

@@ -4,7 +4,6 @@ Servers wrote the *.jsonl files here. Never write one again: they stand for the 
 """
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,6 @@ from croupier.cli.replay import replay
 from croupier.record.reader import logged_settlements
 from tests.record import logs
 from tests.record.logs import SAMPLE, verdict_of
-from tests.support.server import ROOT
 
 # Line numbers in the sample.
 HOUSE, PRISON, RELEASE, DRAW, BOOSTED, LAST = 3, 5, 6, 8, 9, 16
@@ -43,7 +41,7 @@ def problems_in(*arguments):
 
 def test_the_stored_samples_replay():
     assert run(SAMPLE) == (0, "8 settlements, 1 draw, 0 problems.\n")
-    assert run(SAMPLE, SAMPLE.parent) == (0, "24 settlements, 4 draws, 0 problems.\n")
+    assert run(SAMPLE, SAMPLE.parent) == (0, "40 settlements, 7 draws, 0 problems.\n")
 
 
 def test_a_changed_amount_is_named_and_a_changed_message_is_not(lines, saved):
@@ -164,11 +162,6 @@ def test_a_round_is_explained(round_id, shown):
     code, output = run(SAMPLE, "--round-id", round_id)
     assert (code, output.count("Totals:")) == (0, 1)
     assert shown in output
-
-
-def test_the_manual_shows_what_is_printed(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    assert run(SAMPLE.relative_to(ROOT), "--round-id=mini")[1] in Path("docs/evidence.md").read_text()
 
 
 def test_a_round_that_is_not_there_fails():

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from hashlib import sha256
-from typing import Annotated, Final, Generic, Literal, TypeVar
+from typing import Annotated, Any, Final, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -16,7 +16,6 @@ PartT = TypeVar("PartT")
 Count = Annotated[int, Meta(ge=0, le=MAX_EXACT_NUMBER)]
 Time = Annotated[datetime, Meta(tz=True)]
 
-FORMAT: Final = 1
 UNCHAINED_FORMAT: Final = 1
 CHAINED_FORMAT: Final = 2
 
@@ -46,7 +45,7 @@ class Header(_Line, tag="header"):
     """Counts a writer's files from 1. Format 1 has none."""
 
 
-class Rules(_Line, Generic[PartT], tag="rules"):
+class RulesLine(_Line, Generic[PartT], tag="rules"):
     """A rule set and a payout table as the server loaded them. Each request holds its own overrides.
 
     So however many tables the callers make of them, a file needs one such line for each pair of names.
@@ -63,12 +62,17 @@ class Record(_Line, Generic[PartT]):
     answer: PartT
 
 
-class Settlement(Record[PartT], tag="settlement"):
+class SettlementLine(Record[PartT], tag="settlement"):
     pass
 
 
-class Draw(Record[PartT], tag="draw"):
+class DrawLine(Record[PartT], tag="draw"):
     pass
+
+
+Rules = RulesLine
+Settlement: Any = SettlementLine
+Draw: Any = DrawLine
 
 
 class End(_Line, tag="end"):

@@ -13,8 +13,8 @@ from croupier.game.messages.answers import SettleSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
 from croupier.record.findings import Finding, Findings, Place
 from croupier.record.findings import LogError as LogError
-from croupier.record.lines import CHAINED_FORMAT, UNCHAINED_FORMAT, Header, Record, Rules, Settlement
-from croupier.record.reading.chain import Chain, LogFile
+from croupier.record.lines import CHAINED_FORMAT, UNCHAINED_FORMAT, Header, Record, RulesLine, SettlementLine
+from croupier.record.reading.chain import Chain, StoredFile
 from croupier.record.reading.parsing import UNDECODABLE, CutShort, Garbled, Line, parsed_lines
 from croupier.record.reading.paths import FILE_ERRORS, cause_of, log_files, numbered_lines
 from croupier.record.reading.rulebook import MissingRulesError, Rulebook
@@ -30,12 +30,12 @@ _LONG_LINE_BYTES = 2**16
 _CUT_SHORT = "The last line was cut short, as by a crash."
 
 
-class Entry(Struct, gc=False):
+class StoredRecord(Struct, gc=False):
     """A settlement or a draw, with where it stands."""
 
     id: int
     place: Place
-    file: LogFile
+    file: StoredFile
     rulebook: Rulebook
     record: Record[Raw]
 
@@ -64,7 +64,7 @@ class Reader:
         self._files, self._progress = files, progress
         self.findings, self.scratch, self.chain = findings, scratch, Chain(scratch, findings)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[StoredRecord]:
         """Call this once."""
         for path in self._files:
             try:
@@ -90,9 +90,9 @@ class Reader:
         else:
             self.findings.add("unreadable", f"This record or its rules are damaged: {error!r}.", place)
 
-    def _entries_in(self, path: Path) -> Iterator[Entry]:
+    def _entries_in(self, path: Path) -> Iterator[StoredRecord]:
         name, number = str(path), 0
-        file: LogFile | None = None
+        file: StoredFile | None = None
         rulebook: Rulebook | None = None
         is_skipping = False
         for number, text, line in parsed_lines(numbered_lines(path, self._progress.advance)):
@@ -112,12 +112,12 @@ class Reader:
                 self.chain.cut_short(place)
             else:
                 line_id = self.chain.follow(place, text, line)
-                if isinstance(line, Rules):
+                if isinstance(line, RulesLine):
                     self._learn(rulebook, line, place)
                 elif line_id and isinstance(line, Garbled):
                     self.findings.add("unreadable", f"This line is not a record: {line.cause}.", place)
                 elif line_id and isinstance(line, Record):
-                    yield Entry(line_id, place, file, rulebook, line)
+                    yield StoredRecord(line_id, place, file, rulebook, line)
         if not number:
             self.findings.add("open_end", "This file is empty, as a crash can leave one.", Place(name))
 
@@ -131,7 +131,7 @@ class Reader:
         self.findings.add("unreadable", message, place)
         return False
 
-    def _learn(self, rulebook: Rulebook, line: Rules[Raw], place: Place) -> None:
+    def _learn(self, rulebook: Rulebook, line: RulesLine[Raw], place: Place) -> None:
         try:
             rulebook.learn(bytes(line.table))
         except DAMAGE as error:
@@ -166,7 +166,7 @@ def logged_settlements(
         for entry in reader.entries():
             if reader.findings.problems:
                 break
-            if isinstance(entry.record, Settlement):
+            if isinstance(entry.record, SettlementLine):
                 try:
                     request = json.decode(entry.record.request, type=SettleSpinRequest)
                     yield request, json.decode(entry.record.answer, type=SettleSpinResponse)

@@ -15,8 +15,8 @@ from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.spin import Spin
 from croupier.record.differences import first_difference
 from croupier.record.findings import Findings
-from croupier.record.lines import PublicDrawRequest, Record, Settlement
-from croupier.record.reader import DAMAGE, Entry, OnProgress, Reader, ignore, reading
+from croupier.record.lines import PublicDrawRequest, Record, SettlementLine
+from croupier.record.reader import DAMAGE, OnProgress, Reader, StoredRecord, ignore, reading
 from croupier.record.spins import Sightings
 
 
@@ -26,13 +26,9 @@ class Verdict(Struct):
 
 
 class _Replayed(Struct, gc=False):
-    entry: Entry
+    entry: StoredRecord
     table: CompiledTable
     spin: Spin
-
-    @property
-    def record(self) -> Record[Raw]:
-        return self.entry.record
 
 
 class ReplayedSettlement(_Replayed):
@@ -71,11 +67,6 @@ def replay(
     return Verdict(replayer.counts, reader.findings)
 
 
-class Replay:
-    def __init__(self, round_id: str, on_found: Callable[[Replayed], object]) -> None:
-        self.run = lambda paths: replay(paths, round_id, on_found)
-
-
 class Replayer:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._sightings = reader, Sightings(reader)
@@ -88,7 +79,7 @@ class Replayer:
                 if round_id is not None and _round_id_of(entry.record) != round_id:
                     continue
                 replayed = (
-                    self._settlement(entry) if isinstance(entry.record, Settlement) else self._draw(entry)
+                    self._settlement(entry) if isinstance(entry.record, SettlementLine) else self._draw(entry)
                 )
             except DAMAGE as error:
                 self._reader.add_damage(error, entry.place)
@@ -97,7 +88,7 @@ class Replayer:
                     yield replayed
         self._sightings.check()
 
-    def _settlement(self, entry: Entry) -> ReplayedSettlement:
+    def _settlement(self, entry: StoredRecord) -> ReplayedSettlement:
         self.counts["settlements"] += 1
         request = json.decode(entry.record.request, type=SettleSpinRequest)
         table = entry.rulebook.find(request.table)
@@ -112,7 +103,7 @@ class Replayer:
         self._sightings.add(entry.id, answer.round_id, "settlement", table, round_.spin, request.boosts)
         return ReplayedSettlement(entry, table, round_.spin, request, answer)
 
-    def _draw(self, entry: Entry) -> ReplayedDraw | None:
+    def _draw(self, entry: StoredRecord) -> ReplayedDraw | None:
         self.counts["draws"] += 1
         request = json.decode(entry.record.request, type=PublicDrawRequest)
         answer = json.decode(entry.record.answer, type=DrawSpinResponse)
@@ -136,7 +127,7 @@ class Replayer:
         self._sightings.add(entry.id, round_id, "draw", table, spin, answer.boosts)
         return ReplayedDraw(entry, table, spin, request, answer)
 
-    def _report(self, difference: str | None, entry: Entry, round_id: str) -> None:
+    def _report(self, difference: str | None, entry: StoredRecord, round_id: str) -> None:
         if difference:
             self._reader.findings.add("answer_differs", difference, entry.place, round_id)
 

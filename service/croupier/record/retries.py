@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 
 from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.table.spin import Spin
-from croupier.record.reader import Entry
+from croupier.record.reader import StoredRecord
 from croupier.record.scratch import Scratch
 
 _encode = json.Encoder(order="sorted").encode
@@ -27,7 +27,7 @@ class Retries:
         self._insert = scratch.table("requests", "line", "fingerprint", "time", "writer", "file", "sequence")
 
     def add(
-        self, entry: Entry, request: SettleSpinRequest, spin: Spin, payout_table: str, digest: str
+        self, entry: StoredRecord, request: SettleSpinRequest, spin: Spin, payout_table: str, digest: str
     ) -> None:
         """`payout_table` and `digest` are the answer's."""
         if not request.round_id:

@@ -56,6 +56,6 @@ def scratch_database(on_tick: Callable[[], None]) -> Iterator[Scratch]:
         if error.sqlite_errorname == "SQLITE_INTERRUPT":
             raise KeyboardInterrupt from None
         if error.sqlite_errorname.startswith(_STORAGE_ERRORS):
-            advice = "Set TMPDIR to a directory that can be written, with room for half of the log."
+            advice = "Set TMPDIR to a directory that can be written, with as much room as the log takes."
             raise LogError(f"A temporary file could not be written ({error}). {advice}") from None
         raise

@@ -12,7 +12,7 @@ from croupier.record.scratch import Scratch
 _AFTER_THE_END = "This line follows the end of its file, so it was added later."
 
 
-class LogFile(Struct, eq=False):
+class StoredFile(Struct, eq=False):
     """A header and the lines after it, as the longest copy so far has them."""
 
     id: int
@@ -29,7 +29,7 @@ class LogFile(Struct, eq=False):
 class _Copy(Struct):
     """The copy of a file that is being read."""
 
-    file: LogFile
+    file: StoredFile
     known: Iterator[tuple[int, str]]
     """The id and hash of each line that earlier copies have, and that this one has not reached."""
     hash: str
@@ -56,11 +56,11 @@ class Chain:
         )
         self._last_id = 0
         self._paths: list[str] = []
-        self._files: dict[str, LogFile] = {}
+        self._files: dict[str, StoredFile] = {}
         self._copy: _Copy
 
     @property
-    def files(self) -> list[LogFile]:
+    def files(self) -> list[StoredFile]:
         return list(self._files.values())
 
     def place_of(self, line_id: int) -> Place:
@@ -68,7 +68,7 @@ class Chain:
         path, number = self._scratch.execute(query, [line_id]).fetchone()
         return Place(self._paths[path], number)
 
-    def start(self, place: Place, text: bytes, header: Header) -> LogFile:
+    def start(self, place: Place, text: bytes, header: Header) -> StoredFile:
         """Start on a file, or on another copy of one."""
         line_hash = hash_of(text)
         if file := self._files.get(line_hash):
@@ -76,7 +76,7 @@ class Chain:
             known = self._scratch.execute(query, [file.id, file.last_id])
             self._copy = _Copy(file, known, line_hash, header.sequence)
         else:
-            file = self._files[line_hash] = LogFile(self._last_id + 1, header, place)
+            file = self._files[line_hash] = StoredFile(self._last_id + 1, header, place)
             self._copy = _Copy(file, iter(()), line_hash, header.sequence)
             self._keep(place, header, starts_a_stretch=True)
         return file

@@ -6,9 +6,9 @@ from typing import Final
 
 from msgspec import DecodeError, Raw, Struct, json
 
-from croupier.record.lines import Draw, End, Header, Rules, Settlement
+from croupier.record.lines import DrawLine, End, Header, RulesLine, SettlementLine
 
-Line = Header | Rules[Raw] | Settlement[Raw] | Draw[Raw] | End
+Line = Header | RulesLine[Raw] | SettlementLine[Raw] | DrawLine[Raw] | End
 
 UNDECODABLE: Final = (DecodeError, UnicodeError, RecursionError)
 

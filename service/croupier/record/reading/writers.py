@@ -5,21 +5,21 @@ from itertools import groupby, pairwise
 
 from croupier.record.findings import Findings
 from croupier.record.lines import UNCHAINED_FORMAT
-from croupier.record.reading.chain import LogFile
+from croupier.record.reading.chain import StoredFile
 
 
-def files_by_writer(files: Iterable[LogFile]) -> list[list[LogFile]]:
+def files_by_writer(files: Iterable[StoredFile]) -> list[list[StoredFile]]:
     """Each writer's files in order. Format 1 names no writer, so its files are left out."""
     chained = (file for file in files if file.header.format != UNCHAINED_FORMAT)
     in_order = sorted(chained, key=lambda file: (file.header.writer, file.header.file))
     return [list(group) for _, group in groupby(in_order, lambda file: file.header.writer)]
 
 
-def follows(file: LogFile, before: LogFile) -> bool:
+def follows(file: StoredFile, before: StoredFile) -> bool:
     return _number(file) == _number(before) + 1 and file.header.previous == before.last_hash
 
 
-def check_succession(files: Iterable[LogFile], findings: Findings) -> None:
+def check_succession(files: Iterable[StoredFile], findings: Findings) -> None:
     for series in files_by_writer(files):
         for before, file in pairwise(series):
             writer, first, last = file.header.writer, _number(before) + 1, _number(file) - 1
@@ -43,7 +43,7 @@ def check_succession(files: Iterable[LogFile], findings: Findings) -> None:
                 findings.add("missing_records", message, file.place)
 
 
-def note_open_edges(files: Iterable[LogFile], findings: Findings) -> None:
+def note_open_edges(files: Iterable[StoredFile], findings: Findings) -> None:
     for series in files_by_writer(files):
         first, last, writer = series[0], series[-1], series[0].header.writer
         if _number(first) != 1:
@@ -55,12 +55,12 @@ def note_open_edges(files: Iterable[LogFile], findings: Findings) -> None:
             findings.add("open_end", message, last.place)
 
 
-def note_unchained(files: Iterable[LogFile], findings: Findings) -> None:
+def note_unchained(files: Iterable[StoredFile], findings: Findings) -> None:
     for file in files:
         if file.header.format == UNCHAINED_FORMAT:
             message = "This file is of format 1, which has no chain: a change to it or its loss may not show."
             findings.add("unchained", message, file.place)
 
 
-def _number(file: LogFile) -> int:
+def _number(file: StoredFile) -> int:
     return file.header.file or 0

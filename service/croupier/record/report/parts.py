@@ -12,7 +12,7 @@ from croupier.game.round.gains import gains_by_spin, players_gains_by_spin
 from croupier.game.round.settlement import Round, read_round
 from croupier.game.table.spin import Spins
 from croupier.record.lines import Count
-from croupier.record.reader import Entry
+from croupier.record.reader import StoredRecord
 from croupier.record.report.query import CURRENCY, TAG_PREFIX, Query
 from croupier.record.retries import Retries
 from croupier.record.scratch import Scratch
@@ -87,7 +87,7 @@ class Parts:
         self._weights: list[Sequence[int]] = [[1]]
         self.has_currency = False
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: StoredRecord) -> None:
         """Takes a settlement. Raises one of DAMAGE."""
         request, answer = _decode_request(entry.record.request), _decode_answer(entry.record.answer)
         table = entry.rulebook.find(request.table)
@@ -130,7 +130,9 @@ class Parts:
             self._weights.append(spins.weights)
         return self._wheels[spins.identity]
 
-    def _values_of_keys(self, entry: Entry, request: SettleSpinRequest, answer: _Answer) -> dict[str, str]:
+    def _values_of_keys(
+        self, entry: StoredRecord, request: SettleSpinRequest, answer: _Answer
+    ) -> dict[str, str]:
         return {
             "day": entry.record.time.astimezone(self._query.zone).date().isoformat(),
             "round": request.round_id or "",

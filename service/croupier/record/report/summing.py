@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from croupier.record.findings import Findings
-from croupier.record.lines import Settlement
+from croupier.record.lines import SettlementLine
 from croupier.record.reader import DAMAGE, OnProgress, ignore, reading
 from croupier.record.reading.writers import check_succession
 from croupier.record.report.parts import Parts
@@ -31,7 +31,7 @@ def summing(paths: Sequence[Path], query: Query, on_progress: OnProgress = ignor
         parts = Parts(reader.scratch, query)
         for entry in reader.entries():
             try:
-                if isinstance(entry.record, Settlement):
+                if isinstance(entry.record, SettlementLine):
                     parts.add(entry)
             except DAMAGE as error:
                 reader.add_damage(error, entry.place)

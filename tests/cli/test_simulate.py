@@ -159,7 +159,8 @@ def test_a_biased_wheel_and_a_sticky_one_are_found_out():
     sticky = [fair[index - 1] if index % 25 == 1 else spin for index, spin in enumerate(fair)]
 
     def passes(spins):
-        tests = uniformity(list(Counter(spins).values())), independence(Counter(pairwise(spins)), 37)
+        even = [Fraction(1, 37)] * 37
+        tests = uniformity(list(Counter(spins).values()), even), independence(Counter(pairwise(spins)), even)
         return [test.p_value > 0.001 for test in tests]
 
     assert [passes(spins) for spins in (fair, biased, sticky)] == [[True, True], [False, True], [True, False]]

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from fractions import Fraction
 from hashlib import sha256
 from itertools import islice, repeat
+from math import ceil
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +15,7 @@ from croupier.cli.printing import print_refusal, remark
 from croupier.cli.progress import progress_bar
 from croupier.cli.simulation.repeated_round import RepeatedRound
 from croupier.cli.simulation.run import Report, run
-from croupier.cli.simulation.statistics import ChiSquare, spins_needed
+from croupier.cli.simulation.statistics import ChiSquare, draws_needed
 from croupier.game.draw import draw
 from croupier.game.errors import RefusedError
 from croupier.game.messages.requests import Seeds, SettleSpinRequest
@@ -50,7 +52,7 @@ def simulate(file: BinaryIO, spins: int, seed: int | None, rules_dir: Path | Non
     if as_json:
         click.echo(json_codec.encode(report))
     else:
-        _print(report)
+        _print(report, list(round_.table.felt.wheel.chances().values()))
     return 0
 
 
@@ -65,8 +67,8 @@ def _spins(table: CompiledTable, seeds: Seeds | None, spins: int) -> Iterator[Sp
                 )
 
 
-def _print(report: Report) -> None:
-    pockets, interval = len(report.pockets), "too few spins for an interval"
+def _print(report: Report, chances: list[Fraction]) -> None:
+    draws_a_spin, interval = sum(report.pockets.values()) // report.spins, "too few spins for an interval"
     if report.confidence_interval:
         interval = "{:.0%} interval {:.3%} to {:.3%}".format(report.confidence, *report.confidence_interval)
     measure = " of the free chips' value" if report.return_is_on == "free_stake" else ""
@@ -80,16 +82,16 @@ def _print(report: Report) -> None:
         ("Observed return", f"{report.observed_return_to_player:.3%}{measure} ({interval})"),
         ("Exact return", f"{report.exact_return_to_player:.3%}{measure} ({report.exact_fraction})"),
         *(("  It leaves out", note) for note in report.exact_leaves_out),
-        ("Uniformity", _verdict(report.uniformity, pockets)),
-        ("Independence", _verdict(report.independence, pockets**2)),
+        ("Uniformity", _verdict(report.uniformity, draws_needed(chances, 1) / draws_a_spin)),
+        ("Independence", _verdict(report.independence, draws_needed(chances, 2) / draws_a_spin)),
     ]
     for name, value in rows:
         if value:
             click.echo(f"{name:17}{value}")
 
 
-def _verdict(test: ChiSquare | None, cells: int) -> str:
+def _verdict(test: ChiSquare | None, spins_needed: float) -> str:
     if test is None:
-        return f"not tested: that needs {spins_needed(cells):,} spins"
+        return f"not tested: that needs {ceil(spins_needed):,} spins"
     statistic = f"chi-square {test.chi_square:,.1f} on {test.degrees_of_freedom:,} degrees of freedom"
     return f"p = {test.p_value:.3g} ({statistic})"

@@ -43,7 +43,9 @@ def describe(table: CompiledTable) -> answers.DescribeTableResponse:
         payouts=listed(table.payouts.price_list()),
         max_boost=table.payouts.max_boost_text,
         limits=limits and replace(limits, by_kind=listed(limits.by_kind or {}) or None),
-        wheel=[answers.WheelPocket(pocket, wheel.colors[pocket]) for pocket in wheel.clockwise],
+        wheel=[
+            answers.WheelPocket(each, wheel.colors[each], wheel.tints.get(each)) for each in wheel.clockwise
+        ],
         cells=[replace(cell) for cell in table.felt.cells],
         spots=[_describe_spot(table.wagers[spot], edges) for spot in table.spots()],
         position_payouts={spot.position: odds_text(odds) for spot, odds in table.own_prices.items()},

@@ -35,7 +35,8 @@ def draw(table: CompiledTable, words: Words) -> tuple[Spin, dict[str, str]]:
 
 def draw_spin(table: CompiledTable, words: Words) -> Spin:
     """The first step of a draw, so boosts never change it."""
-    return table.spins.all[below(len(table.spins.all), words)]
+    segments = table.felt.wheel.by_weight
+    return table.spins.read(segments[below(len(segments), words)])
 
 
 def below(bound: int, words: Words) -> int:

@@ -1570,7 +1570,7 @@ class DescribeTableResponse(_message.Message):
     def limits(self) -> Global___Limits: ...
     @_builtins.property
     def wheel(self) -> _containers.RepeatedCompositeFieldContainer[Global___WheelPocket]:
-        """Clockwise from the first zero."""
+        """Clockwise from the first zero, with an entry for each segment. All segments are equally likely."""
 
     @_builtins.property
     def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]: ...
@@ -1772,25 +1772,31 @@ Global___Spare: _TypeAlias = Spare  # noqa: Y015
 
 @_typing.final
 class WheelPocket(_message.Message):
-    """A pocket of the wheel."""
+    """A segment of the wheel. On a money wheel, a pocket has several."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     POCKET_FIELD_NUMBER: _builtins.int
     COLOR_FIELD_NUMBER: _builtins.int
+    TINT_FIELD_NUMBER: _builtins.int
     pocket: _builtins.str
     color: Global___Color.ValueType
+    tint: _builtins.str
+    """The colour to draw it in, as "#rrggbb". It changes no bet."""
     def __init__(
         self,
         *,
         pocket: _builtins.str = ...,
         color: Global___Color.ValueType = ...,
+        tint: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_tint", b"_tint", "tint", b"tint"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "pocket", b"pocket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_tint", b"_tint", "color", b"color", "pocket", b"pocket", "tint", b"tint"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__tint: _TypeAlias = _typing.Literal["tint"]  # noqa: Y015
+    _WhichOneofArgType__tint: _TypeAlias = _typing.Literal["_tint", b"_tint"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tint) -> _WhichOneofReturnType__tint | None: ...
 
 Global___WheelPocket: _TypeAlias = WheelPocket  # noqa: Y015
 
@@ -1807,6 +1813,7 @@ class Cell(_message.Message):
     Y_FIELD_NUMBER: _builtins.int
     WIDTH_FIELD_NUMBER: _builtins.int
     HEIGHT_FIELD_NUMBER: _builtins.int
+    TINT_FIELD_NUMBER: _builtins.int
     position: _builtins.str
     label: _builtins.str
     color: Global___Color.ValueType
@@ -1814,6 +1821,8 @@ class Cell(_message.Message):
     y: _builtins.int
     width: _builtins.int
     height: _builtins.int
+    tint: _builtins.str
+    """The colour to draw it in, as "#rrggbb". It changes no bet."""
     def __init__(
         self,
         *,
@@ -1824,14 +1833,20 @@ class Cell(_message.Message):
         y: _builtins.int = ...,
         width: _builtins.int = ...,
         height: _builtins.int = ...,
+        tint: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_color", b"_color", "color", b"color"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_color", b"_color", "_tint", b"_tint", "color", b"color", "tint", b"tint"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_color", b"_color", "color", b"color", "height", b"height", "label", b"label", "position", b"position", "width", b"width", "x", b"x", "y", b"y"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_color", b"_color", "_tint", b"_tint", "color", b"color", "height", b"height", "label", b"label", "position", b"position", "tint", b"tint", "width", b"width", "x", b"x", "y", b"y"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__color: _TypeAlias = _typing.Literal["color"]  # noqa: Y015
     _WhichOneofArgType__color: _TypeAlias = _typing.Literal["_color", b"_color"]  # noqa: Y015
+    _WhichOneofReturnType__tint: _TypeAlias = _typing.Literal["tint"]  # noqa: Y015
+    _WhichOneofArgType__tint: _TypeAlias = _typing.Literal["_tint", b"_tint"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__color) -> _WhichOneofReturnType__color | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tint) -> _WhichOneofReturnType__tint | None: ...
 
 Global___Cell: _TypeAlias = Cell  # noqa: Y015
 

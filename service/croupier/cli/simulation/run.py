@@ -40,7 +40,8 @@ class Report(Struct):
 
 def run(round_: RepeatedRound, spins: Iterable[Spin]) -> Report:
     table, first = round_.table, round_.first_spin
-    counts, successions = dict.fromkeys(table.felt.wheel.clockwise, 0), Counter[tuple[str, str]]()
+    chances = table.felt.wheel.chances()
+    counts, successions = dict.fromkeys(chances, 0), Counter[tuple[str, str]]()
     starts = Counter[Prisoners]()
     prisoners: Prisoners = ()
     previous, stake, free_stake, payout = None, 0, 0, 0
@@ -81,6 +82,6 @@ def run(round_: RepeatedRound, spins: Iterable[Spin]) -> Report:
         exact_fraction=fraction_text(exact),
         exact_leaves_out=round_.left_out_of_the_mean(),
         pockets=counts,
-        uniformity=uniformity(list(counts.values())),
-        independence=independence(successions, len(counts)),
+        uniformity=uniformity(list(counts.values()), list(chances.values())),
+        independence=independence(successions, list(chances.values())),
     )

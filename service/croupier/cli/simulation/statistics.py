@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from fractions import Fraction
 from statistics import NormalDist
 
 from msgspec import Struct
@@ -26,21 +27,22 @@ def interval(observed: float, variance: float) -> tuple[float, float]:
     return max(0.0, observed - margin), observed + margin
 
 
-def spins_needed(cells: int) -> int:
-    """With fewer, the chi-square distribution is a poor guide."""
-    return _FEWEST_EXPECTED * cells
+def draws_needed(chances: Sequence[Fraction], in_a_row: int) -> int:
+    """The draws for a test of runs of this length. On fewer, the chi-square distribution misleads."""
+    return math.ceil(_FEWEST_EXPECTED / min(chances) ** in_a_row)
 
 
-def uniformity(counts: Sequence[int]) -> ChiSquare | None:
-    if sum(counts) < spins_needed(len(counts)):
+def uniformity(counts: Sequence[int], chances: Sequence[Fraction]) -> ChiSquare | None:
+    """Whether each pocket came up as often as its chance says."""
+    if (total := sum(counts)) < draws_needed(chances, 1):
         return None
-    expected = sum(counts) / len(counts)
-    return _tested(sum((count - expected) ** 2 for count in counts) / expected, len(counts) - 1)
+    pairs = zip(counts, (float(total * chance) for chance in chances), strict=True)
+    return _tested(sum((count - expected) ** 2 / expected for count, expected in pairs), len(counts) - 1)
 
 
-def independence(successions: Counter[tuple[str, str]], pockets: int) -> ChiSquare | None:
+def independence(successions: Counter[tuple[str, str]], chances: Sequence[Fraction]) -> ChiSquare | None:
     """Whether a pocket says anything of the next. `successions` counts each pocket with the next."""
-    if (total := successions.total()) + 1 < spins_needed(pockets**2):
+    if (total := successions.total()) + 1 < draws_needed(chances, 2):
         return None
     befores, afters = Counter[str](), Counter[str]()
     for (before, after), count in successions.items():
@@ -51,7 +53,7 @@ def independence(successions: Counter[tuple[str, str]], pockets: int) -> ChiSqua
         for after in afters:
             expected = befores[before] * afters[after] / total
             statistic += (successions[before, after] - expected) ** 2 / expected
-    return _tested(statistic, (pockets - 1) ** 2)
+    return _tested(statistic, (len(chances) - 1) ** 2)
 
 
 def _tested(statistic: float, freedom: int) -> ChiSquare:

@@ -36,7 +36,8 @@ def families(felt: Felt) -> Iterator[Announced]:
         if ending := [pocket for pocket in numbers if pocket.endswith(digit)]:
             yield _announce(f"finale-{digit}", map(straight_up, ending))
     inside = [spot for spot in felt.spots.values() if spot.kind in INSIDE_KINDS]
-    widest = min(_MAX_REACH, (len(wheel.pockets) - 1) // 2)  # Any wider would take a pocket twice.
+    # A wider reach would take a pocket twice, and a repeated pocket has no one set of neighbours.
+    widest = 0 if wheel.has_repeats else min(_MAX_REACH, (len(wheel.pockets) - 1) // 2)
     for pocket in wheel.pockets:
         covering = (spot for spot in inside if pocket in spot.pockets)
         yield _announce(f"complete-{pocket}", (spot for spot in covering for _ in spot.pockets))

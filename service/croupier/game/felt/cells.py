@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from croupier.game.errors import member, quoted
 from croupier.game.felt.geometry import CHIP_REACH, X, Y, span
 from croupier.game.felt.places import MOST_POCKETS_INSIDE
-from croupier.game.felt.plan import Box, Drawing, mistake
+from croupier.game.felt.plan import Box, Drawing, check_tint, mistake
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import Cell
 from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_SPOTS
@@ -71,4 +71,9 @@ def _cell(key: str, name: str, box: Box, drawing: Drawing, wheel: Wheel) -> Cell
         raise mistake(f"{key}.label", f"A label is one line of up to {MAX_NAME_LENGTH} characters.")
     if box.color not in (None, color):
         raise mistake(f"{key}.color", f"{position} is {color} on the wheel.")
-    return Cell(position, label, box.x, box.y, box.width, box.height, color)
+    tint = wheel.tints.get(position) if position in wheel.ranks else box.tint
+    if box.tint is not None:
+        check_tint(box.tint, f"{key}.tint")
+        if box.tint != tint:
+            raise mistake(f"{key}.tint", "A pocket's cell has its segments' tint. Put it in wheel.tints.")
+    return Cell(position, label, box.x, box.y, box.width, box.height, color, tint)

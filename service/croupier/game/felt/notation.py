@@ -124,6 +124,8 @@ class Notation:
     def _why_unknown(self, parts: list[str]) -> str:
         if parts == ["basket"]:
             return "exists only on a double-zero felt."
+        if parts[0].startswith("neighbo") and self.felt.wheel.has_repeats:
+            return "is no bet here: a wheel that repeats a pocket has no neighbours bets."
         if not all(part.isdigit() or part in self.names.labels for part in parts):
             return f"is not a position on this felt. {self._examples}"
         if stranger := next((part for part in parts if part not in self.names.labels), None):

@@ -9,7 +9,7 @@ from typing import Final, Literal, Self, TypeVar, get_args
 from msgspec import json
 from msgspec.structs import replace
 
-from croupier.game.errors import RefusedError, member, refusal
+from croupier.game.errors import RefusedError, member, quoted, refusal
 from croupier.game.messages.shapes import Strict, read_as
 from croupier.game.messages.vocabulary import Color
 
@@ -26,6 +26,7 @@ WHEEL_NAMES: Final[tuple[WheelName, ...]] = get_args(WheelName)
 
 _WHEELS = Path(__file__).parents[1] / "presets/wheels"
 _LONGEST_LIST = 1000
+_TINT = re.compile(r"#[0-9A-Fa-f]{6}")
 _RANGE = re.compile(r"(0|[1-9][0-9]{0,7})\.\.([1-9][0-9]{0,7})")
 
 
@@ -36,6 +37,8 @@ class WheelPlan(Strict, frozen=True):
     red: Items = ()
     green: Items = ()
     sectors: dict[str, Items] = {}
+    repeats: bool = False
+    tints: dict[str, str] = {}
 
 
 class Box(Strict, frozen=True):
@@ -45,6 +48,7 @@ class Box(Strict, frozen=True):
     height: int = 100
     label: str | None = None
     color: Color | None = None
+    tint: str | None = None
 
 
 class Grid(Strict, frozen=True):
@@ -118,15 +122,20 @@ def merged(base: dict[str, ValueT], stated: dict[str, ValueT], key: str) -> dict
     return {key: value for key, value in (base | stated).items() if value is not False}
 
 
-def items_of(stated: Items, key: str) -> list[str]:
+def items_of(stated: Items, key: str, noun: str = "items") -> list[str]:
     items: list[str] = []
     for word in map(str, stated) if isinstance(stated, tuple) else str(stated).replace(",", " ").split():
         ends = _RANGE.fullmatch(word)
         numbers = range(int(ends[1]), int(ends[2]) + 1) if ends else ()
         if len(items) + len(numbers or [word]) > _LONGEST_LIST:
-            raise mistake(key, f"A list has at most {_LONGEST_LIST:,} items.")
+            raise mistake(key, f"A list has at most {_LONGEST_LIST:,} {noun}.")
         items += map(str, numbers or [word])
     return items
+
+
+def check_tint(tint: str, key: str) -> None:
+    if not _TINT.fullmatch(tint):
+        raise mistake(key, f"{quoted(tint)} is not a colour. Write # and six hex digits, such as #1e6fd9.")
 
 
 def mistake(key: str, cause: str) -> RefusedError:

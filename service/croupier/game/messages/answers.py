@@ -138,10 +138,11 @@ class Spare(_Answer):
 
 
 class WheelPocket(_Answer):
-    """A pocket of the wheel."""
+    """A segment of the wheel. On a money wheel, a pocket has several."""
 
     pocket: str
     color: Color
+    tint: str | None = None
 
 
 class Cell(_Answer):
@@ -154,6 +155,7 @@ class Cell(_Answer):
     width: int
     height: int
     color: Color | None = None
+    tint: str | None = None
 
 
 class Spot(_Answer):

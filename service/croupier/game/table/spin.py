@@ -35,7 +35,7 @@ class SpinGroup:
         self.indexes = tuple(map(spins.wheel.ranks.__getitem__, pockets))
         """The place of each spin in `Spins.all`."""
         self.example = spins.all[self.indexes[0]]
-        self.chance = Fraction(len(self.indexes), spins.total_weight)
+        self.chance = Fraction(sum(spins.weights[index] for index in self.indexes), spins.total_weight)
 
 
 class Spins:
@@ -44,9 +44,9 @@ class Spins:
     def __init__(self, wheel: Wheel) -> None:
         self.wheel = wheel
         self.all = [Spin(pocket, (pocket,)) for pocket in wheel.pockets]
-        self.weights = [1] * len(self.all)
+        self.weights = [wheel.segments[pocket] for pocket in wheel.pockets]
         self.total_weight = sum(self.weights)
-        self.identity = " ".join(wheel.pockets)
+        self.identity = " ".join(f"{pocket}*{wheel.segments[pocket]}" for pocket in wheel.pockets)
         """Equal for wheels that give the same spins with the same chances."""
         self._by_text = {spin.text: spin for spin in (*self.all, Spin(NO_SPIN), Spin(VOID))}
 

@@ -33,10 +33,27 @@ def layout_svg(table: DescribeTableResponse) -> str:
     pockets = {each.pocket for each in table.wheel}
     for cell in table.cells:
         group = _add(cells, "g", data_position=cell.position)
+        if cell.tint:
+            group.set("fill", _ink_on(cell.tint))
         box = {"x": cell.x, "y": cell.y, "width": cell.width, "height": cell.height}
-        _add(group, "rect", **box, fill=_FILLS[cell.color], stroke=_INK, stroke_width=round(side * _STROKE))
+        _add(
+            group,
+            "rect",
+            **box,
+            fill=cell.tint or _FILLS[cell.color],
+            stroke=_INK,
+            stroke_width=round(side * _STROKE),
+        )
         _write_label(group, cell, is_pocket=cell.position in pockets)
     return tostring(svg, encoding="unicode")
+
+
+def _ink_on(tint: str) -> str:
+    """Black or white, whichever has the higher contrast by the formula of WCAG 2."""
+    channels = (each / 255 for each in bytes.fromhex(tint[1:]))
+    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    return "#000000" if (luminance + 0.05) / 0.05 > 1.05 / (luminance + 0.05) else "#ffffff"
 
 
 def _write_label(group: Element, cell: Cell, *, is_pocket: bool) -> None:

@@ -56,6 +56,7 @@ def describe(table: CompiledTable) -> answers.DescribeTableResponse:
             for bet in table.notation.names.named_bets
             if not table.why_not_offered(bet)
         ],
+        boosted_kinds=list(table.boosted_kinds) or None,
     )
 
 
@@ -78,7 +79,13 @@ def list_catalog(catalog: Catalog) -> answers.ListCatalogResponse:
             for rules in catalog.rule_sets.values()
         ],
         payout_tables=[
-            answers.PayoutTableEntry(table.name, table.description, table.price_list(), table.max_boost_text)
+            answers.PayoutTableEntry(
+                name=table.name,
+                description=table.description,
+                payouts=table.price_list(),
+                max_boost=table.max_boost_text,
+                boosted_kinds=list(table.boosted_kinds) or None,
+            )
             for table in catalog.payout_tables.values()
         ],
     )

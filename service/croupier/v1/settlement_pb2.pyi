@@ -1548,6 +1548,7 @@ class DescribeTableResponse(_message.Message):
     MAX_TOTAL_STAKE_FIELD_NUMBER: _builtins.int
     BOOST_PLAN_FIELD_NUMBER: _builtins.int
     NAMED_BETS_FIELD_NUMBER: _builtins.int
+    BOOSTED_KINDS_FIELD_NUMBER: _builtins.int
     rule_set: _builtins.str
     payout_table: _builtins.str
     rules_digest: _builtins.str
@@ -1588,6 +1589,12 @@ class DescribeTableResponse(_message.Message):
     def named_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedBet]:
         """Those on offer. The neighbours, finale and complete families are not listed."""
 
+    @_builtins.property
+    def boosted_kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The kinds on offer whose spots share a boost. A spot of n pockets that covers a pocket boosted to odds b
+        is paid (b + 1) / n - 1, or its own price if that is longer.
+        """
+
     def __init__(
         self,
         *,
@@ -1607,10 +1614,11 @@ class DescribeTableResponse(_message.Message):
         max_total_stake: _builtins.int = ...,
         boost_plan: Global___BoostPlan | None = ...,
         named_bets: _abc.Iterable[Global___NamedBet] | None = ...,
+        boosted_kinds: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "limits", b"limits", "max_boost", b"max_boost", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "cells", b"cells", "limits", b"limits", "max_boost", b"max_boost", "max_total_stake", b"max_total_stake", "named_bets", b"named_bets", "payout_table", b"payout_table", "payouts", b"payouts", "position_payouts", b"position_payouts", "rule_set", b"rule_set", "rules", b"rules", "rules_digest", b"rules_digest", "spares", b"spares", "spots", b"spots", "wheel", b"wheel", "zero_combinations", b"zero_combinations"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "boosted_kinds", b"boosted_kinds", "cells", b"cells", "limits", b"limits", "max_boost", b"max_boost", "max_total_stake", b"max_total_stake", "named_bets", b"named_bets", "payout_table", b"payout_table", "payouts", b"payouts", "position_payouts", b"position_payouts", "rule_set", b"rule_set", "rules", b"rules", "rules_digest", b"rules_digest", "spares", b"spares", "spots", b"spots", "wheel", b"wheel", "zero_combinations", b"zero_combinations"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_boost: _TypeAlias = _typing.Literal["max_boost"]  # noqa: Y015
     _WhichOneofArgType__max_boost: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost"]  # noqa: Y015
@@ -1998,12 +2006,17 @@ class PayoutTableEntry(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     PAYOUTS_FIELD_NUMBER: _builtins.int
     MAX_BOOST_FIELD_NUMBER: _builtins.int
+    BOOSTED_KINDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     description: _builtins.str
     max_boost: _builtins.str
     @_builtins.property
     def payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Kind to odds."""
+
+    @_builtins.property
+    def boosted_kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The kinds whose spots share a boost."""
 
     def __init__(
         self,
@@ -2012,10 +2025,11 @@ class PayoutTableEntry(_message.Message):
         description: _builtins.str = ...,
         payouts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         max_boost: _builtins.str | None = ...,
+        boosted_kinds: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "max_boost", b"max_boost"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "description", b"description", "max_boost", b"max_boost", "name", b"name", "payouts", b"payouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boosted_kinds", b"boosted_kinds", "description", b"description", "max_boost", b"max_boost", "name", b"name", "payouts", b"payouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_boost: _TypeAlias = _typing.Literal["max_boost"]  # noqa: Y015
     _WhichOneofArgType__max_boost: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost"]  # noqa: Y015

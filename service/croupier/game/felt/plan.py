@@ -122,9 +122,14 @@ def merged(base: dict[str, ValueT], stated: dict[str, ValueT], key: str) -> dict
     return {key: value for key, value in (base | stated).items() if value is not False}
 
 
+def split_items(stated: Items) -> list[str]:
+    return list(map(str, stated)) if isinstance(stated, tuple) else str(stated).replace(",", " ").split()
+
+
 def items_of(stated: Items, key: str, noun: str = "items") -> list[str]:
+    """The items, with each range spelt out."""
     items: list[str] = []
-    for word in map(str, stated) if isinstance(stated, tuple) else str(stated).replace(",", " ").split():
+    for word in split_items(stated):
         ends = _RANGE.fullmatch(word)
         numbers = range(int(ends[1]), int(ends[2]) + 1) if ends else ()
         if len(items) + len(numbers or [word]) > _LONGEST_LIST:

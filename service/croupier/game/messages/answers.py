@@ -227,6 +227,7 @@ class DescribeTableResponse(_Answer, kw_only=True):
     max_total_stake: int = _always(int)
     boost_plan: BoostPlan | None = None
     named_bets: list[NamedBet] = _always(list)
+    boosted_kinds: list[str] | None = None
 
 
 class RuleSetEntry(_Answer):
@@ -244,6 +245,7 @@ class PayoutTableEntry(_Answer):
     description: str
     payouts: dict[str, str]
     max_boost: str | None = None
+    boosted_kinds: list[str] | None = None
 
 
 class ListCatalogResponse(_Answer):

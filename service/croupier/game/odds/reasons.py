@@ -14,9 +14,7 @@ def reason_for(wager: Wager, spin: Spin, fate: Fate, stake: int, depth: int) -> 
     if fate.outcome == "won":
         winnings = f"{fate.winnings(stake)}{rounding_of(stake * fate.exact_return)}"
         comes_back = "no stake comes back" if fate.is_free else "the stake comes back"
-        return (
-            f"It covers {spin.text}: {stake} at {odds_paid(wager, fate)} wins {winnings}, and {comes_back}."
-        )
+        return f"It covers {spin.text}: {stake} at {odds_paid(wager, spin, fate)} wins {winnings}, and {comes_back}."
     if landing == "covered":
         effect = f"it rises to depth {fate.prison_depth}" if fate.held else "its stake is released"
         return f"It covers {spin.text}, so {effect}."
@@ -29,8 +27,12 @@ def reason_for(wager: Wager, spin: Spin, fate: Fate, stake: int, depth: int) -> 
     return f"{spin.text} spares it: it is held in prison." if fate.held else f"It does not cover {spin.text}."
 
 
-def odds_paid(wager: Wager, won: Fate) -> str:
-    return f"{'' if won.pays == odds_text(wager.odds) else 'the boost of '}{won.pays}"
+def odds_paid(wager: Wager, spin: Spin, won: Fate) -> str:
+    """The odds of a win, and where they come from if they are not the spot's usual ones."""
+    if spin.boost is None or won.pays == odds_text(wager.odds):
+        return f"{won.pays}"
+    boost = f"the boost of {odds_text(spin.boost)}"
+    return boost if len(wager.spot.pockets) == 1 else f"{won.pays} (its share of {boost})"
 
 
 def rounding_of(exact: Fraction) -> str:

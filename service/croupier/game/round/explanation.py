@@ -62,7 +62,7 @@ class Explanation:
             wager = self._table.wagers[self._table.felt.spots[chip.position]]
             if (fate := wager.fate(self._spin)).outcome == "won":
                 paid.append(
-                    f"{chip.stake} on {chip.position} at {odds_paid(wager, fate)} is paid {chip.payout}"
+                    f"{chip.stake} on {chip.position} at {odds_paid(wager, self._spin, fate)} is paid {chip.payout}"
                 )
         if not paid:
             return f"None of its chips wins on {self._spin.text}."

@@ -18,8 +18,10 @@ _UNPRINTABLE = 10**_MOST_DIGITS
 
 class Boosts:
     def __init__(self, wheel: Wheel, least: Mapping[str, Fraction], payouts: PayoutTable, path: str) -> None:
-        """`least` is the price of each pocket that is on offer straight up."""
+        """`least` is the price of each pocket that can be boosted: none, without a max_boost."""
         self._wheel, self._least, self.most = wheel, least, payouts.max_boost
+        self.kinds = ("straight", *payouts.boosted_kinds) if least else ()
+        """The kinds whose spots a boost can pay more."""
         self.highest = dict.fromkeys(least, self.most) if self.most else {}
         """Every pocket at max_boost."""
         self._chances: dict[Fraction | None, Fraction] = {None: Fraction(1)}

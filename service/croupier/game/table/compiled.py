@@ -60,6 +60,7 @@ class CompiledTable:
         self.unlike_wagers = [self.wagers[spot] for spot in {self.likeness(s): s for s in spots}.values()]
         """One wager of each likeness."""
         self.kinds = {wager.spot.kind for wager in self.unlike_wagers}
+        self.boosted_kinds = [kind for kind in payouts.boosted_kinds if kind in self.kinds]
         returns = [fate.exact_return for wager in self.unlike_wagers for _, fate in wager.prospects]
         self.max_total_stake = MAX_EXACT_NUMBER // ceil(max(2, 1 + (payouts.max_boost or 0), *returns))
         uneven = {self.likeness(wager.spot) for wager in self.unlike_wagers if wager.stake_step > 1}

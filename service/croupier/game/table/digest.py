@@ -28,6 +28,7 @@ def lines_of_table(table: "CompiledTable") -> list[str]:
         "zero_combinations": str(rules.zero_combinations).lower(),
         "announced": str("announced" in rules.offers).lower(),
         "max_boost": payouts.max_boost_text,
+        "boosted_kinds": ",".join(sorted(table.boosted_kinds)) or None,
     }
     facts |= {f"pays.{kind}": prices.get(kind) for kind in table.kinds}
     for spot, odds in table.own_prices.items():

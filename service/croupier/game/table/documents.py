@@ -46,6 +46,7 @@ def document_of(rules: RuleSet, payouts: PayoutTable) -> Document:
         "max_boost": payouts.max_boost_text,
         "payouts": payouts.price_list(),
         "position_payouts": {spot.position: odds_text(odds) for spot, odds in own_prices.items()},
+        "boosted_kinds": payouts.boosted_kinds or None,
         "boost_plan": plan
         and {
             "counts": {str(each.count): each.weight for each in plan.counts},

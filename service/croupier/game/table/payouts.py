@@ -25,6 +25,8 @@ class PayoutTable(Struct, frozen=True):
     position_prices: tuple[Mapping[str, Fraction], ...] = ()
     """Each map wins over those before it. Only a felt can tell which of their keys name one spot."""
     boost_plan: BoostPlan | None = None
+    boosted_kinds: tuple[Kind, ...] = ()
+    """The kinds that share the boost of a straight-up bet, in the order of KINDS."""
 
     def overridden(
         self,

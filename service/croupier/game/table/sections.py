@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from croupier.game.errors import member, refusal
+from croupier.game.errors import member, quoted, refusal
 from croupier.game.felt.plan import (
     Drawing,
     FeltPlan,
@@ -16,6 +16,7 @@ from croupier.game.felt.plan import (
     items_of,
     merged,
     mistake,
+    split_items,
 )
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import BoostPlan, WeightedCount, WeightedOdds
@@ -23,12 +24,15 @@ from croupier.game.messages.requests import Limits
 from croupier.game.messages.rules import Rules
 from croupier.game.messages.shapes import Strict
 from croupier.game.messages.sizes import MAX_POCKETS
+from croupier.game.messages.vocabulary import INSIDE_KINDS, SPOT_KINDS, Kind
 from croupier.game.table.limits import TableLimits, limits_over
 from croupier.game.table.odds_text import odds_text, parse_odds
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rules import RuleSet
 
 _MOST_WEIGHT = 10**9
+_SHARING_KINDS = [kind for kind in SPOT_KINDS if kind in INSIDE_KINDS and kind != "straight"]
+_BOOSTED_KINDS = "payout_table.boosted_kinds"
 _PLAN = "payout_table.boost_plan"
 
 
@@ -124,6 +128,7 @@ class PayoutTableSection(Strict, frozen=True):
     payouts: dict[str, str] = {}
     position_payouts: dict[str, str] = {}
     boost_plan: BoostPlanSection | Literal[False] | None = None
+    boosted_kinds: Items | None = None
 
     def over(self, base: PayoutTable | None) -> PayoutTable:
         base = base or PayoutTable(self.name)
@@ -137,4 +142,19 @@ class PayoutTableSection(Strict, frozen=True):
         if plan and parse_odds(plan.odds[-1].odds, _PLAN) > (table.max_boost or 0):
             message = f"The boost plan needs a max_boost of {plan.odds[-1].odds} or more."
             raise refusal("payout_table.max_boost", "INVALID_RULES", message)
-        return replace(table, name=self.name, description=self.description, boost_plan=plan)
+        kinds = base.boosted_kinds if self.boosted_kinds is None else _boosted_kinds_in(self.boosted_kinds)
+        if kinds and not table.max_boost:
+            raise refusal(_BOOSTED_KINDS, "INVALID_RULES", "Boosts can be shared only under a max_boost.")
+        return replace(
+            table, name=self.name, description=self.description, boost_plan=plan, boosted_kinds=kinds
+        )
+
+
+def _boosted_kinds_in(stated: Items) -> tuple[Kind, ...]:
+    names = split_items(stated)
+    if strangers := [name for name in names if name not in _SHARING_KINDS]:
+        message = (
+            f"{quoted(strangers[0])} cannot share a boost. These kinds can: {', '.join(_SHARING_KINDS)}."
+        )
+        raise refusal(_BOOSTED_KINDS, "INVALID_RULES", message)
+    return tuple(kind for kind in _SHARING_KINDS if kind in names)

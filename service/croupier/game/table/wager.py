@@ -25,7 +25,7 @@ class Wager:
     ) -> None:
         self.spot, self.odds, self.rule_set, self._coverage = spot, odds, rule_set, coverage
         self._won = won_at(odds)
-        self._boosts = boosts if boosts.most and spot.kind == "straight" else None
+        self._boosts = boosts if spot.kind in boosts.kinds else None
         self.prospects = self.best_prospects = self.prospects_under({})
         if self._boosts:
             self.best_prospects = self.prospects_under(boosts.highest)
@@ -79,7 +79,10 @@ class Wager:
             return held("imprisoned", depth - 1)
         if depth and self.rule_set.prison_win == "release":
             return RELEASED
-        return won_at(spin.boost) if spin.boost and self._boosts else self._won
+        if spin.boost and self._boosts:
+            # A spot of several pockets shares the boost as if its stake were spread over them.
+            return won_at(max(self.odds, (spin.boost + 1) / len(self.spot.pockets) - 1))
+        return self._won
 
     def _fate_if_spared(self, depth: int) -> Fate:
         rules = self.rule_set

@@ -79,7 +79,6 @@ class House:
             check_seeds(seeds)
         spin, boosts = draw(table, seeded_words(seeds) if seeds else system_words())
         color, commitment = table.spins.color_of(spin), commitment_to(seeds) if seeds else None
-        assert color
         return answers.DrawSpinResponse(spin.text, color, round_id, table.digest, boosts, commitment)
 
     def _settle(self, round_: Round) -> SettledRound:

@@ -56,6 +56,10 @@ def test_a_cycle_through_two_files(tmp_path):
     [
         ('position_payouts.00 = "9:1"', "position_payouts.00: '00' is not a spot on this felt"),
         ('position_payouts = { red = "1:1", rouge = "1:1" }', "'rouge' and 'red' are both red"),
+        (
+            'both_payouts.split = "34:1"',
+            "both_payouts: A price for both balls needs a rule set with balls = 2",
+        ),
         ('position_payouts.17 = "501:1"', "position_payouts.17: The straight-up odds are above max_boost"),
         ('boost_plan = { counts.38 = 1, odds."49:1" = 1 }', "up to 38 pockets, and there are 37"),
         ('boost_plan = { counts.1 = 1, odds."28:1" = 1 }', "boost_plan: The boost plan has 28:1"),

@@ -13,6 +13,7 @@ from croupier.game.messages.answers import DrawSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.messages.rules import RULE_NAMES
 from croupier.game.table.odds_text import odds_text
+from croupier.game.table.payouts import price_list
 from croupier.record.findings import counted
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _print_record(replayed: "Replayed") -> None:
 def _print_rules(table: "CompiledTable") -> None:
     say(f"Table: rule set {table.rule_set.name}, payout table {table.payouts.name}, {table.digest}")
     say(f"Rules: {_listed({name: getattr(table.rule_set, name) for name in RULE_NAMES})}")
-    of_kinds = {kind: odds for kind, odds in table.payouts.price_list().items() if kind in table.kinds}
+    of_kinds = {kind: odds for kind, odds in price_list(table.payouts.prices).items() if kind in table.kinds}
     of_spots = {spot.position: odds_text(odds) for spot, odds in table.own_prices.items()}
     say(f"Prices: {_listed(of_kinds | of_spots)}")
     if table.limits:

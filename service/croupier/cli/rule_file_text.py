@@ -10,7 +10,7 @@ from croupier.game.table.documents import Document, document_of
 # A map under any other key is short, and is written on one line.
 _SECTIONS = {
     *("rule_set", "wheel", "sectors", "felt", "outside", "cells", "named_bets", "aliases", "limits"),
-    *("tints", "by_kind", "payout_table", "payouts", "position_payouts", "boost_plan"),
+    *("tints", "by_kind", "payout_table", "payouts", "both_payouts", "position_payouts", "boost_plan"),
 }
 
 

@@ -33,6 +33,8 @@ class Row(Struct, omit_defaults=True):
     """Of the return on a stake of 1."""
     own_price: bool = False
     return_without_boosts: str | None = None
+    pays_both: str | None = None
+    needs_both: bool = False
 
 
 class AnnouncedRow(Struct):
@@ -58,6 +60,9 @@ class Sheet(Struct, omit_defaults=True):
     limits: Limits | None = None
     max_boost: str | None = None
     boost_plan: BoostPlan | None = None
+    boosted_kinds: list[str] | None = None
+    balls: int | None = None
+    segments: int | None = None
 
 
 def sheet_of(table: CompiledTable) -> Sheet:
@@ -76,13 +81,16 @@ def sheet_of(table: CompiledTable) -> Sheet:
         limits=described.limits,
         max_boost=described.max_boost,
         boost_plan=described.boost_plan,
+        boosted_kinds=described.boosted_kinds,
+        balls=described.balls,
+        segments=len(described.wheel) if table.felt.wheel.has_repeats else None,
     )
 
 
 def _rows_of(table: CompiledTable, spots: list[Spot]) -> list[Row]:
     alike: defaultdict[object, list[Spot]] = defaultdict(list)
     for each in spots:
-        figures = each.kind, len(each.pockets), each.odds_against, each.house_edge
+        figures = each.kind, len(each.pockets), each.odds_against, each.pays, each.house_edge
         alike[each.position if table.felt.spots[each.position] in table.own_prices else figures].append(each)
     edges = Edges(table)
     unboosted = Edges(CompiledTable(table.rule_set, replace(table.payouts, boost_plan=None), table.coverage))
@@ -102,6 +110,8 @@ def _rows_of(table: CompiledTable, spots: list[Spot]) -> list[Row]:
                 standard_deviation=deviation(wager),
                 own_price=spot in table.own_prices,
                 return_without_boosts=fraction_text(1 - unboosted.of(spot)) if is_boosted else None,
+                pays_both=first.pays_both,
+                needs_both=first.needs_both,
             )
         )
     return rows
@@ -127,21 +137,32 @@ def print_sheet(sheet: Sheet) -> None:
     click.echo()
     returns = [">House edge", ">", ">Return to player", ">"]
     print_table(
-        ["Kind", ">Spots", ">Chance", ">Against", ">Pays", *returns, ">Without boosts", ">Deviation"],
+        [
+            "Kind",
+            ">Spots",
+            ">Chance",
+            ">Against",
+            ">Pays",
+            ">Both balls",
+            *returns,
+            ">Without boosts",
+            ">Deviation",
+        ],
         [
             (
                 _title(row, sheet.kinds),
                 len(row.positions),
                 row.probability,
                 row.odds_against,
-                row.pays,
+                None if row.needs_both else row.pays,
+                row.pays_both,
                 *_returns(row),
                 row.return_without_boosts and _percent(row.return_without_boosts),
                 f"{row.standard_deviation:.4f}",
             )
             for row in sheet.kinds
         ],
-        unless_empty={"Without boosts"},
+        unless_empty={"Without boosts", "Both balls"},
     )
     if sheet.announced:
         click.echo()
@@ -169,11 +190,14 @@ def _facts(sheet: Sheet) -> dict[str, object]:
         "Rule set": sheet.rule_set,
         "Payout table": sheet.payout_table,
         "Pockets": sheet.pockets,
+        "Segments": sheet.segments,
+        "Balls": sheet.balls,
         "Spots": str(sheet.spots),
         "Named bets": ", ".join(sheet.named_bets),
         "Zero rule": rules.zero_rule + (prison if rules.zero_rule == "prison" else ""),
         "Limits": sheet.limits and _bounds(sheet.limits),
         "Max boost": sheet.max_boost,
+        "Shared by": ", ".join(sheet.boosted_kinds or ()),
         "Boosts a spin": plan and _chances({str(each.count): each.weight for each in plan.counts}),
         "Boost odds": plan and _chances({each.odds: each.weight for each in plan.odds}),
         "Rules digest": sheet.rules_digest,

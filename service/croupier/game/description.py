@@ -14,6 +14,7 @@ from croupier.game.odds.edge import Edges, chance_of_a_win
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.odds_text import fraction_text, odds_against, odds_text
+from croupier.game.table.payouts import price_list
 from croupier.game.table.wager import Wager
 
 ValueT = TypeVar("ValueT")
@@ -40,7 +41,7 @@ def describe(table: CompiledTable) -> answers.DescribeTableResponse:
             answers.Spare(zero, [s.position for s in spots if s in table.offered or s.kind == "even_money"])
             for zero, spots in table.coverage.spared.items()
         ],
-        payouts=listed(table.payouts.price_list()),
+        payouts=listed(price_list(table.payouts.prices)),
         max_boost=table.payouts.max_boost_text,
         limits=limits and replace(limits, by_kind=listed(limits.by_kind or {}) or None),
         wheel=[
@@ -56,7 +57,9 @@ def describe(table: CompiledTable) -> answers.DescribeTableResponse:
             for bet in table.notation.names.named_bets
             if not table.why_not_offered(bet)
         ],
-        boosted_kinds=list(table.boosted_kinds) or None,
+        boosted_kinds=list(table.boosted_kinds()) or None,
+        balls=None if rules.balls == 1 else rules.balls,
+        both_payouts=price_list(table.both_prices()) or None,
     )
 
 
@@ -65,10 +68,13 @@ def _describe_spot(wager: Wager, edges: Edges) -> answers.Spot:
         position=wager.spot.position,
         kind=wager.spot.kind,
         pockets=list(wager.spot.pockets),
-        pays=odds_text(wager.odds),
+        pays=wager.pays,
         odds_against=odds_against(chance_of_a_win(wager)),
         house_edge=fraction_text(edges.of(wager.spot)),
         points=[Point(x, y) for x, y in wager.spot.points],
+        pays_both=None if wager.rule_set.balls == 1 else wager.pays_both,
+        needs_both=wager.needs_both,
+        same_pocket=wager.spot.same_pocket,
     )
 
 
@@ -82,9 +88,10 @@ def list_catalog(catalog: Catalog) -> answers.ListCatalogResponse:
             answers.PayoutTableEntry(
                 name=table.name,
                 description=table.description,
-                payouts=table.price_list(),
+                payouts=price_list(table.prices),
                 max_boost=table.max_boost_text,
                 boosted_kinds=list(table.boosted_kinds) or None,
+                both_payouts=price_list(table.both_prices) or None,
             )
             for table in catalog.payout_tables.values()
         ],

@@ -36,7 +36,7 @@ def draw(table: CompiledTable, words: Words) -> tuple[Spin, dict[str, str]]:
 def draw_spin(table: CompiledTable, words: Words) -> Spin:
     """The first step of a draw, so boosts never change it."""
     segments = table.felt.wheel.by_weight
-    return table.spins.read(segments[below(len(segments), words)])
+    return Spin.of([segments[below(len(segments), words)] for _ in range(table.spins.balls)])
 
 
 def below(bound: int, words: Words) -> int:

@@ -34,10 +34,10 @@ class _Kept(NamedTuple):
 class Tables:
     """Each table is compiled when it is first asked for, and the least lately used make room for it."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, kept_bytes: int = KEPT_BYTES) -> None:
         self._catalog = catalog
         self._coverages = Memo[str, Coverage](lambda name: Coverage(catalog.rule_sets[name]))
-        self._kept = LRUCache[object, _Kept](KEPT_BYTES, lambda kept: kept.size)
+        self._kept = LRUCache[object, _Kept](kept_bytes, lambda kept: kept.size)
         self._lock = Lock()
 
     def find(self, choice: Table) -> CompiledTable:
@@ -63,7 +63,8 @@ class Tables:
 
     def _keep(self, key: object, kept: _Kept) -> _Kept:
         with self._lock:
-            self._kept[key] = kept
+            if kept.size <= self._kept.maxsize:
+                self._kept[key] = kept
         return kept
 
     def _compile(self, choice: Table, key_bytes: int) -> _Kept:

@@ -1201,7 +1201,7 @@ class SettleSpinRequest(_message.Message):
     OMIT_RESULTS_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     spin: _builtins.str
-    """A pocket, "no-spin" or "void"."""
+    """A pocket, "no-spin" or "void". At a table with two balls, two pockets joined by "+", such as "17+5"."""
     round_id: _builtins.str
     """Comes back untouched."""
     on_invalid: Global___OnInvalid.ValueType
@@ -1272,7 +1272,7 @@ class SettleSpinResponse(_message.Message):
     rules_digest: _builtins.str
     spin: _builtins.str
     color: Global___Color.ValueType
-    """Absent when no pocket came up."""
+    """Absent when no pocket came up, and with two balls."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
         """One for each of the request's bets, in order."""
@@ -1532,6 +1532,26 @@ class DescribeTableResponse(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class BothPayoutsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RULE_SET_FIELD_NUMBER: _builtins.int
     PAYOUT_TABLE_FIELD_NUMBER: _builtins.int
     RULES_DIGEST_FIELD_NUMBER: _builtins.int
@@ -1549,6 +1569,8 @@ class DescribeTableResponse(_message.Message):
     BOOST_PLAN_FIELD_NUMBER: _builtins.int
     NAMED_BETS_FIELD_NUMBER: _builtins.int
     BOOSTED_KINDS_FIELD_NUMBER: _builtins.int
+    BALLS_FIELD_NUMBER: _builtins.int
+    BOTH_PAYOUTS_FIELD_NUMBER: _builtins.int
     rule_set: _builtins.str
     payout_table: _builtins.str
     rules_digest: _builtins.str
@@ -1557,6 +1579,8 @@ class DescribeTableResponse(_message.Message):
     max_boost: _builtins.str
     max_total_stake: _builtins.int
     """The most that a round's stakes may total, so that every amount is exact in JavaScript."""
+    balls: _builtins.int
+    """2 where two balls are spun. Absent with one."""
     @_builtins.property
     def rules(self) -> Global___Rules:
         """Every field is set."""
@@ -1595,6 +1619,10 @@ class DescribeTableResponse(_message.Message):
         is paid (b + 1) / n - 1, or its own price if that is longer.
         """
 
+    @_builtins.property
+    def both_payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Kind to the odds that are paid when both balls are on a spot, for the kinds where those differ."""
+
     def __init__(
         self,
         *,
@@ -1615,13 +1643,20 @@ class DescribeTableResponse(_message.Message):
         boost_plan: Global___BoostPlan | None = ...,
         named_bets: _abc.Iterable[Global___NamedBet] | None = ...,
         boosted_kinds: _abc.Iterable[_builtins.str] | None = ...,
+        balls: _builtins.int | None = ...,
+        both_payouts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "limits", b"limits", "max_boost", b"max_boost", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_balls", b"_balls", "_max_boost", b"_max_boost", "balls", b"balls", "boost_plan", b"boost_plan", "limits", b"limits", "max_boost", b"max_boost", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boost_plan", b"boost_plan", "boosted_kinds", b"boosted_kinds", "cells", b"cells", "limits", b"limits", "max_boost", b"max_boost", "max_total_stake", b"max_total_stake", "named_bets", b"named_bets", "payout_table", b"payout_table", "payouts", b"payouts", "position_payouts", b"position_payouts", "rule_set", b"rule_set", "rules", b"rules", "rules_digest", b"rules_digest", "spares", b"spares", "spots", b"spots", "wheel", b"wheel", "zero_combinations", b"zero_combinations"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balls", b"_balls", "_max_boost", b"_max_boost", "balls", b"balls", "boost_plan", b"boost_plan", "boosted_kinds", b"boosted_kinds", "both_payouts", b"both_payouts", "cells", b"cells", "limits", b"limits", "max_boost", b"max_boost", "max_total_stake", b"max_total_stake", "named_bets", b"named_bets", "payout_table", b"payout_table", "payouts", b"payouts", "position_payouts", b"position_payouts", "rule_set", b"rule_set", "rules", b"rules", "rules_digest", b"rules_digest", "spares", b"spares", "spots", b"spots", "wheel", b"wheel", "zero_combinations", b"zero_combinations"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__balls: _TypeAlias = _typing.Literal["balls"]  # noqa: Y015
+    _WhichOneofArgType__balls: _TypeAlias = _typing.Literal["_balls", b"_balls"]  # noqa: Y015
     _WhichOneofReturnType__max_boost: _TypeAlias = _typing.Literal["max_boost"]  # noqa: Y015
     _WhichOneofArgType__max_boost: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__balls) -> _WhichOneofReturnType__balls | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_boost) -> _WhichOneofReturnType__max_boost | None: ...
 
 Global___DescribeTableResponse: _TypeAlias = DescribeTableResponse  # noqa: Y015
@@ -1871,6 +1906,9 @@ class Spot(_message.Message):
     ODDS_AGAINST_FIELD_NUMBER: _builtins.int
     HOUSE_EDGE_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    PAYS_BOTH_FIELD_NUMBER: _builtins.int
+    NEEDS_BOTH_FIELD_NUMBER: _builtins.int
+    SAME_POCKET_FIELD_NUMBER: _builtins.int
     position: _builtins.str
     kind: Global___Kind.ValueType
     pays: _builtins.str
@@ -1880,6 +1918,12 @@ class Spot(_message.Message):
     """An exact fraction ("1/19"), with a prisoner played to its end. It counts a boost plan,
     but not rounding, max_win or the caller's own boosts.
     """
+    pays_both: _builtins.str
+    """With two balls, the odds when both win."""
+    needs_both: _builtins.bool
+    """One ball is not enough to win, and pays is the same as pays_both."""
+    same_pocket: _builtins.bool
+    """The spot wins only when both balls are in one of its pockets together."""
     @_builtins.property
     def pockets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -1896,12 +1940,17 @@ class Spot(_message.Message):
         odds_against: _builtins.str = ...,
         house_edge: _builtins.str = ...,
         points: _abc.Iterable[Global___Point] | None = ...,
+        pays_both: _builtins.str | None = ...,
+        needs_both: _builtins.bool = ...,
+        same_pocket: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pays_both", b"_pays_both", "pays_both", b"pays_both"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["house_edge", b"house_edge", "kind", b"kind", "odds_against", b"odds_against", "pays", b"pays", "pockets", b"pockets", "points", b"points", "position", b"position"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pays_both", b"_pays_both", "house_edge", b"house_edge", "kind", b"kind", "needs_both", b"needs_both", "odds_against", b"odds_against", "pays", b"pays", "pays_both", b"pays_both", "pockets", b"pockets", "points", b"points", "position", b"position", "same_pocket", b"same_pocket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__pays_both: _TypeAlias = _typing.Literal["pays_both"]  # noqa: Y015
+    _WhichOneofArgType__pays_both: _TypeAlias = _typing.Literal["_pays_both", b"_pays_both"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pays_both) -> _WhichOneofReturnType__pays_both | None: ...
 
 Global___Spot: _TypeAlias = Spot  # noqa: Y015
 
@@ -2002,11 +2051,32 @@ class PayoutTableEntry(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class BothPayoutsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     PAYOUTS_FIELD_NUMBER: _builtins.int
     MAX_BOOST_FIELD_NUMBER: _builtins.int
     BOOSTED_KINDS_FIELD_NUMBER: _builtins.int
+    BOTH_PAYOUTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     description: _builtins.str
     max_boost: _builtins.str
@@ -2018,6 +2088,10 @@ class PayoutTableEntry(_message.Message):
     def boosted_kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The kinds whose spots share a boost."""
 
+    @_builtins.property
+    def both_payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Kind to the odds that are paid when two balls are both on a spot."""
+
     def __init__(
         self,
         *,
@@ -2026,10 +2100,11 @@ class PayoutTableEntry(_message.Message):
         payouts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         max_boost: _builtins.str | None = ...,
         boosted_kinds: _abc.Iterable[_builtins.str] | None = ...,
+        both_payouts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "max_boost", b"max_boost"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boosted_kinds", b"boosted_kinds", "description", b"description", "max_boost", b"max_boost", "name", b"name", "payouts", b"payouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost", "boosted_kinds", b"boosted_kinds", "both_payouts", b"both_payouts", "description", b"description", "max_boost", b"max_boost", "name", b"name", "payouts", b"payouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_boost: _TypeAlias = _typing.Literal["max_boost"]  # noqa: Y015
     _WhichOneofArgType__max_boost: _TypeAlias = _typing.Literal["_max_boost", b"_max_boost"]  # noqa: Y015
@@ -2129,7 +2204,7 @@ Global___Seeds: _TypeAlias = Seeds  # noqa: Y015
 
 @_typing.final
 class DrawSpinResponse(_message.Message):
-    """A drawn pocket."""
+    """A drawn spin."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2160,7 +2235,9 @@ class DrawSpinResponse(_message.Message):
     BOOSTS_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     spin: _builtins.str
+    """A pocket or, with two balls, two of them joined by "+"."""
     color: Global___Color.ValueType
+    """Absent only with two balls."""
     round_id: _builtins.str
     rules_digest: _builtins.str
     commitment: _builtins.str
@@ -2175,18 +2252,23 @@ class DrawSpinResponse(_message.Message):
         self,
         *,
         spin: _builtins.str = ...,
-        color: Global___Color.ValueType = ...,
+        color: Global___Color.ValueType | None = ...,
         round_id: _builtins.str = ...,
         rules_digest: _builtins.str = ...,
         boosts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         commitment: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_commitment", b"_commitment", "commitment", b"commitment"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_color", b"_color", "_commitment", b"_commitment", "color", b"color", "commitment", b"commitment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_commitment", b"_commitment", "boosts", b"boosts", "color", b"color", "commitment", b"commitment", "round_id", b"round_id", "rules_digest", b"rules_digest", "spin", b"spin"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_color", b"_color", "_commitment", b"_commitment", "boosts", b"boosts", "color", b"color", "commitment", b"commitment", "round_id", b"round_id", "rules_digest", b"rules_digest", "spin", b"spin"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__color: _TypeAlias = _typing.Literal["color"]  # noqa: Y015
+    _WhichOneofArgType__color: _TypeAlias = _typing.Literal["_color", b"_color"]  # noqa: Y015
     _WhichOneofReturnType__commitment: _TypeAlias = _typing.Literal["commitment"]  # noqa: Y015
     _WhichOneofArgType__commitment: _TypeAlias = _typing.Literal["_commitment", b"_commitment"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__color) -> _WhichOneofReturnType__color | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__commitment) -> _WhichOneofReturnType__commitment | None: ...
 
 Global___DrawSpinResponse: _TypeAlias = DrawSpinResponse  # noqa: Y015

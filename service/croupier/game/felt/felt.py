@@ -30,10 +30,14 @@ class Felt:
         pocket_cells = [cell for cell in self.cells if cell.position in self.wheel.ranks]
         self._rows = [rows_along(axis, pocket_cells) for axis in (X, Y)]
         self.by_pockets: dict[frozenset[str], FeltSpot] = {}
+        self._same_pocket_spots: dict[frozenset[str], FeltSpot] = {}
+        """These are kept apart, since a list of pockets never names one."""
         self.outside = {name: self._stated(name, each) for name, each in plan.felt.outside.items() if each}
         """The outside spots that the plan names, in its order."""
         self._by_touch = self._drop_a_chip_everywhere()
-        listed = sorted(self.by_pockets.values(), key=self._listing_order)
+        listed = sorted(
+            [*self.by_pockets.values(), *self._same_pocket_spots.values()], key=self._listing_order
+        )
         self.spots = {spot.position: spot for spot in listed}
         self.covering: dict[str, set[FeltSpot]] = {pocket: set() for pocket in self.wheel.pockets}
         for spot in listed:
@@ -126,22 +130,28 @@ class Felt:
         return None
 
     def _stated(self, name: str, outside: Outside) -> FeltSpot:
-        key = f"{member('felt.outside', name)}.pockets"
-        if pockets := self.wheel.read(outside.pockets, key):
-            return self._spot(name, outside.kind, pockets)
-        raise mistake(key, "A spot covers at least one pocket.")
+        key = member("felt.outside", name)
+        if outside.same_pocket and outside.kind != "special":
+            raise mistake(
+                f"{key}.same_pocket", f"Only a special spot can have this, and this is a {outside.kind}."
+            )
+        if pockets := self.wheel.read(outside.pockets, f"{key}.pockets"):
+            return self._spot(name, outside.kind, pockets, same_pocket=outside.same_pocket)
+        raise mistake(f"{key}.pockets", "A spot covers at least one pocket.")
 
-    def _spot(self, position: str, kind: Kind, names: Iterable[str]) -> FeltSpot:
+    def _spot(
+        self, position: str, kind: Kind, names: Iterable[str], *, same_pocket: bool = False
+    ) -> FeltSpot:
         pockets = self.wheel.in_order(names)
         combines_a_zero = len(pockets) > 1 and not set(pockets).isdisjoint(self.wheel.zeros)
-        spot = self.by_pockets.setdefault(
-            frozenset(pockets), FeltSpot(position, kind, pockets, combines_a_zero)
+        spot = (self._same_pocket_spots if same_pocket else self.by_pockets).setdefault(
+            frozenset(pockets), FeltSpot(position, kind, pockets, combines_a_zero, same_pocket)
         )
         if (spot.position, spot.kind) != (position, kind):
             cause = f"The {spot.kind} {spot.position} and the {kind} {position} cover the same pockets."
             key = position if position in self.plan.felt.outside else spot.position
             raise mistake(member("felt.outside", key), cause)
-        if len(self.by_pockets) > MAX_SPOTS:
+        if len(self.by_pockets) + len(self._same_pocket_spots) > MAX_SPOTS:
             raise mistake("felt", f"A table has at most {MAX_SPOTS:,} spots.")
         return spot
 

@@ -18,6 +18,8 @@ class FeltSpot:
     kind: Kind
     pockets: tuple[str, ...]
     combines_a_zero: bool
+    same_pocket: bool = False
+    """Only two balls that share one of its pockets are on this spot."""
     points: tuple[Coordinates, ...] = ()
     chip_count: ClassVar[int] = 1
 

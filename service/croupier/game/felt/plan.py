@@ -73,6 +73,7 @@ class Rails(Strict, frozen=True):
 class Outside(Strict, frozen=True):
     pockets: Items
     kind: Literal["dozen", "column", "double_dozen", "double_column", "even_money", "special"] = "special"
+    same_pocket: bool = False
 
 
 class Drawing(Strict, frozen=True):

@@ -60,7 +60,8 @@ def printed_ranges(felt: Felt) -> dict[str, FeltSpot]:
     return {
         f"{first}-{last}": spot
         for name, (first, last) in _RANGES.items()
-        if (spot := felt.spots.get(name)) and spot.pockets == tuple(map(str, range(first, last + 1)))
+        if (spot := felt.spots.get(name))
+        and spot is felt.by_pockets.get(frozenset(map(str, range(first, last + 1))))
     }
 
 

@@ -171,6 +171,9 @@ class Spot(_Answer):
     odds_against: str
     house_edge: str
     points: list[Point]
+    pays_both: str | None = None
+    needs_both: bool = False
+    same_pocket: bool = False
 
 
 class ChipCount(_Answer):
@@ -228,6 +231,8 @@ class DescribeTableResponse(_Answer, kw_only=True):
     boost_plan: BoostPlan | None = None
     named_bets: list[NamedBet] = _always(list)
     boosted_kinds: list[str] | None = None
+    balls: int | None = None
+    both_payouts: dict[str, str] | None = None
 
 
 class RuleSetEntry(_Answer):
@@ -246,6 +251,7 @@ class PayoutTableEntry(_Answer):
     payouts: dict[str, str]
     max_boost: str | None = None
     boosted_kinds: list[str] | None = None
+    both_payouts: dict[str, str] | None = None
 
 
 class ListCatalogResponse(_Answer):
@@ -256,10 +262,10 @@ class ListCatalogResponse(_Answer):
 
 
 class DrawSpinResponse(_Answer):
-    """A drawn pocket. Pass `boosts` on to SettleSpin with it."""
+    """A drawn spin. Pass `boosts` on to SettleSpin with it. Two balls have no `color`."""
 
     spin: str
-    color: Color
+    color: Color | None = None
     round_id: str = _always(str)
     rules_digest: str = _always(str)
     boosts: dict[str, str] = _always(dict)

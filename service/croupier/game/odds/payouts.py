@@ -58,5 +58,6 @@ class PayoutsBySpin:
         return payouts
 
     def exposure(self) -> list[int]:
-        """The most that each pocket can cost, in pocket order."""
-        return self._spins.highest_by_pocket(self.after_max_win())
+        """The most that each pocket can cost, in pocket order. For two balls, it leaves max_win out."""
+        payouts = self.after_max_win() if self._spins.balls == 1 else self.before_max_win()
+        return self._spins.highest_by_pocket(payouts)

@@ -61,9 +61,8 @@ class Explanation:
         for chip in chips:
             wager = self._table.wagers[self._table.felt.spots[chip.position]]
             if (fate := wager.fate(self._spin)).outcome == "won":
-                paid.append(
-                    f"{chip.stake} on {chip.position} at {odds_paid(wager, self._spin, fate)} is paid {chip.payout}"
-                )
+                odds = odds_paid(wager, self._spin, fate)
+                paid.append(f"{chip.stake} on {chip.position} at {odds} is paid {chip.payout}")
         if not paid:
             return f"None of its chips wins on {self._spin.text}."
         return f"{'; '.join(paid)}.{' Its other chips lose.' if len(paid) < len(chips) else ''}"

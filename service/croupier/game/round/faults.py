@@ -42,7 +42,11 @@ class Faults(dict[Place, Fault | None]):
         overlapping = {spot for pocket in pockets for spot in felt.covering[pocket]} & self._table.offered
         nearest = nsmallest(
             _SUGGESTIONS,
-            (spot for spot in felt.spots.values() if spot in overlapping and len(spot.pockets) > 1),
+            (
+                spot
+                for spot in felt.spots.values()
+                if spot in overlapping and len(spot.pockets) > 1 and not spot.same_pocket
+            ),
             key=lambda spot: (len(pockets.symmetric_difference(spot.pockets)), spot.combines_a_zero),
         )
         return f" The nearest legal spots are {', '.join(spot.position for spot in nearest)}." * bool(nearest)

@@ -9,20 +9,20 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from croupier.game.errors import refusal
 from croupier.game.felt.places import Announced, FeltSpot
 from croupier.game.messages.requests import Limits
 from croupier.game.messages.sizes import MAX_EXACT_NUMBER
-from croupier.game.messages.vocabulary import INSIDE_KINDS
+from croupier.game.messages.vocabulary import Kind
 from croupier.game.table.boosts import Boosts
 from croupier.game.table.coverage import Coverage
 from croupier.game.table.digest import digest_of_table, lines_of_table
+from croupier.game.table.fit import check_fit, check_prices_for_both
 from croupier.game.table.limits import TableLimits, limits_over
 from croupier.game.table.memo import Memo
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rules import RuleSet
 from croupier.game.table.spin import Spin
-from croupier.game.table.wager import Wager
+from croupier.game.table.wager import Prices, Wager
 
 
 class CompiledTable:
@@ -37,37 +37,24 @@ class CompiledTable:
     ) -> None:
         """A refusal names its field under `paths`: the first for a rule, and the second for a price."""
         self.rule_set, self.payouts = rule_set, payouts
-        self.coverage = coverage = coverage or Coverage(rule_set)
-        self.notation, self.felt, self.spins = coverage.notation, coverage.notation.felt, coverage.spins
-        self.own_prices = own_prices = payouts.own_prices(self.notation, paths[1])
-        self._kinds_with_own_prices = {spot.kind for spot in own_prices}
-        self._check_own_prices(paths[1])
-        self._check_spares(paths[0])
-
-        def odds_of(spot: FeltSpot) -> Fraction:
-            return own_prices.get(spot) or payouts.prices[spot.kind]
+        self.coverage = coverage or Coverage(rule_set)
+        self.notation, self.felt, self.spins = self.coverage.notation, self.coverage.felt, self.coverage.spins
+        self.own_prices = payouts.own_prices(self.notation, paths[1])
+        self._kinds_with_own_prices = {spot.kind for spot in self.own_prices}
+        check_fit(self, *paths)
 
         spots = [spot for spot in self.felt.spots.values() if not self._why_not_spot(spot)]
         self.offered = _shared(frozenset(spots))
-        straight_up = [spot for spot in spots if spot.kind == "straight"] if payouts.max_boost else []
-        least_boosts = {spot.position: odds_of(spot) for spot in straight_up}
-        self.boosts = boosts = Boosts(self.felt.wheel, least_boosts, payouts, paths[1])
-        self.wagers = Memo[FeltSpot, Wager](
-            lambda spot: Wager(spot, odds_of(spot), rule_set, coverage, boosts)
-        )
+        self.boosts = Boosts(self.felt.wheel, self._least_boosts(spots), payouts, paths[1])
+        self.wagers = _wagers_at(rule_set, payouts, self.own_prices, self.coverage, self.boosts)
         """Ask only for a spot that is on offer."""
-
         self.unlike_wagers = [self.wagers[spot] for spot in {self.likeness(s): s for s in spots}.values()]
-        """One wager of each likeness."""
-        self.kinds = {wager.spot.kind for wager in self.unlike_wagers}
-        self.boosted_kinds = [kind for kind in payouts.boosted_kinds if kind in self.kinds]
-        returns = [fate.exact_return for wager in self.unlike_wagers for _, fate in wager.prospects]
-        self.max_total_stake = MAX_EXACT_NUMBER // ceil(max(2, 1 + (payouts.max_boost or 0), *returns))
-        uneven = {self.likeness(wager.spot) for wager in self.unlike_wagers if wager.stake_step > 1}
-        self.take_any_stake = self.offered
-        if uneven:
-            self.take_any_stake = _shared(frozenset(s for s in spots if self.likeness(s) not in uneven))
+        """One wager of each likeness, which stands for the others."""
+        check_prices_for_both(self, paths[1])
 
+        self.kinds = {wager.spot.kind for wager in self.unlike_wagers}
+        self.max_total_stake = MAX_EXACT_NUMBER // self._highest_return()
+        self.take_any_stake = self._spots_that_take_any_stake()
         self._digest_lines = lines_of_table(self)
         self._resolve_limits()
 
@@ -81,6 +68,15 @@ class CompiledTable:
     def spots(self) -> list[FeltSpot]:
         """Those on offer, in the order in which they are listed."""
         return [spot for spot in self.felt.spots.values() if spot in self.offered]
+
+    def boosted_kinds(self) -> list[Kind]:
+        """Those with a spot on offer."""
+        return [kind for kind in self.payouts.boosted_kinds if kind in self.kinds]
+
+    def both_prices(self) -> dict[Kind, Fraction]:
+        """The prices for both balls that some spot on offer pays in place of a shorter one, or of none."""
+        prices = ((wager.spot.kind, *wager.prices) for wager in self.unlike_wagers)
+        return {kind: both for kind, usual, both in prices if both and both != usual}
 
     def likeness(self, spot: FeltSpot) -> object:
         """Equal for spots whose wagers differ only in their pockets."""
@@ -117,9 +113,27 @@ class CompiledTable:
             return f"the rules do not offer {spot.kind} bets"
         if spot.kind in self.payouts.prices or spot in self.own_prices:
             return None
+        if spot.kind in self.payouts.both_prices and not spot.same_pocket:
+            return None
         if spot.kind in self._kinds_with_own_prices:
             return f"the payout table prices {spot.kind} bets one by one, and has no price for this one"
         return f"the payout table has no price for {spot.kind} bets"
+
+    def _least_boosts(self, spots: list[FeltSpot]) -> dict[str, Fraction]:
+        straight_up = [spot for spot in spots if spot.kind == "straight"] if self.payouts.max_boost else []
+        return {
+            spot.position: self.own_prices.get(spot) or self.payouts.prices[spot.kind] for spot in straight_up
+        }
+
+    def _highest_return(self) -> int:
+        """The most that a stake of 1 can be paid, rounded up, and at least 2."""
+        prices = [odds for wager in self.unlike_wagers for odds in wager.prices if odds]
+        return 1 + max(map(ceil, [1, self.payouts.max_boost or 1, *prices]))
+
+    def _spots_that_take_any_stake(self) -> frozenset[FeltSpot]:
+        if uneven := {self.likeness(wager.spot) for wager in self.unlike_wagers if wager.stake_step > 1}:
+            return _shared(frozenset(spot for spot in self.offered if self.likeness(spot) not in uneven))
+        return self.offered
 
     def _resolve_limits(self) -> None:
         stated = self.rule_set.limits
@@ -127,23 +141,22 @@ class CompiledTable:
         self.max_win = stated.max_win if stated else None
         self.digest = digest_of_table(self._digest_lines, self.limits, self.kinds)
 
-    def _check_own_prices(self, path: str) -> None:
-        most = self.payouts.max_boost
-        for spot, odds in self.own_prices.items():
-            if most and spot.kind == "straight" and odds > most:
-                message = f"The straight-up odds are above max_boost, {self.payouts.max_boost_text}."
-                raise refusal(f"{path}.position_payouts.{spot.position}", "INVALID_RULES", message)
 
-    def _check_spares(self, path: str) -> None:
-        for spot, (zero, *_) in self.coverage.sparing.items():
-            if self.rule_set.zero_rule == "prison" and spot.kind != "even_money":
-                message = f"Only even-money bets can be imprisoned, and {zero} spares {spot.position}."
-                raise refusal(f"{path}.zero_rule", "INVALID_RULES", message)
-            if spot.kind in INSIDE_KINDS and "announced" in self.rule_set.offers:
-                message = (
-                    f"Announced bets cannot be offered, as {zero} spares the inside spot {spot.position}."
-                )
-                raise refusal(f"{path}.offers.announced", "INVALID_RULES", message)
+def _wagers_at(
+    rule_set: RuleSet,
+    payouts: PayoutTable,
+    own_prices: dict[FeltSpot, Fraction],
+    coverage: Coverage,
+    boosts: Boosts,
+) -> Memo[FeltSpot, Wager]:
+    """The map holds no reference to its table, so a table that is dropped is freed at once."""
+
+    def wager_on(spot: FeltSpot) -> Wager:
+        usual = own_prices.get(spot) or payouts.prices.get(spot.kind)
+        both = None if spot.same_pocket else payouts.both_prices.get(spot.kind)
+        return Wager(spot, Prices(usual, both), rule_set, coverage, boosts)
+
+    return Memo(wager_on)
 
 
 @lru_cache(256)

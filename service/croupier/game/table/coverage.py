@@ -1,5 +1,8 @@
 """How each spin stands to each spot of a rule set. No price or override changes that, so tables share it."""
 
+from functools import reduce
+from operator import or_
+
 from croupier.game.felt.notation import notation_for
 from croupier.game.felt.places import FeltSpot
 from croupier.game.table.fates import Landing
@@ -11,8 +14,8 @@ from croupier.game.table.spin import Spin, spins_of
 class Coverage:
     def __init__(self, rule_set: RuleSet) -> None:
         self.notation = notation_for(rule_set.plan)
-        felt = self.notation.felt
-        self.spins = spins_of(felt.wheel)
+        self.felt = felt = self.notation.felt
+        self.spins = spins_of(felt.wheel, rule_set.balls)
         self.spared = {zero: rule_set.spots_spared_by(zero, self.notation) for zero in felt.wheel.zeros}
         """The spots to which each zero applies the zero rule."""
         self.sparing: dict[FeltSpot, tuple[str, ...]] = {}
@@ -20,8 +23,7 @@ class Coverage:
         for zero, spots in self.spared.items():
             self.sparing |= {spot: (*self.sparing.get(spot, ()), zero) for spot in spots}
         self.groups = {
-            spot: tuple(self.spins.groups(spot.pockets, self.sparing.get(spot, ())))
-            for spot in felt.spots.values()
+            spot: tuple(self.spins.groups(spot, self.sparing.get(spot, ()))) for spot in felt.spots.values()
         }
         """For each spot, the spins that do not miss it."""
         first_alike: dict[object, FeltSpot] = {}
@@ -31,17 +33,21 @@ class Coverage:
 
     def landing(self, spot: FeltSpot, spin: Spin) -> Landing:
         """The spin must have a pocket."""
-        (pocket,) = spin.pockets
-        if pocket in spot.pockets:
+        first, last = spin.pockets[0], spin.pockets[-1]
+        if spot.same_pocket:
+            return "covered" if first == last and first in spot.pockets else "missed"
+        if first in spot.pockets:
+            return "covered twice" if len(spin.pockets) == 2 and last in spot.pockets else "covered"
+        if last in spot.pockets:
             return "covered"
-        return "spared" if pocket in self.sparing.get(spot, ()) else "missed"
+        return "spared" if first in self.sparing.get(spot, ()) else "missed"
 
     def reached_by(self, spin: Spin) -> frozenset[FeltSpot]:
-        """The spots that the spin does not miss. A bet on any other is lost."""
-        return self._reached_from[spin.pockets[0]]
+        """The spots that some ball does not miss. A bet on any other is lost."""
+        return reduce(or_, map(self._reached_from.__getitem__, spin.pockets))
 
     def _spots_reached_from(self, pocket: str) -> frozenset[FeltSpot]:
-        spin = Spin(pocket, (pocket,))
+        spin = Spin.of([pocket])
         return frozenset(spot for spot in self.groups if self.landing(spot, spin) != "missed")
 
     def _likeness(self, spot: FeltSpot) -> object:

@@ -7,6 +7,7 @@ from croupier.game.messages.rules import RULE_NAMES, ResolvedRules
 from croupier.game.table.felt_digest import digest_of, lines_of_coverage
 from croupier.game.table.limits import WHOLE_SLIP, TableLimits
 from croupier.game.table.odds_text import odds_text
+from croupier.game.table.payouts import price_list
 
 if TYPE_CHECKING:
     from croupier.game.table.compiled import CompiledTable
@@ -18,7 +19,7 @@ _DEFAULTS = ResolvedRules()
 
 def lines_of_table(table: "CompiledTable") -> list[str]:
     """All but the limits' lines. A kind's price counts only if it has a spot on offer."""
-    rules, payouts, prices = table.rule_set, table.payouts, table.payouts.price_list()
+    rules, payouts, prices = table.rule_set, table.payouts, price_list(table.payouts.prices)
     facts = {
         name: getattr(rules, name)
         for name in RULE_NAMES
@@ -28,9 +29,11 @@ def lines_of_table(table: "CompiledTable") -> list[str]:
         "zero_combinations": str(rules.zero_combinations).lower(),
         "announced": str("announced" in rules.offers).lower(),
         "max_boost": payouts.max_boost_text,
-        "boosted_kinds": ",".join(sorted(table.boosted_kinds)) or None,
+        "balls": None if rules.balls == 1 else rules.balls,
+        "boosted_kinds": ",".join(sorted(table.boosted_kinds())) or None,
     }
     facts |= {f"pays.{kind}": prices.get(kind) for kind in table.kinds}
+    facts |= {f"both.{kind}": odds_text(odds) for kind, odds in table.both_prices().items()}
     for spot, odds in table.own_prices.items():
         if spot in table.offered and odds != payouts.prices.get(spot.kind):
             facts[f"price.{spot.position}"] = odds_text(odds)

@@ -12,7 +12,7 @@ from croupier.game.messages.rules import RULE_NAMES
 from croupier.game.messages.shapes import read_as
 from croupier.game.messages.vocabulary import KINDS
 from croupier.game.table.odds_text import odds_text
-from croupier.game.table.payouts import PayoutTable
+from croupier.game.table.payouts import PayoutTable, price_list
 from croupier.game.table.rule_files import RuleFile
 from croupier.game.table.rules import COMMON_KINDS, RuleSet
 
@@ -26,6 +26,7 @@ def document_of(rules: RuleSet, payouts: PayoutTable) -> Document:
         "name": rules.name,
         "description": rules.description,
         "payout_table": rules.payout_table,
+        "balls": None if rules.balls == 1 else rules.balls,
         **_wheel_and_felt(rules.plan),
         **{name: getattr(rules, name) for name in RULE_NAMES},
         "zero_combinations": rules.zero_combinations,
@@ -44,7 +45,8 @@ def document_of(rules: RuleSet, payouts: PayoutTable) -> Document:
         "name": payouts.name,
         "description": payouts.description,
         "max_boost": payouts.max_boost_text,
-        "payouts": payouts.price_list(),
+        "payouts": price_list(payouts.prices),
+        "both_payouts": price_list(payouts.both_prices),
         "position_payouts": {spot.position: odds_text(odds) for spot, odds in own_prices.items()},
         "boosted_kinds": payouts.boosted_kinds or None,
         "boost_plan": plan

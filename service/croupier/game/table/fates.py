@@ -9,8 +9,8 @@ from croupier.game.messages.vocabulary import VOID, Outcome
 from croupier.game.table.odds_text import odds_text
 from croupier.game.table.spin import Spin
 
-Landing = Literal["covered", "spared", "missed"]
-"""How a spin stands to a spot: on one of its pockets, on a zero that spares it, or on another pocket."""
+Landing = Literal["covered", "covered twice", "spared", "missed"]
+"""How a spin stands to a spot: one ball is on it, both are, a zero spares it, or none of these."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,7 @@ def _geometry(felt: Felt) -> set[str]:
         *(f"cell.{c.position}={c.x},{c.y},{c.width},{c.height},{c.color or ''}\n" for c in felt.cells),
         *(f"rail.{'xy'[rail.axis]}={rail.at}\n" for rail in felt.geometry.rails),
         *(f"outside.{name}={spot.kind},{','.join(spot.pockets)}\n" for name, spot in felt.outside.items()),
+        *(f"same_pocket.{name}=true\n" for name, spot in felt.outside.items() if spot.same_pocket),
     }
 
 

@@ -27,6 +27,8 @@ class PayoutTable(Struct, frozen=True):
     boost_plan: BoostPlan | None = None
     boosted_kinds: tuple[Kind, ...] = ()
     """The kinds that share the boost of a straight-up bet, in the order of KINDS."""
+    both_prices: Mapping[Kind, Fraction] = {}
+    """The odds that each kind pays when two balls are both on a spot."""
 
     def overridden(
         self,
@@ -35,9 +37,7 @@ class PayoutTable(Struct, frozen=True):
         path: str,
         position_payouts: Mapping[str, str] | None = None,
     ) -> Self:
-        prices = dict(self.prices)
-        for kind, text, kind_path in by_kind(payouts, f"{path}.payouts", SPOT_KINDS):
-            prices[kind] = parse_odds(text, kind_path)
+        prices = {**self.prices, **prices_in(payouts, f"{path}.payouts")}
         boost = self.max_boost if max_boost is None else parse_odds(max_boost, f"{path}.max_boost")
         if boost is not None and boost < prices.get("straight", 0):
             message = f"The straight-up odds are above max_boost, {odds_text(boost)}."
@@ -70,9 +70,14 @@ class PayoutTable(Struct, frozen=True):
                     raise refusal(member(f"{path}.position_payouts", key), "INVALID_RULES", cause)
         return prices
 
-    def price_list(self) -> dict[str, str]:
-        return {kind: odds_text(self.prices[kind]) for kind in SPOT_KINDS if kind in self.prices}
-
     @property
     def max_boost_text(self) -> str | None:
         return None if self.max_boost is None else odds_text(self.max_boost)
+
+
+def prices_in(payouts: Mapping[str, str] | None, path: str) -> dict[Kind, Fraction]:
+    return {kind: parse_odds(text, kind_path) for kind, text, kind_path in by_kind(payouts, path, SPOT_KINDS)}
+
+
+def price_list(prices: Mapping[Kind, Fraction]) -> dict[str, str]:
+    return {kind: odds_text(prices[kind]) for kind in SPOT_KINDS if kind in prices}

@@ -46,6 +46,7 @@ class RuleSet(Struct, frozen=True, kw_only=True):
     spares: Mapping[str, frozenset[str] | Literal["all"]] = {}
     offers: frozenset[Kind] = COMMON_KINDS
     limits: Limits | None = None
+    balls: int = 1
 
     def overridden(self, rules: Rules, path: str) -> Self:
         if rules.max_prison_depth is not None and not 1 <= rules.max_prison_depth <= DEEPEST_PRISON:

@@ -23,11 +23,11 @@ from croupier.game.messages.answers import BoostPlan, WeightedCount, WeightedOdd
 from croupier.game.messages.requests import Limits
 from croupier.game.messages.rules import Rules
 from croupier.game.messages.shapes import Strict
-from croupier.game.messages.sizes import MAX_POCKETS
+from croupier.game.messages.sizes import MAX_POCKETS, MAX_POCKETS_FOR_TWO_BALLS
 from croupier.game.messages.vocabulary import INSIDE_KINDS, SPOT_KINDS, Kind
 from croupier.game.table.limits import TableLimits, limits_over
 from croupier.game.table.odds_text import odds_text, parse_odds
-from croupier.game.table.payouts import PayoutTable
+from croupier.game.table.payouts import PayoutTable, prices_in
 from croupier.game.table.rules import RuleSet
 
 _MOST_WEIGHT = 10**9
@@ -48,6 +48,7 @@ class RuleSetSection(Rules, frozen=True, kw_only=True):
     named_bets: dict[str, Items | Literal[False]] = {}
     aliases: dict[str, str | Literal[False]] = {}
     limits: Limits | None = None
+    balls: int | None = None
 
     def over(self, base: RuleSet | None) -> RuleSet:
         plan = self._plan_over(base.plan if base else None)
@@ -55,14 +56,16 @@ class RuleSetSection(Rules, frozen=True, kw_only=True):
         limits = limits_over(base.limits, self.limits)
         if limits:
             TableLimits(limits, "rule_set.limits")
-        stated = {name: getattr(self, name) for name in ("payout_table", "zero_combinations")}
+        wheel = Wheel(plan.wheel)
+        _check_balls(base.balls if self.balls is None else self.balls, wheel, plan.felt)
+        stated = {name: getattr(self, name) for name in ("payout_table", "zero_combinations", "balls")}
         stated["wheel"] = "own" if isinstance(self.wheel, WheelPlan) else self.wheel
         return replace(
             base.overridden(self, "rule_set"),
             name=self.name,
             description=self.description,
             plan=plan,
-            spares={**base.spares, **self._spares(Wheel(plan.wheel))},
+            spares={**base.spares, **self._spares(wheel)},
             limits=limits,
             **{name: value for name, value in stated.items() if value is not None},
         )
@@ -92,6 +95,18 @@ class RuleSetSection(Rules, frozen=True, kw_only=True):
             zero: "all" if spots == "all" else frozenset(items_of(spots, f"spares.{zero}"))
             for zero, spots in self.spares.items()
         }
+
+
+def _check_balls(balls: int, wheel: Wheel, felt: Drawing) -> None:
+    if balls not in (1, 2):
+        raise mistake("balls", f"A game has 1 ball or 2, not {balls}.")
+    if balls == 2 and len(wheel.pockets) > MAX_POCKETS_FOR_TWO_BALLS:
+        most = MAX_POCKETS_FOR_TWO_BALLS
+        raise mistake("balls", f"Two balls need a wheel of at most {most} pockets, not {len(wheel.pockets)}.")
+    for name, outside in felt.outside.items():
+        if outside and outside.same_pocket and balls == 1:
+            key = f"{member('felt.outside', name)}.same_pocket"
+            raise mistake(key, "One ball cannot share a pocket. Set balls = 2, or take this key away.")
 
 
 class BoostPlanSection(Strict, frozen=True):
@@ -129,11 +144,14 @@ class PayoutTableSection(Strict, frozen=True):
     position_payouts: dict[str, str] = {}
     boost_plan: BoostPlanSection | Literal[False] | None = None
     boosted_kinds: Items | None = None
+    both_payouts: dict[str, str] = {}
 
     def over(self, base: PayoutTable | None) -> PayoutTable:
         base = base or PayoutTable(self.name)
         table = base.overridden(self.payouts, self.max_boost, "payout_table", self.position_payouts)
-        if not table.prices and not table.position_prices:
+        both_prices = {**base.both_prices, **prices_in(self.both_payouts, "payout_table.both_payouts")}
+        table = replace(table, name=self.name, description=self.description, both_prices=both_prices)
+        if not (table.prices or table.position_prices or table.both_prices):
             message = "Price at least one kind of bet, or name a payout table that this one extends."
             raise refusal("payout_table.payouts", "INVALID_RULES", message)
         plan = None if self.boost_plan is False else base.boost_plan
@@ -145,9 +163,7 @@ class PayoutTableSection(Strict, frozen=True):
         kinds = base.boosted_kinds if self.boosted_kinds is None else _boosted_kinds_in(self.boosted_kinds)
         if kinds and not table.max_boost:
             raise refusal(_BOOSTED_KINDS, "INVALID_RULES", "Boosts can be shared only under a max_boost.")
-        return replace(
-            table, name=self.name, description=self.description, boost_plan=plan, boosted_kinds=kinds
-        )
+        return replace(table, boost_plan=plan, boosted_kinds=kinds)
 
 
 def _boosted_kinds_in(stated: Items) -> tuple[Kind, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import lcm
+from typing import NamedTuple
 
 from croupier.game.felt.places import FeltSpot
 from croupier.game.table.boosts import Boosts
@@ -15,16 +16,35 @@ Prospects = Sequence[tuple[SpinGroup, Fate]]
 """A bet's fate under each group of spins. Under any other spin it is lost."""
 
 
+class Prices(NamedTuple):
+    """The odds of one spot. A spot that is on offer has at least one of the two."""
+
+    usual: Fraction | None
+    both: Fraction | None
+    """The odds that are paid in place of the usual ones when two balls are both on the spot."""
+
+
 class Wager:
     """One spot at one table. A `depth` is a prisoner's, and 0 for a bet that is no prisoner."""
 
-    __slots__ = ("_boosts", "_coverage", "_won", "best_prospects", "odds", "prospects", "rule_set", "spot")
+    __slots__ = (
+        "_boosts",
+        "_coverage",
+        "_won",
+        "_won_twice",
+        "best_prospects",
+        "prices",
+        "prospects",
+        "rule_set",
+        "spot",
+    )
 
     def __init__(
-        self, spot: FeltSpot, odds: Fraction, rule_set: RuleSet, coverage: Coverage, boosts: Boosts
+        self, spot: FeltSpot, prices: Prices, rule_set: RuleSet, coverage: Coverage, boosts: Boosts
     ) -> None:
-        self.spot, self.odds, self.rule_set, self._coverage = spot, odds, rule_set, coverage
-        self._won = won_at(odds)
+        self.spot, self.prices, self.rule_set, self._coverage = spot, prices, rule_set, coverage
+        self._won = won_at(prices.usual) if prices.usual else LOST
+        self._won_twice = won_at(prices.both) if prices.both else self._won
         self._boosts = boosts if spot.kind in boosts.kinds else None
         self.prospects = self.best_prospects = self.prospects_under({})
         if self._boosts:
@@ -39,6 +59,8 @@ class Wager:
         match self._coverage.landing(self.spot, spin):
             case "covered":
                 return self._fate_if_covered(spin, depth)
+            case "covered twice":
+                return self._won_twice
             case "spared":
                 return self._fate_if_spared(depth)
         return LOST
@@ -57,6 +79,19 @@ class Wager:
             groups = [self._coverage.spins.singly[index] for group in groups for index in group.indexes]
         fates = [(group, self.fate(group.example.boosted(boosts), depth)) for group in groups]
         return tuple([(group, fate) for group, fate in fates if fate is not LOST])
+
+    @property
+    def pays(self) -> str:
+        """The shortest odds at which a bet here wins."""
+        return self._won.pays or self.pays_both
+
+    @property
+    def pays_both(self) -> str:
+        return self._won_twice.pays or ""
+
+    @property
+    def needs_both(self) -> bool:
+        return self.spot.same_pocket or self._won is LOST
 
     @property
     def takes_boosts(self) -> bool:
@@ -81,7 +116,7 @@ class Wager:
             return RELEASED
         if spin.boost and self._boosts:
             # A spot of several pockets shares the boost as if its stake were spread over them.
-            return won_at(max(self.odds, (spin.boost + 1) / len(self.spot.pockets) - 1))
+            return won_at(max(self._won.exact_return, (spin.boost + 1) / len(self.spot.pockets)) - 1)
         return self._won
 
     def _fate_if_spared(self, depth: int) -> Fate:

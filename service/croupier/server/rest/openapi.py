@@ -58,6 +58,7 @@ def openapi_document() -> Json:
                 "pockets are strings, and a field that the server does not know is refused."
             ),
         },
+        "servers": [{"url": "."}],  # A relative address holds behind a proxy's prefix too.
         "security": [{}, {"apiKey": []}],
         "paths": {call.path: _call_path(house, call) for call in calls.UNARY_CALLS}
         | _table_paths()

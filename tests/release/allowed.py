@@ -13,6 +13,9 @@ GROWING_LISTS = {"rule_sets", "payout_tables"}
 # a release none of its own list, so no random request is ever excused from comparison.
 ACCEPTED_SINCE_THE_LATEST = [
     {"tags": {"currency": "EUR"}},
+    {"bets": [{"position": "1 to 12", "stake": 1}]},
+    {"table": {"rule_set": "french"}, "bets": [{"position": "SERIE 5/8", "stake": 6}]},
+    {"table": {"rule_set": "french", "payouts": {"corner": "6.5:1"}}},
 ]
 ACCEPTED_SINCE_THE_FIRST = [
     {"spin": " 17"},

@@ -389,7 +389,7 @@ export interface components {
          */
         SettleSpinRequest: {
             table: components["schemas"]["Table"];
-            /** @description A pocket, "no-spin" or "void". */
+            /** @description A pocket, "no-spin" or "void". At a table with two balls, two pockets joined by "+", such as "17+5". */
             spin: string;
             bets?: components["schemas"]["Bet"][] | null;
             /** @description The previous answer's carried. */
@@ -586,7 +586,7 @@ export interface components {
             rules_digest: string;
             spin: string;
             /**
-             * @description Absent when no pocket came up.
+             * @description Absent when no pocket came up, and with two balls.
              *
              *     The colour of a pocket or cell.
              *
@@ -780,7 +780,7 @@ export interface components {
             };
             max_boost?: string;
             limits?: components["schemas"]["Limits"];
-            /** @description Clockwise from the first zero. */
+            /** @description Clockwise from the first zero, with an entry for each segment. All segments are equally likely. */
             wheel: components["schemas"]["WheelPocket"][];
             cells: components["schemas"]["Cell"][];
             /** @description Everything that the table offers, announced bets aside. */
@@ -797,6 +797,20 @@ export interface components {
             boost_plan?: components["schemas"]["BoostPlan"];
             /** @description Those on offer. The neighbours, finale and complete families are not listed. */
             named_bets: components["schemas"]["NamedBet"][];
+            /**
+             * @description The kinds on offer whose spots share a boost. A spot of n pockets that covers a pocket boosted to odds b
+             *     is paid (b + 1) / n - 1, or its own price if that is longer.
+             */
+            boosted_kinds?: string[];
+            /**
+             * Format: int32
+             * @description 2 where two balls are spun. Absent with one.
+             */
+            balls?: number;
+            /** @description Kind to the odds that are paid when both balls are on a spot, for the kinds where those differ. */
+            both_payouts?: {
+                [key: string]: string;
+            };
         };
         /**
          * ResolvedRules
@@ -864,7 +878,7 @@ export interface components {
         };
         /**
          * WheelPocket
-         * @description A pocket of the wheel.
+         * @description A segment of the wheel. On a money wheel, a pocket has several.
          */
         WheelPocket: {
             pocket: string;
@@ -877,6 +891,8 @@ export interface components {
              * @enum {string}
              */
             color: "black" | "green" | "red";
+            /** @description The colour to draw it in, as "#rrggbb". It changes no bet. */
+            tint?: string;
         };
         /**
          * Cell
@@ -902,6 +918,8 @@ export interface components {
              * @enum {string}
              */
             color?: "black" | "green" | "red";
+            /** @description The colour to draw it in, as "#rrggbb". It changes no bet. */
+            tint?: string;
         };
         /**
          * Spot
@@ -941,6 +959,12 @@ export interface components {
             house_edge: string;
             /** @description Where to draw the chip. A street or line has a point on each rail, and a spot with no cell has none. */
             points: components["schemas"]["Point"][];
+            /** @description With two balls, the odds when both win. */
+            pays_both?: string;
+            /** @description One ball is not enough to win, and pays is the same as pays_both. */
+            needs_both?: boolean;
+            /** @description The spot wins only when both balls are in one of its pockets together. */
+            same_pocket?: boolean;
         };
         /**
          * BoostPlan
@@ -1018,22 +1042,31 @@ export interface components {
                 [key: string]: string;
             };
             max_boost?: string;
+            /** @description The kinds whose spots share a boost. */
+            boosted_kinds?: string[];
+            /** @description Kind to the odds that are paid when two balls are both on a spot. */
+            both_payouts?: {
+                [key: string]: string;
+            };
         };
         /**
          * DrawSpinResponse
-         * @description A drawn pocket.
+         * @description A drawn spin.
          */
         DrawSpinResponse: {
+            /** @description A pocket or, with two balls, two of them joined by "+". */
             spin: string;
             /**
-             * @description The colour of a pocket or cell.
+             * @description Absent only with two balls.
+             *
+             *     The colour of a pocket or cell.
              *
              *     - `red`: A red number.
              *     - `black`: A black number.
              *     - `green`: A zero.
              * @enum {string}
              */
-            color: "black" | "green" | "red";
+            color?: "black" | "green" | "red";
             round_id: string;
             rules_digest: string;
             /**

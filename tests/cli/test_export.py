@@ -39,7 +39,8 @@ def test_every_preset_and_example(name):
 
 @pytest.mark.parametrize("name", CATALOG.payout_tables)
 def test_every_payout_table(name):
-    assert_round_trip(Table("european", name, allow_player_edge=True))
+    rule_set = name if name in ("example.money-wheel", "example.two-balls") else "european"
+    assert_round_trip(Table(rule_set, name, allow_player_edge=True))
 
 
 def test_a_boost_plan_whose_counts_have_unequal_weights(tmp_path):

@@ -21,6 +21,10 @@ PATHS = {
     "DrawSpin": "/v1/spin",
 }
 ENUM_FIELDS = {"zero_rule", "prison_overflow", "prison_win", "late_bets", "rounding", "on_invalid"}
+LEFT_OUT_WHEN_EMPTY = {
+    *("chips", "by_kind", "surrender", "free", "free_stake", "capped"),
+    *("boosted_kinds", "both_payouts", "needs_both", "same_pocket"),
+}
 
 
 class Rest:
@@ -120,7 +124,7 @@ def to_json(message):
         value = getattr(message, field.name)
         if field.has_presence and not message.HasField(field.name):
             continue
-        if field.name in ("chips", "by_kind", "surrender", "free", "free_stake", "capped") and not value:
+        if field.name in LEFT_OUT_WHEN_EMPTY and not value:
             continue
         if hasattr(value, "items"):
             plain[field.name] = {key: _plain(field, item) for key, item in value.items()}

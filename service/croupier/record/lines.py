@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from hashlib import sha256
-from typing import Annotated, Any, Final, Generic, Literal, TypeVar
+from typing import Annotated, Final, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -68,11 +68,6 @@ class SettlementLine(Record[PartT], tag="settlement"):
 
 class DrawLine(Record[PartT], tag="draw"):
     pass
-
-
-Rules = RulesLine
-Settlement: Any = SettlementLine
-Draw: Any = DrawLine
 
 
 class End(_Line, tag="end"):

@@ -13,13 +13,13 @@ from croupier.game.table.catalog import Catalog
 from croupier.game.table.documents import document_of
 from croupier.record.lines import (
     CHAINED_FORMAT,
-    Draw,
+    DrawLine,
     End,
     Header,
     PublicDrawRequest,
     Record,
-    Rules,
-    Settlement,
+    RulesLine,
+    SettlementLine,
     hash_of,
 )
 
@@ -41,9 +41,9 @@ class Entry(Struct, gc=False):
 
     @classmethod
     def of(cls, call: str, request_id: str, request: Any, answer: Any) -> "Entry":
-        kind: type[Record[Raw]] = Settlement
+        kind: type[Record[Raw]] = SettlementLine
         if type(answer) is DrawSpinResponse:
-            kind, request = Draw, PublicDrawRequest.of(request, answer)
+            kind, request = DrawLine, PublicDrawRequest.of(request, answer)
         table = request.table.rule_set, request.table.payout_table
         return cls(kind, request_id, call, table, Raw(_encode(request)), Raw(_encode(answer)))
 
@@ -83,7 +83,7 @@ class Links:
         for each in entries:
             if each.table not in self._tables:
                 self._tables |= {each.table}
-                self._add(Rules(self._sequence + 1, _document_of(*each.table, catalog)))
+                self._add(RulesLine(self._sequence + 1, _document_of(*each.table, catalog)))
             self._add(
                 each.kind(self._sequence + 1, now, each.request_id, each.call, each.request, each.answer)
             )
@@ -91,7 +91,7 @@ class Links:
     def add_end(self, *, last: bool) -> None:
         self._add(End(self._sequence + 1, last))
 
-    def _add(self, line: Header | Rules[Any] | Record[Raw] | End) -> None:
+    def _add(self, line: Header | RulesLine[Any] | Record[Raw] | End) -> None:
         line.previous = self._hash
         self._lines.append(text := _encode(line))
         self._sequence, self._hash = line.sequence, hash_of(text)

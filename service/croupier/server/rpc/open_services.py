@@ -122,5 +122,5 @@ def _parsed(data: bytes, shape: type[RequestT], context: Context) -> RequestT:
         )
     try:
         return shape.FromString(data)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError):  # Pure-Python protobuf raises the second.
         context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"The message is not a {shape.__name__}.")

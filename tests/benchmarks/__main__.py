@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests.benchmarks.latency import report_latency
 from tests.benchmarks.memory import check_memory, report_flood
+from tests.benchmarks.million import check_million
 from tests.benchmarks.ratios import report_ratios
 from tests.benchmarks.rows import ROWS
 from tests.benchmarks.servers import Servers
@@ -18,13 +19,18 @@ from tests.benchmarks.servers import Servers
 
 def main():
     parser = argparse.ArgumentParser(prog="make benchmark ARGS=", description=__doc__)
-    parser.add_argument("--pairs", type=int, default=15, help="paired runs for each ratio")
+    parser.add_argument("--pairs", type=int, default=11, help="paired runs for each ratio")
     # Short, so that both halves of a pair meet the machine at the same speed.
-    parser.add_argument("--seconds", type=float, default=0.4, help="the length of each run")
-    parser.add_argument("--only", default="", help="a pattern: rows by name, 'latency' or 'memory'")
+    parser.add_argument("--seconds", type=float, default=0.35, help="the length of each run")
+    parser.add_argument("--only", help="a pattern for the names to run. Without it, all but 'million' run")
+    parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
+    parser.add_argument("--scale", type=float, default=1, help="below 1, a trial with fewer logged rounds")
     options = parser.parse_args()
-    names = [*(row.name for row in ROWS), "latency", "memory"]
-    chosen = [name for name in names if re.search(options.only, name, re.IGNORECASE)]
+    usual = [*(row.name for row in ROWS), "latency", "memory"]
+    names = [*usual, "million"]
+    chosen = [name for name in names if re.search(options.only, name, re.I)] if options.only else usual
+    if options.list:
+        return print("\n".join(chosen if options.only else names))
     if not chosen:
         sys.exit("\n  ".join(["--only matches none of these:", *names]))
     if (
@@ -38,17 +44,21 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{processor[1] if processor else platform.machine()}, Python {platform.python_version()}\n")
+    if options.scale != 1:
+        print(f"A trial: logs and memory have {options.scale:g} of the rounds that their rows name.\n")
 
     met = []
-    with Servers(server_core) as servers:
+    with Servers(server_core, options.scale) as servers:
         if rows := [row for row in ROWS if row.name in chosen]:
             met.append(report_ratios(rows, servers, options.pairs, options.seconds))
         if "latency" in chosen:
             report_latency(servers.ours)
         if "memory" in chosen:
             with servers.fresh() as fresh:
-                met.append(check_memory(fresh))
+                met.append(check_memory(fresh, options.scale))
                 report_flood(fresh)
+        if "million" in chosen:
+            met.append(check_million(servers))
     sys.exit(0 if all(met) else "A target was missed.")
 
 

@@ -4,10 +4,8 @@ import random
 from dataclasses import dataclass
 from itertools import cycle, islice, product
 
-from tests.support.sheets import GAMES
+from tests.benchmarks.games import AMERICAN, Game, read_odds
 
-GAME = GAMES["american"]
-SPIN = "17"
 LIMITS = {"min": 1, "max": 100_000, "inside_min": 1, "by_kind": {"straight": {"max": 50_000}}}
 # None of them binds, so that the amounts stay those of the rule sheets.
 EVERY_LIMIT = LIMITS | {"total_min": 2, "total_max": 1_000_000, "step": 5, "max_win": 10_000_000}
@@ -27,13 +25,14 @@ _RULES = {
 
 @dataclass(frozen=True)
 class Deal:
+    game: Game
     request: dict
     payouts: list
 
 
-def deal(count, *, respell=False, chip=1, **overrides):
+def deal(count, game=AMERICAN, *, respell=False, chip=1, **overrides):
     """Bets drawn from all spots, with an id on each and ten for each player."""
-    generator, spots = random.Random(count), GAME.spots
+    generator = random.Random(count)
     bets = [
         {
             "id": f"bet-{index}",
@@ -41,18 +40,22 @@ def deal(count, *, respell=False, chip=1, **overrides):
             "position": position,
             "stake": chip * generator.randint(1, 500),
         }
-        for index, position in enumerate(generator.choices(list(spots), k=count))
+        for index, position in enumerate(generator.choices(list(game.spots), k=count))
     ]
-    game = GAME.overridden({}, overrides.get("payouts", {}))
-    payouts = [game.settle(bet["position"], bet["stake"], SPIN)[1] for bet in bets]
+    if prices := overrides.get("payouts"):
+        game = Game.on_sheet(game.rule_set, **{kind: read_odds(text) for kind, text in prices.items()})
+    payouts = [game.payout(bet, game.spin, game.boosts.get(game.spin[0])) for bet in bets]
     if respell:
         for bet in bets:
             position = bet["position"]
             bet["position"] = (
-                ", ".join(reversed(spots[position][1])) if position[0].isdigit() else position.upper()
+                ", ".join(reversed(game.spots[position][1])) if position[0].isdigit() else position.upper()
             )
-    table = {"rule_set": "american", **overrides}
-    return Deal({"table": table, "spin": SPIN, "round_id": "round-1", "bets": bets}, payouts)
+    table = {"rule_set": game.rule_set, **overrides}
+    request = {"table": table, "spin": "+".join(game.spin), "round_id": "round-1", "bets": bets}
+    if game.boosts:
+        request["boosts"] = {pocket: f"{odds}:1" for pocket, odds in game.boosts.items()}
+    return Deal(game, request, payouts)
 
 
 def in_rotation(tables):
@@ -60,7 +63,7 @@ def in_rotation(tables):
     return [deal(10, **overrides) for overrides in islice(cycle(tables), ROUNDS_PER_BATCH)]
 
 
-def limits(count, start=0):
+def limits(count, start):
     return [{"limits": LIMITS | {"max": 100_000 + number}} for number in range(start, start + count)]
 
 

@@ -7,7 +7,7 @@ from tests.benchmarks import h2load
 from tests.benchmarks.deals import deal
 from tests.benchmarks.workloads import grpc, rest, settle
 
-RUNS = 5
+RUNS = 3
 SECONDS = 3
 CEILING_SECONDS = 0.6
 

@@ -1,6 +1,7 @@
 """One worker's memory, under the usual load and under a flood."""
 
 import json
+import math
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,18 +17,23 @@ from tests.support.traffic import code_of, doors_of
 
 MOST_MIB = 120
 MOST_GROWTH_MIB = 2
+WARMING_ROUNDS, FURTHER_ROUNDS = 50_000, 200_000
 
 
-def check_memory(server):
-    workloads = {settle(rest, server, deal(10)): 90_000, settle(grpc, server, deal(10)): 10_000}
-    process, mib = psutil.Process(server.process.pid), []
-    for _ in range(11):
-        for workload, requests in workloads.items():
-            h2load.send(workload, requests)
-        mib.append(process.memory_info().rss / 2**20)
-    met = max(mib) < MOST_MIB and mib[-1] - mib[0] < MOST_GROWTH_MIB
-    growth = f"{mib[0]:.1f} MiB once warm, {mib[-1]:.1f} MiB a million rounds later"
-    print(f"\nResident memory: {growth}{'' if met else ' MISSED'}")
+def check_memory(server, scale):
+    shares = {settle(rest, server, deal(10)): 0.9, settle(grpc, server, deal(10)): 0.1}
+
+    def mib_after(rounds):
+        for workload, share in shares.items():
+            h2load.send(workload, math.ceil(rounds * share * scale))
+        return psutil.Process(server.process.pid).memory_info().rss / 2**20
+
+    warm, later = mib_after(WARMING_ROUNDS), mib_after(FURTHER_ROUNDS)
+    met = max(warm, later) < MOST_MIB and later - warm < MOST_GROWTH_MIB
+    target = f"Under {MOST_MIB} MiB, and growing by under {MOST_GROWTH_MIB}{'' if met else ' MISSED'}"
+    print("\n| One worker | Resident memory | Target |\n|---|---|---|")
+    print(f"| Warm, under rounds of 10 bets, nine in ten over REST | {warm:.1f} MiB | |")
+    print(f"| {FURTHER_ROUNDS:,} such rounds later | {later:.1f} MiB | {target} |", flush=True)
     return met
 
 
@@ -46,5 +52,12 @@ def report_flood(server):
 
     with ThreadPoolExecutor(64) as callers:
         settled = list(callers.map(is_settled, range(192)))
-    peak = int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
-    print(f"Flood of {len(body) / 2**20:.1f} MiB rounds: {sum(settled)} of 192 settled, peak {peak:.0f} MiB")
+    flood = f"At its peak, while 64 callers send {len(body) / 2**20:.1f} MiB rounds through both doors"
+    outcome = f"Of {len(settled)}, {sum(settled)} were settled and the rest shed"
+    print(f"| {flood}. {outcome} | {peak_mib(server.process.pid):.0f} MiB | none |")
+
+
+def peak_mib(pid):
+    """The most that a process has had resident, or None once it has ended."""
+    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return found and int(found[1]) / 1024

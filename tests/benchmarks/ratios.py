@@ -1,18 +1,28 @@
 """Times each row in pairs of runs, and prints the median ratio."""
 
 import statistics
+import traceback
 
 
 def report_ratios(rows, servers, pairs, seconds):
     """Whether every row met its target."""
     print("| Work | Rounds a second | Baseline's | Median ratio | Range | Target |\n" + "|---" * 6 + "|")
-    met = [_report(row, _measure(row, servers, pairs, seconds)) for row in rows]
+    met = []
+    for row in rows:
+        try:
+            met.append(_report(row, _measure(row, servers, pairs, seconds)))
+        except Exception:  # The other rows are still worth the quiet machine that a run needs.
+            traceback.print_exc()
+            print(f"| {row.name} | | | | | FAILED TO RUN |", flush=True)
+            met.append(False)
     return all(met)
 
 
 def _measure(row, servers, pairs, seconds):
     ours, baseline = (prepare(seconds) for prepare in row.drivers(servers))
-    return [(ours(), baseline()) for _ in range(pairs)]
+    # Each goes first in turn, so that a machine that is speeding up favours neither.
+    count = min(pairs, row.most_pairs or pairs)
+    return [(ours(), baseline()) if number % 2 else (baseline(), ours())[::-1] for number in range(count)]
 
 
 def _report(row, pairs):

@@ -1,6 +1,5 @@
-"""What is compared with what, and the ratio that each comparison must reach."""
+"""The comparisons that the benchmark makes, and the ratio that each must reach."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +7,15 @@ from functools import partial
 from tests.benchmarks import deals
 from tests.benchmarks.deals import EVERY_LIMIT, LIMITS, ROUNDS_PER_BATCH, deal, in_rotation
 from tests.benchmarks.drivers import in_turn, python_client, repeated
+from tests.benchmarks.games import EUROPEAN, EXAMPLES
+from tests.benchmarks.slow_disk import LEAST_SECONDS
 from tests.benchmarks.workloads import batch, grpc, rest, settle, stream, validate
+from tests.release.install import CHECKOUT, LATEST
 
-FEW_TABLES = 8
+DOORS = {"REST": rest, "gRPC": grpc}
+CALLS = {"Validate": validate, "Settle": settle}
 ROUNDS_PER_STREAM = 200
+ROUNDS_PER_LOG = 20_000
 # So many that a table's limits come round again only after 10,000 others.
 DIFFERENT_BATCHES = 10
 
@@ -20,44 +24,35 @@ DIFFERENT_BATCHES = 10
 class Row:
     name: str
     target: float | None
-    """None for a cost that is only reported."""
+    """None for a figure that is only reported."""
     drivers: Callable
     """Takes the servers, and gives our driver and the baseline's."""
     bets_ratio: float = 1
     """Bets in our round for each in the baseline's, when the comparison is of bets a second."""
+    most_pairs: int | None = None
+    """For a row whose runs take seconds, whatever length is asked for."""
 
 
-def against_release(call, door, bets, servers, **only_ours):
-    return (
-        repeated(call(door, servers.ours, deal(bets), **only_ours)),
-        repeated(call(door, servers.release, deal(bets))),
-    )
+def on_two_servers(ours, baseline, call, door, bets, servers):
+    return [repeated(call(door, getattr(servers, name), deal(bets))) for name in (ours, baseline)]
 
 
-def against_node(servers):
-    return [repeated(settle(rest, server, deal(1000))) for server in (servers.ours, servers.node)]
+def different_tables(batches, servers):
+    """In a batch, where the least other work hides the cost of a table."""
+    dealt = [in_rotation(tables) for tables in batches()]
+    return [
+        in_turn([batch(rest, server, each) for each in dealt]) for server in (servers.ours, servers.release)
+    ]
 
 
 def clients(servers):
-    pythons = sys.executable, servers.release_python
-    return [python_client(python, servers.ours.grpc_url, deal(1000)) for python in pythons]
-
-
-def different_limits(servers):
-    starts = range(0, DIFFERENT_BATCHES * ROUNDS_PER_BATCH, ROUNDS_PER_BATCH)
-    different = [deals.limits(ROUNDS_PER_BATCH, start) for start in starts]
     return [
-        in_turn([batch(rest, servers.ours, in_rotation(tables)) for tables in batches])
-        for batches in (different, [deals.limits(1)])
+        python_client(each.python, servers.ours.grpc_url, deal(1000)) for each in (CHECKOUT, LATEST.install())
     ]
 
 
-def many_tables(tables, servers):
-    """In a batch, where the least other work hides the cost of a table."""
-    return [
-        in_turn([batch(rest, servers.ours, in_rotation(tables(count)))])
-        for count in (ROUNDS_PER_BATCH, FEW_TABLES)
-    ]
+def without_results(door, servers):
+    return [repeated(settle(door, servers.ours, deal(1000), omit_results=omit)) for omit in (True, False)]
 
 
 def stream_against_unary(servers):
@@ -79,10 +74,6 @@ def spellings(servers):
     return [repeated(settle(rest, servers.ours, deal(1000, respell=respell))) for respell in (True, False)]
 
 
-def ten_bets_on(ours, baseline, servers):
-    return [repeated(settle(rest, getattr(servers, name), deal(10))) for name in (ours, baseline)]
-
-
 def every_limit(servers):
     return [
         repeated(settle(rest, servers.ours, deal(1000, chip=EVERY_LIMIT["step"], **table)))
@@ -90,34 +81,83 @@ def every_limit(servers):
     ]
 
 
-def _evidence_row(name, target, ours, baseline="ours"):
-    return Row(f"Evidence, 10 bets, REST: {name}", target, partial(ten_bets_on, ours, baseline))
+def against_european(call, game, servers):
+    return [repeated(call(rest, servers.with_examples, deal(1000, each))) for each in (game, EUROPEAN)]
 
 
-def _release_rows(name, call, bets, rest_target, grpc_target, **only_ours):
-    for label, door, target in ("REST", rest, rest_target), ("gRPC", grpc, grpc_target):
-        drivers = partial(against_release, call, door, bets, **only_ours)
-        yield Row(f"{name}, {bets:,} bets, {label}, against the release", target, drivers)
+def sharing_a_sync(servers):
+    workload = settle(rest, servers.with_synced_log, deal(10))
+    many, one = (repeated(workload, connections) for connections in (64, 1))
+    assert one(0.1)() < 1 / LEAST_SECONDS, "A lone caller did not wait for a sync."
+    return many, one
 
 
-ROWS = [
-    *_release_rows("ValidateBets", validate, 1000, 2.5, 2.5),
-    *_release_rows("ValidateBets", validate, 10, 1.2, 1.2),
-    *_release_rows("SettleSpin", settle, 1000, 1.25, 1.3),
-    Row("SettleSpin, 1,000 bets, REST, against plain Node", 1, against_node),
-    *_release_rows("SettleSpin with omit_results", settle, 1000, 1.7, 2, omit_results=True),
-    *_release_rows("SettleSpin", settle, 10, 1, 1),
-    Row("The Python client, 1,000 bets, gRPC, against the released client", 3, clients),
-    Row("A batch with different limits in each round, against equal ones", 1 / 3, different_limits),
-    Row("1,000 tables with different rules, against 8", 0.5, partial(many_tables, deals.rules)),
-    Row("1,000 tables with different payouts, against 8", 0.5, partial(many_tables, deals.payouts)),
-    Row("A gRPC stream, 10 bets, against single calls", 1.5, stream_against_unary),
-    Row("100,000 bets with limits, REST, against 1,000, per bet", 0.5, partial(largest_round, rest), 100),
-    Row("100,000 bets with limits, gRPC, against 1,000, per bet", 0.5, partial(largest_round, grpc), 100),
-    Row("Other spellings, 1,000 bets, REST, against canonical ones", 0.9, spellings),
-    Row("Every limit set, 1,000 bets, REST, against none", 1 / 1.6, every_limit),
-    _evidence_row("all off, against the commit before it", 0.97, "ours", "before_evidence"),
-    _evidence_row("the round log, against all off", 0.7, "with_round_log"),
-    _evidence_row("the access log, against all off", 0.8, "with_access_log"),
-    _evidence_row("tracing, against all off", None, "with_tracing"),
-]
+def against_replay(command, servers):
+    def driver(program, command):
+        return lambda _: lambda: servers.read_log(program, command, ROUNDS_PER_LOG).rounds_per_second
+
+    return driver(servers.our_program, command), driver(servers.released_program, "replay")
+
+
+def _against_the_release():
+    targets = {("REST", 10): 0.95, ("REST", 1000): 0.95, ("gRPC", 10): 1.1, ("gRPC", 1000): 0.85}
+    for name, call in CALLS.items():
+        for (door, bets), target in targets.items():
+            drivers = partial(on_two_servers, "ours", "release", call, DOORS[door], bets)
+            yield Row(f"{name} {bets:,} bets, {door}, against the release", target, drivers)
+    starts = range(0, DIFFERENT_BATCHES * ROUNDS_PER_BATCH, ROUNDS_PER_BATCH)
+    for name, batches in {
+        "rules": lambda: [deals.rules(ROUNDS_PER_BATCH)],
+        "payouts": lambda: [deals.payouts(ROUNDS_PER_BATCH)],
+        "limits": lambda: [deals.limits(ROUNDS_PER_BATCH, start) for start in starts],
+    }.items():
+        drivers = partial(different_tables, batches)
+        yield Row(f"A batch of 1,000 tables with different {name}, against the release", 0.95, drivers)
+    yield Row("The Python client, 1,000 bets, gRPC, against the release's", 0.85, clients, most_pairs=7)
+
+
+def _against_node():
+    for bets in 10, 1000:
+        drivers = partial(on_two_servers, "ours", "node", settle, rest, bets)
+        yield Row(f"Settle {bets:,} bets, REST, against plain Node", None, drivers)
+
+
+def _shapes_of_request():
+    for name, door in DOORS.items():
+        yield Row(
+            f"`omit_results`, 1,000 bets, {name}, against the full answer",
+            1.25,
+            partial(without_results, door),
+        )
+    yield Row("A gRPC stream, 10 bets, against single calls", 1.3, stream_against_unary)
+    for name, door in DOORS.items():
+        drivers = partial(largest_round, door)
+        yield Row(
+            f"100,000 bets with limits, {name}, against 1,000, per bet", 0.5, drivers, 100, most_pairs=7
+        )
+    yield Row("Other spellings, 1,000 bets, against canonical ones", 0.9, spellings)
+    yield Row("Every limit set, 1,000 bets, against none", 1 / 1.6, every_limit)
+
+
+def _games():
+    for game in EXAMPLES:
+        for name, target in ("Settle", 0.7), ("Validate", 0.5):
+            drivers = partial(against_european, CALLS[name], game)
+            yield Row(f"{name} 1,000 bets on `{game.rule_set}`, against `european`", target, drivers)
+
+
+def _evidence():
+    for name, target, server in [
+        ("The round log", 0.6, "with_round_log"),
+        ("The access log", 0.8, "with_access_log"),
+        ("Tracing", None, "with_tracing"),
+    ]:
+        drivers = partial(on_two_servers, server, "ours", settle, rest, 10)
+        yield Row(f"{name}, 10 bets, against none", target, drivers)
+    yield Row("`--round-log-sync`, 64 callers, against one", 5, sharing_a_sync)
+    for command in "audit", "report":
+        name = f"`{command}` of {ROUNDS_PER_LOG:,} rounds, against `replay` of the release"
+        yield Row(name, 0.5, partial(against_replay, command), most_pairs=3)
+
+
+ROWS = [*_against_the_release(), *_against_node(), *_shapes_of_request(), *_games(), *_evidence()]

@@ -1,84 +1,97 @@
 """The checkout and its baselines, all on one core. Each starts when it is first needed."""
 
 import json
+import math
 import subprocess
+import sys
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
-import httpx
-
+from tests.benchmarks import h2load, history
 from tests.benchmarks.deals import deal
-from tests.benchmarks.workloads import rest
-from tests.release import install
+from tests.benchmarks.workloads import rest, settle
+from tests.release.install import LATEST
 from tests.support.collector import running_collector
 from tests.support.server import CROUPIER, ROOT, running_server
 
-# The last commit with no request ids, logs or tracing.
-BEFORE_EVIDENCE = "ec7ceae"
+_HERE = Path(__file__).parent
 
 
 class Servers(ExitStack):
-    def __init__(self, core):
+    def __init__(self, core, scale):
+        """`scale` below 1 shortens every round log, and Node's warm-up."""
         super().__init__()
-        self._pinned = ("taskset", "-c", str(core))
+        self._pinned, self._scale, self._logs = ("taskset", "-c", str(core)), scale, {}
+        self.our_program = *self._pinned, CROUPIER
 
-    def fresh(self, *flags, env=None):
-        return running_server(*flags, env=env, command=(*self._pinned, CROUPIER))
+    @cached_property
+    def released_program(self):
+        return *self._pinned, LATEST.install().croupier
+
+    def fresh(self, *flags, program=None, env=None):
+        return running_server(*flags, env=env, command=program or self.our_program)
+
+    def _start(self, *flags, **options):
+        return self.enter_context(self.fresh(*flags, **options))
+
+    def _directory(self):
+        return self.enter_context(TemporaryDirectory())
 
     @cached_property
     def ours(self):
-        return self.enter_context(self.fresh())
+        return self._start()
+
+    @cached_property
+    def release(self):
+        return self._start(program=self.released_program)
+
+    @cached_property
+    def with_examples(self):
+        return self._start("--rules-dir", ROOT / "docs/examples")
 
     @cached_property
     def with_round_log(self):
-        return self.enter_context(self.fresh("--round-log", self.enter_context(TemporaryDirectory())))
+        return self._start("--round-log", self._directory())
+
+    @cached_property
+    def with_synced_log(self):
+        program = *self._pinned, sys.executable, "-P", _HERE / "slow_disk.py"
+        return self._start("--round-log", self._directory(), "--round-log-sync", program=program)
 
     @cached_property
     def with_access_log(self):
-        return self.enter_context(self.fresh("--access-log"))
+        return self._start("--access-log")
 
     @cached_property
     def with_tracing(self):
         """Every call is sampled, and its span is sent over HTTP."""
-        return self.enter_context(self.fresh(env=self.enter_context(running_collector(keeps=False)).env))
-
-    @cached_property
-    def before_evidence(self):
-        """That commit's source, on the checkout's dependencies."""
-        source = self.enter_context(TemporaryDirectory())
-        archive = subprocess.check_output(["git", "archive", BEFORE_EVIDENCE, "service", "clients"], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
-        server = self.enter_context(self.fresh(env={"PYTHONPATH": f"{source}/service"}))
-        # The checkout, which is installed, would have this metric.
-        assert "round_log" not in httpx.get(f"{server.http_url}/metrics", trust_env=False).text
-        return server
-
-    @cached_property
-    def release_python(self):
-        install.install()
-        return install.PYTHON
-
-    @cached_property
-    def release(self):
-        install.install()
-        return self.enter_context(running_server(command=(*self._pinned, install.CROUPIER)))
+        return self._start(env=self.enter_context(running_collector(keeps=False)).env)
 
     @cached_property
     def node(self):
-        command = [*self._pinned, "node", Path(__file__).with_name("plain.mjs")]
+        command = [*self._pinned, "node", _HERE / "plain.mjs"]
         process = self.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         self.callback(process.terminate)
         round_ = deal(1000).request
-        _, table = rest(self.release, "DescribeTable", {"table": round_["table"]})
-        table["colors"] = {each["pocket"]: each["color"] for each in table["wheel"]}
-        for spot in table["spots"]:
-            spot["winnings"] = int(spot["pays"].removesuffix(":1"))
         with process.stdin:
+            table = rest(self.ours, "DescribeTable", {"table": round_["table"]})[1]
             process.stdin.write(json.dumps(table).encode())
         node = SimpleNamespace(http_url=f"http://127.0.0.1:{int(process.stdout.readline())}")
         # A baseline that wrote less would have an easier job.
-        assert rest(node, "SettleSpin", round_)[1] == rest(self.release, "SettleSpin", round_)[1]
+        assert rest(node, "SettleSpin", round_)[1] == rest(self.ours, "SettleSpin", round_)[1]
+        # Node compiles code fully only after many calls.
+        for bets, calls in (10, 20_000), (1000, 500):
+            h2load.send(settle(rest, node, deal(bets)), math.ceil(calls * self._scale))
         return node
+
+    def read_log(self, program, command, rounds):
+        """Time a command on a log that the same program wrote."""
+        count = max(1, round(rounds * self._scale))
+        if (program, count) not in self._logs:
+            self._logs[program, count] = self._directory()
+            with self.fresh("--round-log", self._logs[program, count], program=program) as server:
+                history.play(server, count)
+        return history.read(program, command, self._logs[program, count], count)

@@ -1,4 +1,4 @@
-"""A deal as the bytes of one call, whose answer is checked against the rule sheets before it is timed."""
+"""A deal as the bytes of one call, whose answer is checked against games.py before it is timed."""
 
 import json
 from contextlib import closing
@@ -6,7 +6,6 @@ from contextlib import closing
 import httpx
 
 from croupier.v1 import settlement_pb2 as pb
-from tests.benchmarks.deals import GAME
 from tests.benchmarks.h2load import Workload
 from tests.support.doors import PATHS, Grpc, to_json, to_message
 
@@ -21,14 +20,15 @@ def settle(door, server, deal, *, omit_results=False):
 
 
 def validate(door, server, deal):
-    bets = deal.request["bets"]
+    game, bets = deal.game, deal.request["bets"]
     workload, answer = door(server, "ValidateBets", {"table": deal.request["table"], "bets": bets})
-    paid = [
-        [GAME.settle(bet["position"], bet["stake"], pocket)[1] for pocket in GAME.pockets] for bet in bets
-    ]
+    paid = {spin: [game.payout(bet, spin, game.max_boost) for bet in bets] for spin in game.spins()}
     assert answer["valid"]
-    assert [check["max_payout"] for check in answer["checks"]] == [max(row) for row in paid]
-    assert [each["payout"] for each in answer["exposure"]] == [sum(each) for each in zip(*paid, strict=True)]
+    assert [check["max_payout"] for check in answer["checks"]] == list(map(max, *paid.values()))
+    assert {each["pocket"]: each["payout"] for each in answer["exposure"]} == {
+        pocket: max(sum(payouts) for spin, payouts in paid.items() if pocket in spin)
+        for pocket in game.pockets
+    }
     return workload
 
 

@@ -103,7 +103,7 @@ def _catalog(answer: ListCatalogResponse) -> None:
 
 
 def _count(bets: object) -> int | None:
-    """What is no list, the server refuses."""
+    """None for a value that is not a list, which the server will refuse."""
     return len(bets) if isinstance(bets, Sized) else None if bets else 0
 
 

@@ -1,4 +1,4 @@
-"""The two clients. They have the same methods, and give the same results through either door."""
+"""The blocking client and the async one, which have the same methods and results through either door."""
 
 import asyncio
 import time

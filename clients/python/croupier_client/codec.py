@@ -1,4 +1,4 @@
-"""Messages to and from the bytes of either door, with what a newer server adds let through."""
+"""Encodes requests and decodes answers. An answer may have fields and values that a newer server added."""
 
 import json
 from abc import ABC, abstractmethod
@@ -24,7 +24,7 @@ class Codec(ABC):
             cause = f"A field has the wrong type or an impossible value: {error}"
             raise refusal("", "MALFORMED", cause) from None
         if len(data) > MAX_REQUEST_BYTES:
-            # gRPC would report this with the same code as overload, which invites a retry.
+            # gRPC reports an oversized request with the same code as overload, which invites a retry.
             raise request_too_large()
         return data
 
@@ -40,7 +40,7 @@ class JsonCodec(Codec):
         data = msgspec.json.encode(message)
         if b"null" not in data and b'"newer_fields"' not in data:
             return data
-        # msgspec writes NaN and infinity as null, which would turn a limit into no limit. This raises.
+        # msgspec writes NaN and infinity as null, which would turn a limit into no limit. json refuses them.
         plain = with_newer_fields(msgspec.to_builtins(message), lambda bet, newer: newer | bet)
         return json.dumps(plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode()
 
@@ -70,7 +70,7 @@ def with_newer_fields(request: dict[str, Any], put_back: Callable[[Any, Any], An
 
 
 def _from_a_newer_server(value: Any, expected: inspect.Type) -> Any:
-    """Typed decoding, except that any word is a word, and that an unknown field is no fault."""
+    """Decode by type, but accept any text for an enum, and allow unknown fields."""
     match expected, value:
         case inspect.UnionType(types=(only, _)), _:
             return None if value is None else _from_a_newer_server(value, only)

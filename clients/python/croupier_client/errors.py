@@ -1,4 +1,4 @@
-"""Everything that a call can raise."""
+"""The errors that a call can raise."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ def identify(error: CroupierError, headers: Mapping[str, str]) -> CroupierError:
 
 @contextmanager
 def identifying(sent_headers: Mapping[str, str]) -> Iterator[None]:
-    """For the errors to which no answer gave an id."""
+    """Give an error the request id that was sent, unless the server's answer gave it one."""
     try:
         yield
     except CroupierError as error:

@@ -1,4 +1,4 @@
-"""All of a call but the waiting, so that the blocking client and the async one share it."""
+"""One call's encoding, checking and retries. It does no waiting, so that both clients can share it."""
 
 import random
 from typing import Generic

@@ -1,4 +1,4 @@
-"""Keeps a connection in the process that opened it. Shared over a fork, it would mix up their answers."""
+"""Gives each process its own connection, since one that is shared over a fork would mix up answers."""
 
 import os
 from collections.abc import Callable

@@ -29,9 +29,9 @@ from croupier_client.target import Target, Terms, Tls
 _JSON = {"content-type": "application/json"}
 _POOL_SIZE = 32
 _LARGE_BODY_BYTES = 2**20
-# Below the server's own limit on idle connections, so that it never closes one that is being reused.
+# The client drops an idle connection before the server does, so none is closed while it is being reused.
 _KEEP_ALIVE_SECONDS = 10
-# Some of these come from a proxy in front of the server.
+# Some of these statuses come from a proxy in front of the server.
 _ERRORS: dict[int, type[CroupierError]] = {
     HTTPStatus.UNAUTHORIZED: AuthenticationError,
     HTTPStatus.FORBIDDEN: AuthenticationError,
@@ -70,10 +70,10 @@ class RestTransport(_Rest):
                 headers=_JSON | terms.headers,
                 timeout=urllib3.Timeout(total=terms.timeout),
                 redirect=False,
-                # The path is relative, so checking would only parse it again.
+                # The path is relative, so checking its host would only parse it again.
                 assert_same_host=False,
             )
-        except urllib3.exceptions.NewConnectionError as error:  # urllib3 files this under its timeouts.
+        except urllib3.exceptions.NewConnectionError as error:  # urllib3 counts this as a timeout.
             raise self._no_answer(error) from error
         except urllib3.exceptions.TimeoutError as error:
             raise self._timed_out(terms) from error

@@ -30,7 +30,7 @@ from croupier_client.target import Target, Terms, Tls
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", -1),
-    # The default, a second, would outlast the client's retries.
+    # The default wait to reconnect, a second, would outlast the client's retries.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 2000),
     # Each client gets its own connection, and so its own chance at a worker.
@@ -53,7 +53,7 @@ _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
 # gRPC reports a broken call as INTERNAL, like a server's fault, and only its text tells them apart. A proxy
 # resets a call whose server has gone, and grpc.aio has its own words for a write that meets a broken stream.
 _BROKEN_CALL = re.compile("RST_STREAM|Internal error from Core")
-# Which of these a write to a broken stream raises depends on when it broke.
+# A write to a broken stream raises one of these, depending on when the stream broke.
 _WRITE_ERRORS = (grpc.RpcError, grpc.aio.InternalError, asyncio.InvalidStateError)
 _STREAM_ENDED = "The stream ended before the answer."
 _FORKED = (
@@ -62,8 +62,8 @@ _FORKED = (
     "Fork before the first call, spawn the process, or use an http:// URL."
 )
 
-# What has a thread inside gRPC, and in which process. gRPC readies a forked child only while nothing has;
-# otherwise the child hangs or crashes, on a new channel too.
+# The calls and channels that have a thread inside gRPC, each with its process. A child that is forked while
+# there is one would hang or crash when it used gRPC, even on a new channel.
 _running: dict[object, int] = {}
 
 

@@ -1,4 +1,4 @@
-"""The codec of the gRPC door. It is apart because protobuf comes only with the extra `grpc`."""
+"""The codec of the gRPC door, in its own module because protobuf comes only with the extra `grpc`."""
 
 from base64 import b64decode
 from typing import Any
@@ -18,7 +18,7 @@ from croupier_client.codec import Codec, not_an_answer, with_newer_fields
 class ProtobufCodec(Codec):
     def encode(self, message: msgspec.Struct) -> bytes:
         plain = as_plain(message)
-        read_as(plain, type(message))  # Protobuf alone would take 2 for a word, or for true.
+        read_as(plain, type(message))  # Checks types, since protobuf would take 2 for an enum or a flag.
         return encode_plain(type(message), with_newer_fields(plain, _put_back))
 
     def decode(self, data: bytes, shape: type[AnswerT]) -> AnswerT:
@@ -31,7 +31,7 @@ class ProtobufCodec(Codec):
 
 
 def _put_back(bet: dict[str, Any], newer: dict[str, Any]) -> Any:
-    """A field that came by name, over REST, has no number here. It raises, and is never dropped."""
+    """Restore a carried bet's newer fields. One that came over REST has no field number, so it raises."""
     unknown = newer.pop(UNKNOWN_BYTES, "")
     message = WITH_WORDS["CarriedBet"](**newer | bet)
     try:

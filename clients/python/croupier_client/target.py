@@ -1,4 +1,4 @@
-"""Where a client connects, and how it proves who it is."""
+"""A client's URL, key and TLS files, and the options of one call."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from croupier_client.errors import REQUEST_ID
 
 _SCHEMES = ("http", "https", "grpc", "grpcs")
 _LONGEST_TIMEOUT = 86_400
-# What both doors can carry, less the names that frame a message.
+# A header must suit both doors, and may not be one that frames a message.
 _HEADER_NAME = re.compile(r"[a-z0-9_.-]+")
 _RESERVED_HEADER = re.compile(r"content-.*|grpc-.*|.*-bin|connection|host|te|transfer-encoding|upgrade")
 _HEADER_VALUE = re.compile(r"[ -~]*")
@@ -64,7 +64,7 @@ class Tls:
 
 
 def _system_authorities() -> bytes | None:
-    """What OpenSSL trusts, with the file that gRPC's own variable names. gRPC alone would use its bundle."""
+    """The system's authorities, and those in gRPC's own variable. Left alone, gRPC would use its bundle."""
     system = ssl.get_default_verify_paths()
     hashed = Path(system.capath).glob("????????.[0-9]") if system.capath else ()
     paths = (system.cafile, os.environ.get("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"), *hashed)
@@ -105,7 +105,7 @@ class Target:
         headers: Mapping[str, str] | None = None,
         request_id: str | None = None,
     ) -> Terms:
-        """The client's own settings, under those of one call."""
+        """The settings of one call: its own options, or else the client's."""
         if timeout is not None:
             _check_timeout(timeout)
         sent = {"authorization": f"Bearer {self.api_key.strip()}"} if self.api_key else {}

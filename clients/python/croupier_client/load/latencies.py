@@ -20,7 +20,7 @@ class Latencies:
         self._counts[microseconds | (1 << dropped_bits) - 1] += 1
 
     def milliseconds_at(self, per_mille: int, unanswered: int = 0) -> float:
-        """The time that this share of the requests kept to. The unanswered ones count as endless."""
+        """The time within which this share of the requests was answered. Unanswered ones rank last."""
         timings = sorted(self._counts)
         reached = list(accumulate(self._counts[timing] for timing in timings))
         index = bisect_left(reached, (self._counts.total() + unanswered) * per_mille / 1000)

@@ -1,4 +1,4 @@
-"""What a load test is asked to do."""
+"""The settings of a load test."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +12,7 @@ class Plan:
     call: Literal["settle", "validate"] = "settle"
     mode: Literal["unary", "batch", "stream"]
     bets: int
-    """In each generated round, carried ones included."""
+    """The number in each generated round, carried ones included."""
     rounds_per_request: int
     seconds: float
     concurrency: int
@@ -23,4 +23,4 @@ class Plan:
     max_errors: float
     """The share of requests that may be shed or time out."""
     tags: dict[str, str] | None = None
-    """On each generated round."""
+    """The tags of each generated round."""

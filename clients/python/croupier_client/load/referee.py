@@ -31,7 +31,7 @@ class Position(NamedTuple):
     chips: list[tuple[Spot, int]]
     chip_count: int
     live_pockets: frozenset[str]
-    """Those on which a bet is not simply lost."""
+    """The pockets on which a bet is not simply lost."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What new bets return, in the terms of a table's published house edges."""
+"""The observed and the expected return of new bets, counted as a table's house edges count them."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -24,7 +24,7 @@ class Returns:
         return sum(bet.stake * self._of_one[bet.position or ""] for bet in bets)
 
     def observed(self, results: Iterable[Result], spin: str, boost: str | None) -> float:
-        """Before any cap, with a new prisoner at its exact worth and the luck of the boosts taken out."""
+        """The return before max_win, with a new prisoner at its exact worth and boosts at their average."""
         returned = 0.0
         for result in results:
             if result.outcome != "lost":
@@ -36,7 +36,7 @@ class Returns:
         return returned
 
     def _worth_in_prison(self, result: Result) -> float:
-        """The part of the spot's exact return that its wins leave over."""
+        """A prisoner's worth: the part of the spot's exact return that does not come from wins."""
         if not result.held:
             return 0
         spot, _ = self._referee.positions[result.position].chips[0]

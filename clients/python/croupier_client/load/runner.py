@@ -55,7 +55,7 @@ async def run_load(
             await _sender(plan, transports[n % len(transports)], terms, cleanup)
             for n in range(plan.concurrency)
         ]
-        # Asking on every connection also lets it, and its streams, open before the clock starts.
+        # One call on each connection opens it, and its streams, before the clock starts.
         for transport in transports:
             await transport.send(calls.LIST_CATALOG, terms, codec.encode(ListCatalogRequest()))
         if not script:

@@ -59,7 +59,7 @@ class Exchange:
             return False
         if answer == self.answer:
             return True
-        # Another version of the server may spell the same answer differently, or word a message so.
+        # Another version of the server may encode the same answer differently, or reword a message.
         try:
             found, right = (to_builtins(codec.decode(each, self.shape)) for each in (answer, self.answer))
         except UnexpectedAnswerError:

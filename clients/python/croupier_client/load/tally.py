@@ -1,4 +1,4 @@
-"""What a load test has seen, and its verdict."""
+"""Counts a load test's answers, and gives its report and verdict."""
 
 import math
 from collections import Counter
@@ -46,7 +46,7 @@ class Tally:
         self.correct = self.rounds = self._bets = 0
         self.errors: Counter[str] = Counter()
         self.oversleeping = Latencies()
-        """How late each request left that had a sender waiting for its time."""
+        """How long after its scheduled time each waiting sender woke."""
 
     def count_correct(self, exchange: Exchange, seconds: float) -> None:
         self._latencies.add(seconds)
@@ -85,7 +85,7 @@ class Tally:
         return self._requests - self.errors[NEVER_SENT]
 
     def _warnings(self, cpu: float) -> list[str]:
-        # A server that fails or sheds is the limit itself, however busy the generator was.
+        # A server that fails or sheds is itself the bottleneck, however busy the generator was.
         is_server_coping = self.correct > 0.99 * self._sent
         is_late, is_behind = self._is_p99_made_by_leaving_late(), self.errors[NEVER_SENT] > 0
         if is_server_coping and cpu > _BUSY_GENERATOR and (is_late or is_behind or not self._plan.rate):

@@ -48,6 +48,12 @@ def python(*arguments, cwd=None):
     )
 
 
+@pytest.fixture(scope="module")
+def doors():
+    with running_server("--rules-dir", ROOT / "docs/examples") as server, doors_of(server) as both:
+        yield both
+
+
 @pytest.mark.parametrize(("command", "shown"), EXCHANGES)
 def test_a_command_gets_the_answer_shown(doors, command, shown):
     """The command's URL and body are sent from here, so that the tests need neither curl nor grpcurl."""
@@ -68,6 +74,11 @@ def test_a_command_gets_the_answer_shown(doors, command, shown):
 
 def test_the_readme_has_an_example():
     assert any(exchange.id.startswith("README") for exchange in EXCHANGES)
+
+
+def test_the_simulation_prints_what_is_shown():
+    round_ = shlex.split(block("draws.md", "sh", 2))[1]
+    assert croupier("simulate", "--seed=1", stdin=round_).stdout == block("draws.md", "text")
 
 
 def test_the_python_snippet(server):
@@ -167,7 +178,7 @@ def test_every_field_of_the_api_is_listed():
     fields = {
         field.name for message in pb.DESCRIPTOR.message_types_by_name.values() for field in message.fields
     }
-    assert fields - words_in_code("api.md", "tables.md", "rules.md") == set()
+    assert fields - words_in_code("api.md", "tables.md", "rules.md", "draws.md") == set()
 
 
 def test_every_command_is_listed():
@@ -218,21 +229,37 @@ by_kind.split.max = 8
 [payout_table]
 name = "acme.tiny"
 max_boost = "4:2"
+boosted_kinds = "line split"
 payouts = { straight = "1:1", split = "1:3", line = "5:1" }
 position_payouts = { ends = "2:8", 2 = "1:1" }
 boost_plan = { counts = { 1 = 2, 0 = 4 }, odds = { "2:1" = 1, "3:2" = 5 } }
+"""
+TWO_BALLS = """
+[rule_set]
+name = "acme.two"
+payout_table = "acme.two"
+balls = 2
+wheel = { clockwise = "A*2 B", repeats = true, tints.A = "#123456" }
+felt = { grid = { pockets = "A B", columns = 2 }, outside.twins = { pockets = "A B", same_pocket = true } }
+
+[payout_table]
+name = "acme.two"
+payouts.special = "1:2"
+both_payouts = { straight = "1:1", special = "5:1", line = "9:1" }
 """
 
 
 def test_a_digest_is_rebuilt_from_its_description(tmp_path):
     """The lines were worked out from the page. Between them, they have each key that it lists."""
+    unused = {}
 
     def hash_of(heading, text):
         keys = {
             key for row in table_rows("tables.md", heading) for key in re.findall(r"\b[a-z_]{3,}", row[0])
         }
         lines = sorted(f"{line.strip()}\n".encode() for line in re.split(r"[;\n]", text))
-        assert {re.match(rb"\w+", line)[0].decode() for line in lines} == keys
+        unused[heading] = unused.get(heading, keys) - {re.match(rb"\w+", line)[0].decode() for line in lines}
+        assert {re.match(rb"\w+", line)[0].decode() for line in lines} <= keys
         return f"sha256:{sha256(b''.join(lines)).hexdigest()}"
 
     felt = hash_of(
@@ -249,11 +276,26 @@ def test_a_digest_is_rebuilt_from_its_description(tmp_path):
         spares.Z=1-2,2; pays.straight=1:1; pays.split=1:3; price.ends=1:4
         min.straight=2; min.split=2; min.special=2; max.split=8
         inside_min=3; total_min=4; total_max=90; step=1; max_win=70; max_boost=2:1
-        boost_counts=0*4,1*2; boost_odds=3:2*5,2:1*1""",
+        boosted_kinds=split; boost_counts=0*4,1*2; boost_odds=3:2*5,2:1*1""",
+    )
+    felt = hash_of(
+        "Felt line",
+        """clockwise=A,A,B; color.A=black; color.B=black; cell.A=0,0,100,100,black; cell.B=100,0,100,100,black
+        outside.twins=special,A,B; same_pocket.twins=true""",
+    )
+    of_two_balls = hash_of(
+        "Table line",
+        f"""wheel={felt}; zero_combinations=true; announced=false; zero_rule=lose; max_prison_depth=1
+        prison_overflow=stay; prison_win=release; late_bets=return; rounding=down; balls=2
+        pays.special=1:2; both.straight=1:1""",
     )
 
     (tmp_path / "tiny.toml").write_text(EVERY_SORT_OF_LINE, encoding="utf-8")
-    assert Engine(load_catalog(tmp_path)).describe_table(Table("acme.tiny")).rules_digest == digest
+    (tmp_path / "two.toml").write_text(TWO_BALLS)
+    engine = Engine(load_catalog(tmp_path))
+    assert engine.describe_table(Table("acme.tiny", allow_player_edge=True)).rules_digest == digest
+    assert engine.describe_table(Table("acme.two")).rules_digest == of_two_balls
+    assert not any(unused.values())
 
 
 def test_the_command_that_freezes_a_table(tmp_path, monkeypatch):
@@ -276,8 +318,8 @@ def test_every_setting_is_listed_with_its_default():
     assert listed == {flag: "" if default is None else str(default) for flag, default in defaults.items()}
 
 
-def test_every_metric_is_listed(http):
-    served = re.findall(r"^# TYPE (\w+)", http.get("/metrics").text, re.MULTILINE)
+def test_every_metric_is_listed(doors):
+    served = re.findall(r"^# TYPE (\w+)", doors.rest.http.get("/metrics").text, re.MULTILINE)
     assert {row[0] for row in table_rows("operations.md", "Series")} == set(served)
 
 

@@ -365,7 +365,7 @@ def test_what_no_seed_verifies_is_noted(log, audited):
     log.settle("", "1")
     log.settle("", "2")
     log.settle("void", "void")
-    verdict = audited(seeds=[f"\ufeff {SEED}\t\r", "", SEED, "u" * 64, "too short"])
+    verdict = audited(seeds=[f"\ufeff {SEED}\t\r", "", f"{SEED}\r{'u' * 64}", "too short"])
     assert verdict["codes"] == ["seed_unused"] * 2 + ["unverified"] * 5
     assert [note["line"] for note in verdict["notes"][:2]] == [5, 4]
     assert [note.get("round_id") for note in verdict["notes"][2:]] == [

@@ -103,6 +103,16 @@ def test_a_file_that_is_no_log_is_one_problem_that_names_the_cause(files, tmp_pa
         list(logged_settlements([tmp_path]))
 
 
+def test_an_edited_log_can_still_be_sent_again_with_a_warning(files, tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(text_of(files[0]).replace("Zoë".encode(), b"p1"))
+    warnings = []
+    assert [request.bets[0].player for request, _ in logged_settlements([tmp_path], warnings.append)] == [
+        "p1\x01"
+    ] * 2
+    (warning,) = warnings
+    assert warning.endswith("was edited or reformatted. `croupier replay` finds 1 more.")
+
+
 def test_only_a_log_is_taken_for_one(tmp_path):
     (tmp_path / "requests.jsonl").write_text('{"table": {}}\n')
     (tmp_path / "log.gz").write_bytes(gzip.compress(SAMPLE.read_bytes()))

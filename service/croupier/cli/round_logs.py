@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from json import dumps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from msgspec import to_builtins
@@ -12,9 +12,7 @@ from msgspec import to_builtins
 from croupier.cli.printing import as_text
 from croupier.cli.progress import progress_bar
 from croupier.record.findings import Findings, LogError, counted
-
-if TYPE_CHECKING:
-    from croupier.record.reader import OnProgress
+from croupier.record.reading.progress import OnProgress
 
 
 class LogPath(click.Path):
@@ -31,7 +29,7 @@ paths = click.argument("paths", nargs=-1, required=True, type=LogPath())
 
 
 @contextmanager
-def reading_progress() -> Iterator["OnProgress"]:
+def reading_progress() -> Iterator[OnProgress]:
     """Shows progress, and turns a LogError into the command's message."""
     try:
         with progress_bar(total=1) as show:

@@ -57,8 +57,7 @@ class Traffic:
             if not path.is_dir() and not path.is_file():
                 raise ValueError(f"{path} is not a file or a directory. Save the requests to a file first.")
             if is_round_log(path):
-                logged = logged_settlements([path], lambda note: self.warnings.append(str(note)))
-                yield from ((str(path), *each) for each in logged)
+                yield from ((str(path), *each) for each in logged_settlements([path], self.warnings.append))
                 continue
             with path.open("rb") as lines:
                 for number, line in enumerate(lines, 1):

@@ -16,7 +16,8 @@ from croupier.game.table.spin import Spin
 from croupier.record.differences import first_difference
 from croupier.record.findings import Findings
 from croupier.record.lines import PublicDrawRequest, Record, SettlementLine
-from croupier.record.reader import DAMAGE, OnProgress, Reader, StoredRecord, ignore, reading
+from croupier.record.reader import DAMAGE, Reader, StoredRecord, reading
+from croupier.record.reading.progress import OnProgress, ignore
 from croupier.record.spins import Sightings
 
 

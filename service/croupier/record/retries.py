@@ -33,7 +33,7 @@ class Retries:
         if not request.round_id:
             return
         fingerprint = sha256(_encode([digest, _in_one_form(request, spin, payout_table)])).digest()
-        header, record = entry.file.header, entry.record
+        header, record = entry.header, entry.record
         self._insert(
             (entry.id, fingerprint, record.time.timestamp(), header.writer, header.file, record.sequence)
         )

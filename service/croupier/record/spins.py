@@ -60,7 +60,7 @@ class Sightings:
                 self._report(other, first)
 
     def _report(self, sighting: Sighting, first: Sighting) -> None:
-        place_of = self._reader.chain.place_of
+        place_of = self._reader.place_of
         other = f"the {first.kind} at {place_of(first.line)}"
         if sighting.pockets != first.pockets:
             message = f"This {sighting.kind} has the pocket {sighting.spin}, and {other} has {first.spin}."

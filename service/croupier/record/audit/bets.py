@@ -40,7 +40,7 @@ class NewBets:
             self._insert((settlement.entry.id, request.round_id, currency, json.encode(bets).decode()))
 
     def check(self) -> None:
-        place_of = self._reader.chain.place_of
+        place_of = self._reader.place_of
         for round_id, first, last, text, times, count in self._reader.scratch.execute(_SETTLED_TWICE):
             player, *identity = json.decode(text)
             bet = f"bet {identity[0]!r}" if len(identity) == 1 else f"bet of {identity[1]} on {identity[0]}"
@@ -87,4 +87,4 @@ class CarriedBets:
             (round_id,) = reader.scratch.execute(
                 "select round_id from sightings where line = ?", [line]
             ).fetchone()
-            reader.findings.add("carried_unmatched", message, reader.chain.place_of(line), round_id, player)
+            reader.findings.add("carried_unmatched", message, reader.place_of(line), round_id, player)

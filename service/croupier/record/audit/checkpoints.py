@@ -9,9 +9,8 @@ from msgspec import json
 
 from croupier.record.findings import Place, counted
 from croupier.record.lines import Checkpoint
-from croupier.record.reader import Reader, ignore
+from croupier.record.reader import Reader
 from croupier.record.reading.parsing import UNDECODABLE
-from croupier.record.reading.paths import FILE_ERRORS, cause_of, numbered_lines
 from croupier.record.reading.writers import files_by_writer, follows
 
 _decode = json.Decoder(Checkpoint).decode
@@ -64,27 +63,24 @@ class Checkpoints:
             message = (
                 f"No checkpoint proves {counted(count, 'record')} of this file, of which this is the first."
             )
-            reader.findings.add("unanchored", message, reader.chain.place_of(first))
+            reader.findings.add("unanchored", message, reader.place_of(first))
         return int(anchored)
 
     def _read(self, index: int, path: Path) -> int:
         """Gives the number of checkpoints in the file."""
         count = 0
-        try:
-            for number, line in numbered_lines(path, ignore):
-                if b"checkpoint" in line:
-                    with suppress(*UNDECODABLE):
-                        each = _decode(line[line.find(b"{") :])
-                        self._insert((None, each.writer, each.file, each.sequence, each.hash, index, number))
-                        count += 1
-        except FILE_ERRORS as error:
-            self._reader.findings.add("unreadable", cause_of(error), Place(str(path)))
+        for number, line in self._reader.text_lines(path):
+            if b"checkpoint" in line:
+                with suppress(*UNDECODABLE):
+                    each = _decode(line[line.find(b"{") :])
+                    self._insert((None, each.writer, each.file, each.sequence, each.hash, index, number))
+                    count += 1
         return count
 
     def _match(self) -> None:
         scratch = self._reader.scratch
         insert_file = scratch.table("files", "id integer primary key", "writer", "file_number")
-        for file in self._reader.chain.files:
+        for file in self._reader.files:
             insert_file((file.id, file.header.writer, file.header.file))
         scratch.execute("create index files_by_number on files (writer, file_number)")
         scratch.execute("create index checkpoints_by_hash on checkpoints (hash)")
@@ -103,14 +99,14 @@ class Checkpoints:
                 f"This file's record {sequence} is missing or changed: it is not the one that the checkpoint "
                 f"at {place} vouches for. The file fails {counted(count, 'checkpoint')}."
             )
-            reader.findings.add("checkpoint_differs", message, Place(reader.chain.place_of(file_id).file))
+            reader.findings.add("checkpoint_differs", message, Place(reader.place_of(file_id).file))
 
     def _anchor(self) -> None:
         """A checkpoint anchors its stretch up to its line. An anchored header anchors the file before it."""
         scratch = self._reader.scratch
         insert = scratch.table("anchors", "stretch integer primary key on conflict replace", "last_line")
         scratch.execute("insert into anchors select stretch, max(line) from matches group by stretch")
-        for series in files_by_writer(self._reader.chain.files):
+        for series in files_by_writer(self._reader.files):
             for file, before in pairwise(reversed(series)):
                 is_anchored = scratch.execute("select 1 from anchors where stretch = ?", [file.id]).fetchone()
                 if is_anchored and follows(file, before):

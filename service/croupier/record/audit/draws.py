@@ -65,10 +65,10 @@ class Draws:
             (_VOIDED, "This settlement voids new bets, in a round whose result was drawn."),
         ):
             for round_id, line in reader.scratch.execute(query):
-                reader.findings.add("draw_unsettled", message, reader.chain.place_of(line), round_id)
+                reader.findings.add("draw_unsettled", message, reader.place_of(line), round_id)
 
     def _check_nonces(self) -> None:
-        reader, place_of = self._reader, self._reader.chain.place_of
+        reader, place_of = self._reader, self._reader.place_of
         for line, round_id, nonce, first, first_round_id in reader.scratch.execute(_NONCES_REUSED):
             message = (
                 f"This draw has the seeds and the nonce, {nonce}, of round {first_round_id!r} at "

@@ -8,7 +8,8 @@ from croupier.record.audit.checkpoints import Checkpoints
 from croupier.record.audit.draws import Draws
 from croupier.record.audit.seeds import RevealedSeeds
 from croupier.record.audit.tables import RoundTables
-from croupier.record.reader import OnProgress, ignore, reading
+from croupier.record.reader import reading
+from croupier.record.reading.progress import OnProgress, ignore
 from croupier.record.reading.writers import check_succession, note_open_edges, note_unchained
 from croupier.record.replay import ReplayedDraw, Replayer, Verdict
 from croupier.record.retries import Retries
@@ -21,7 +22,7 @@ def audit(
     on_progress: OnProgress = ignore,
 ) -> Verdict:
     with reading(paths, on_progress) as reader:
-        # A live log grows meanwhile. Read first, a checkpoint never names a line that was written too late.
+        # Checkpoints are read first, so that none names a line that a live log gained after it was read.
         checkpoints = Checkpoints(reader, checkpoint_files) if checkpoint_files else None
         seeds = RevealedSeeds(reader, seed_files) if seed_files else None
         replayer, retries = Replayer(reader), Retries(reader.scratch)
@@ -39,9 +40,9 @@ def audit(
                 seeds.add(each)
 
         counts = {**replayer.counts, "retries": retries.find()}
-        check_succession(reader.chain.files, reader.findings)
-        note_open_edges(reader.chain.files, reader.findings)
-        note_unchained(reader.chain.files, reader.findings)
+        check_succession(reader.files, reader.findings)
+        note_open_edges(reader.files, reader.findings)
+        note_unchained(reader.files, reader.findings)
         counts["anchored"] = checkpoints.check() if checkpoints else 0
         for check in tables, new_bets, draws, carried_bets:
             check.check()

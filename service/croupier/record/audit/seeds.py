@@ -1,6 +1,5 @@
 """Draws again from the server seeds that have been revealed."""
 
-from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,8 +7,7 @@ from croupier.game.draw import check_seeds, commitment_to, draw, seeded_words
 from croupier.game.errors import or_refusal
 from croupier.game.messages.requests import Seeds
 from croupier.record.findings import Place
-from croupier.record.reader import Reader, ignore
-from croupier.record.reading.paths import FILE_ERRORS, cause_of, numbered_lines
+from croupier.record.reader import Reader
 from croupier.record.replay import ReplayedDraw
 
 _UNUSED = """
@@ -37,10 +35,7 @@ class RevealedSeeds:
         self._insert_verified = reader.scratch.table("verified_draws", "line integer primary key")
         self._verified = 0
         for index, path in enumerate(files):
-            try:
-                self._read(index, path)
-            except FILE_ERRORS as error:
-                reader.findings.add("unreadable", cause_of(error), Place(str(path)))
+            self._read(index, path)
 
     def add(self, logged: ReplayedDraw) -> None:
         public, answer = logged.request.seeds, logged.answer
@@ -66,13 +61,13 @@ class RevealedSeeds:
             message = "None of the seeds verifies this draw."
             if kind != "draw":
                 message = "This settlement's pocket rests on no logged draw, so no seed verifies it."
-            reader.findings.add("unverified", message, reader.chain.place_of(line), round_id)
+            reader.findings.add("unverified", message, reader.place_of(line), round_id)
         return self._verified
 
     def _read(self, index: int, path: Path) -> None:
         has_a_seed = has_other_lines = False
-        for number, line in numbered_lines(path, ignore):
-            seeds = Seeds(line.removeprefix(BOM_UTF8).decode(errors="replace").strip(), nonce=0)
+        for number, line in self._reader.text_lines(path):
+            seeds = Seeds(line.decode(errors="replace").strip(), nonce=0)
             if not seeds.server_seed:
                 continue
             if refusal := or_refusal(check_seeds, seeds):

@@ -63,7 +63,7 @@ class RoundTables:
             )
 
     def _report(self, use: _Use, words: str, other: _Use) -> None:
-        place_of = self._reader.chain.place_of
+        place_of = self._reader.place_of
         message = f"{words} at {place_of(other.line)}."
         self._reader.findings.add("table_differs", message, place_of(use.line), use.round_id)
 

@@ -1,17 +1,28 @@
 """Turns the text of a log into lines, and tells a line that a crash cut short from one that is garbled."""
 
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Final
 
 from msgspec import DecodeError, Raw, Struct, json
 
-from croupier.record.lines import DrawLine, End, Header, RulesLine, SettlementLine
+from croupier.record.lines import (
+    CHAINED_FORMAT,
+    UNCHAINED_FORMAT,
+    DrawLine,
+    End,
+    Header,
+    RulesLine,
+    SettlementLine,
+)
 
 Line = Header | RulesLine[Raw] | SettlementLine[Raw] | DrawLine[Raw] | End
 
 UNDECODABLE: Final = (DecodeError, UnicodeError, RecursionError)
+CUT_SHORT: Final = "The last line was cut short, as by a crash."
 
+_START_OF_GZIP = b"\x1f\x8b"
 _START_OF_HEADER = b'{"type":"header"'
 _decode: Callable[[bytes], Line] = json.Decoder(Line).decode
 
@@ -30,7 +41,36 @@ Parsed = tuple[int, bytes, Line | Garbled | CutShort]
 """A line's number, the bytes that are hashed, and its content."""
 
 
-def parsed_lines(numbered: Iterable[tuple[int, bytes]]) -> Iterator[Parsed]:
+def joined_files(numbered: Iterable[tuple[int, bytes]]) -> Iterator[tuple[Parsed, Iterator[Parsed]]]:
+    """The first line, and the others, of each file in a text. A header starts a file wherever it stands."""
+    headers = 0
+
+    def headers_so_far(parsed: Parsed) -> int:
+        nonlocal headers
+        headers += isinstance(parsed[2], Header)
+        return headers
+
+    return ((next(lines), lines) for _, lines in groupby(_parsed_lines(numbered), headers_so_far))
+
+
+def why_no_log(text: bytes, first: Line | Garbled | CutShort) -> str | None:
+    """Says why a file that starts with this line cannot be read, if it cannot."""
+    if isinstance(first, Header):
+        if first.format not in (UNCHAINED_FORMAT, CHAINED_FORMAT):
+            return f"This log has format {first.format}, and this release reads 1 and 2."
+        if first.format == CHAINED_FORMAT and not (first.writer and first.file):
+            return "This header lacks its writer or its file's number."
+        return None
+    if text.startswith(_START_OF_GZIP):
+        return "This is not a round log: it is compressed, and its name does not end in .gz."
+    if text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return "This is not a round log: it was saved as UTF-16, and a log is UTF-8."
+    if isinstance(first, Garbled) and text.startswith(_START_OF_HEADER):
+        return f"This is not a round log: {first.cause}."
+    return "This is not a round log: it does not start with a header."
+
+
+def _parsed_lines(numbered: Iterable[tuple[int, bytes]]) -> Iterator[Parsed]:
     """Blank lines are left out. Only what comes next shows whether a bad line was the last of its file."""
     bad: Parsed | None = None
     for number, stored in numbered:

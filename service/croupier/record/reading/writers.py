@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from croupier.record.findings import Findings
 from croupier.record.lines import UNCHAINED_FORMAT
-from croupier.record.reading.chain import StoredFile
+from croupier.record.reading.index import StoredFile
 
 
 def files_by_writer(files: Iterable[StoredFile]) -> list[list[StoredFile]]:

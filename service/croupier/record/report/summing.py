@@ -8,7 +8,8 @@ from msgspec import Struct, json
 
 from croupier.record.findings import Findings
 from croupier.record.lines import SettlementLine
-from croupier.record.reader import DAMAGE, OnProgress, ignore, reading
+from croupier.record.reader import DAMAGE, reading
+from croupier.record.reading.progress import OnProgress, ignore
 from croupier.record.reading.writers import check_succession
 from croupier.record.report.parts import Parts
 from croupier.record.report.query import Query
@@ -35,7 +36,7 @@ def summing(paths: Sequence[Path], query: Query, on_progress: OnProgress = ignor
                     parts.add(entry)
             except DAMAGE as error:
                 reader.add_damage(error, entry.place)
-        check_succession(reader.chain.files, reader.findings)
+        check_succession(reader.files, reader.findings)
 
         keys = query.keys_with_currency if parts.has_currency else query.keys
         insert = reader.scratch.table("rows", "row")

@@ -15,14 +15,17 @@ services:
     read_only: true
     environment:
       CROUPIER_RULES_DIR: /etc/croupier/rules
-      # With no value here, these are taken from the shell.
+      # These have no value here, so they are taken from the shell.
       CROUPIER_WORKERS:
       CROUPIER_API_KEYS:
       CROUPIER_CORS_ORIGINS:
       CROUPIER_ACCESS_LOG:
-      # To turn it on, set it to /var/lib/croupier/rounds, which is in the volume below.
+      # To turn the round log on, set this to /var/lib/croupier/rounds, which is in the volume below.
       CROUPIER_ROUND_LOG:
       CROUPIER_ROUND_LOG_FILE_MIB:
+      CROUPIER_ROUND_LOG_FILE_MINUTES:
+      CROUPIER_ROUND_LOG_SYNC:
+      CROUPIER_ROUND_LOG_TIMEOUT:
       OTEL_EXPORTER_OTLP_ENDPOINT:
       OTEL_EXPORTER_OTLP_PROTOCOL:
       OTEL_EXPORTER_OTLP_HEADERS:

@@ -3,6 +3,7 @@
 Only `make check-upgrade` runs this file, since its name does not start with `test_`.
 """
 
+import json
 import signal
 import time
 from collections import Counter
@@ -17,8 +18,8 @@ import pytest
 from tests.proxy.callers import Caller
 from tests.release.install import Release
 from tests.support.nginx import running_nginx
-from tests.support.round_log import records_in, replayed
-from tests.support.server import running_server, wait_until
+from tests.support.round_log import records_in
+from tests.support.server import croupier, running_server, wait_until
 from tests.support.traffic import metric
 
 
@@ -78,9 +79,17 @@ def run(tmp_path_factory):
             assert new[killed].process.wait(30) == -signal.SIGKILL
             await_progress(callers)
         seconds, calls = time.monotonic() - started, nginx.calls
+        checkpoints = tmp_path_factory.mktemp("checkpoints") / "servers.log"
+        checkpoints.write_text("".join(server.log for server in new.values()))
     records = [record for log in logs.iterdir() for record in records_in(log)]
     return SimpleNamespace(
-        callers=callers, logs=logs, records=records, killed=killed, calls=calls, seconds=seconds
+        callers=callers,
+        logs=logs,
+        records=records,
+        checkpoints=checkpoints,
+        killed=killed,
+        calls=calls,
+        seconds=seconds,
     )
 
 
@@ -121,13 +130,15 @@ def test_no_unseeded_draw_is_made_twice(run):
     assert set(times.values()) == {1}
 
 
-def test_the_logs_replay(run):
-    report = replayed(run.logs)
-
+def test_the_mixed_logs_audit_with_no_problem(run):
+    audit = croupier("audit", run.logs, "--checkpoints", run.checkpoints, "--json")
+    verdict = json.loads(audit.stdout)
     rounds = sum(len(caller.payouts) for caller in run.callers)
     draws = sum(len(caller.spins) for caller in run.callers)
-    lost = [each for caller in run.callers for each in caller.lost_draws]
-    print(f"\n{rounds} rounds and {draws} draws were answered in {run.seconds:.0f} s.")
-    print(f"The logs hold {report['settlements']} settlements and {report['draws']} draws.")
-    print(f"{len(lost)} unseeded draws got no answer.", *lost, sep="\n")
-    assert report["settlements"] >= rounds
+    lost_draws = sum(len(caller.lost_draws) for caller in run.callers)
+    print(f"\nIn {run.seconds:.0f} s, {rounds} rounds and {draws} draws were answered.")
+    print(f"Unseeded draws with no answer: {lost_draws}. Retries in the logs: {verdict['retries']}.")
+
+    assert (audit.returncode, verdict["problems"]) == (0, [])
+    assert verdict["settlements"] - verdict["retries"] == rounds
+    assert verdict["anchored"] > 0

@@ -4,7 +4,8 @@ import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
+from threading import Event
 from types import SimpleNamespace
 
 import grpc
@@ -92,6 +93,15 @@ def test_a_page_and_all_that_it_names_are_served(request, place, path):
     assert {link: http.get(page.url.join(link)).status_code for link in links} == dict.fromkeys(links, 200)
 
 
+@pytest.mark.parametrize("place", ["proxied", "prefixed"])
+def test_the_openapi_document_leads_to_the_api(request, place):
+    http = request.getfixturevalue(place).rest.http
+    document = http.get("/openapi.json")
+    (server,) = document.json()["servers"]
+
+    assert document.url.join(server["url"]) == http.base_url.join(".")
+
+
 def test_the_prefix_alone_leads_to_the_page(prefixed):
     root = prefixed.rest.http.base_url.join("/")
 
@@ -177,10 +187,19 @@ def test_a_silent_stream_outlasts_the_timeouts_of_other_calls(server):
 
 
 def test_one_connection_holds_more_streams_than_nginxs_default(proxied):
-    with ExitStack() as streams:
-        for _ in range(130):
-            streams.enter_context(idle_stream(proxied.grpc))
-        assert proxied.call("SettleSpin", round_of())["totals"]["payout"] == 36
+    finished = Event()
+
+    def one_round_then_silence():
+        yield streamed(round_of())
+        finished.wait(60)
+
+    streams = [proxied.grpc.stub.SettleStream(one_round_then_silence(), timeout=30) for _ in range(130)]
+    try:
+        assert [next(stream).settlement.totals.payout for stream in streams] == [36] * 130
+        assert all(stream.is_active() for stream in streams)
+    finally:
+        finished.set()
+    assert [list(stream) for stream in streams] == [[]] * 130
 
 
 def test_health_checks_pass_while_a_caller_is_at_its_limit(server):
@@ -212,7 +231,7 @@ def test_a_call_has_one_request_id_in_its_answer_and_the_proxys_log(nginx, proxi
 
 def test_a_server_is_told_the_request_id():
     with listening() as upstream, running_nginx(upstream) as nginx, ThreadPoolExecutor(1) as caller:
-        answer = caller.submit(httpx.post, f"{nginx.http_url}/v1/spin", trust_env=False)
+        answer = caller.submit(httpx.post, f"{nginx.http_url}/v1/spin", timeout=60, trust_env=False)
         with upstream.accept() as connection:
             head = connection.recv(4096).decode()
 

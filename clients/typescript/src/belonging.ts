@@ -49,8 +49,9 @@ type Fields<Answer> = Partial<Record<keyof Answer, Shape>>;
 export function checkSettlement(answer: SettleSpinResponse, request: SettleSpinRequest): void {
   expectShape(answer, SETTLEMENT);
   expect("round id", answer.round_id, request.round_id ?? "");
-  // The server answers with the pocket as the table writes it.
-  expect("spin", answer.spin.toLowerCase(), request.spin.trim().toLowerCase());
+  // The server answers with each pocket as the table writes it, and with no space around it.
+  const pockets = request.spin.split("+").map((pocket) => pocket.trim());
+  expect("spin", answer.spin.toLowerCase(), pockets.join("+").toLowerCase());
   const listed = request.omit_results ? undefined : request;
   expect("number of results", answer.results.length, listed?.bets?.length ?? 0);
   expect("number of carried results", answer.carried_results.length, listed?.carried?.length ?? 0);
@@ -81,7 +82,9 @@ export function checkDescription(answer: DescribeTableResponse, { table }: Descr
 
 /** An older server's draw has only the pocket and its colour. */
 export async function checkDraw(answer: Partial<DrawSpinResponse>, request: DrawSpinRequest): Promise<void> {
-  expectShape(answer, objectOf({ spin: text, color: text }));
+  expectShape(answer, objectOf({ spin: text }));
+  const hasTwoBalls = answer.spin?.includes("+");
+  if (!hasTwoBalls) expectShape(answer, objectOf({ color: text }));
   expect("round id", answer.round_id ?? "", request.round_id ?? "");
   const commitment = request.seeds ? await commitmentTo(request.seeds.server_seed) : "";
   expect("commitment", answer.commitment ?? "", commitment);

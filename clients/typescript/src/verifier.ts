@@ -6,19 +6,19 @@
 import type { DescribeTableResponse, DrawSpinResponse, Seeds } from "./schema.js";
 
 /** The part of a table's description that decides its draws. */
-export type DrawnTable = Pick<DescribeTableResponse, "wheel" | "boost_plan">;
+export type DrawnTable = Pick<DescribeTableResponse, "wheel" | "boost_plan" | "balls">;
 
 /** A draw, with the commitment to its server seed. */
 export type SeededDraw = Required<Pick<DrawSpinResponse, "spin" | "boosts" | "commitment">>;
 
-/** What a player was told: the commitment before play, and the pocket and any boosts after it. */
+/** A draw as a player was told it: the commitment before play, and the spin and any boosts after it. */
 export type ClaimedDraw = Pick<DrawSpinResponse, "spin"> & Partial<SeededDraw>;
 
 export interface DrawVerdict {
   valid: boolean;
   /** The parts of the claim that the seeds do not give. */
   differences: (keyof SeededDraw)[];
-  /** What the seeds give. */
+  /** The draw that the seeds give. */
   drawn: SeededDraw;
 }
 
@@ -33,29 +33,34 @@ export async function commitmentTo(serverSeed: string): Promise<string> {
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** What `drawSpin` answers for these seeds. Seeds that it would refuse are a `TypeError`. */
-export async function drawFromSeeds({ wheel, boost_plan }: DrawnTable, seeds: Seeds): Promise<SeededDraw> {
+/** The draw that `drawSpin` gives for these seeds. Seeds that it would refuse are a `TypeError`. */
+export async function drawFromSeeds(table: DrawnTable, seeds: Seeds): Promise<SeededDraw> {
+  const { wheel, boost_plan, balls } = table;
   checkSeeds(seeds);
   const words = seededWords(seeds);
-  const pockets = wheel.map(({ pocket }) => pocket).sort(inPocketOrder);
-  const spin = await take([...pockets], words);
+  // A pocket is listed once for each of its segments, so an equal choice among these is one by weight.
+  const segments = wheel.map(({ pocket }) => pocket).sort(inPocketOrder);
+  const landed: string[] = [];
+  while (landed.length < (balls ?? 1)) landed.push(await take([...segments], words));
   const boosts: Record<string, string> = {};
   if (boost_plan) {
+    const pockets = [...new Set(segments)];
     for (let { count } = await byWeight(boost_plan.counts, words); count > 0; count--) {
       const pocket = await take(pockets, words);
       boosts[pocket] = (await byWeight(boost_plan.odds, words)).odds;
     }
   }
-  return { spin, boosts, commitment: await commitmentTo(seeds.server_seed) };
+  return { spin: landed.join("+"), boosts, commitment: await commitmentTo(seeds.server_seed) };
 }
 
-/** Compares a claim with the seeds. A claim with no commitment is never valid. */
+/** Compares a claim with the seeds. Two balls may be in either order. A claim needs its commitment. */
 export async function verifyDraw(table: DrawnTable, seeds: Seeds, claim: ClaimedDraw): Promise<DrawVerdict> {
   const drawn = await drawFromSeeds(table, seeds);
   const listed = (boosts: object) => JSON.stringify(Object.entries(boosts).sort());
   const differences: DrawVerdict["differences"] = [];
   if (claim.commitment?.toLowerCase() !== drawn.commitment) differences.push("commitment");
-  if (claim.spin !== drawn.spin) differences.push("spin");
+  const reversed = drawn.spin.split("+").reverse().join("+");
+  if (claim.spin !== drawn.spin && claim.spin !== reversed) differences.push("spin");
   if (listed(claim.boosts ?? {}) !== listed(drawn.boosts)) differences.push("boosts");
   return { valid: differences.length === 0, differences, drawn };
 }
@@ -100,7 +105,7 @@ function inPocketOrder(one: string, other: string): number {
   const [oneIsNumber, otherIsNumber] = [one, other].map((label) => /^\d+$/.test(label));
   if (oneIsNumber && otherIsNumber) return Number(one) - Number(other) || one.length - other.length;
   if (oneIsNumber || otherIsNumber) return oneIsNumber ? -1 : 1;
-  return one < other ? -1 : 1;
+  return Number(one > other) - Number(one < other);
 }
 
 function checkSeeds({ server_seed, client_seed, nonce }: Seeds): void {

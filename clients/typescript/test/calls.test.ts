@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import {
   AuthenticationError,
@@ -15,7 +16,8 @@ import {
 import { startServer } from "../scripts/server.js";
 
 const apiKey = "key-for-the-client";
-const server = await startServer(`--api-keys=${apiKey}`);
+const examples = fileURLToPath(new URL("../../../docs/examples", import.meta.url));
+const server = await startServer(`--api-keys=${apiKey}`, `--rules-dir=${examples}`);
 after(server.stop);
 
 const client = new Client(server.url, { apiKey });
@@ -235,4 +237,19 @@ test("tags change no answer, and a malformed one is refused", async () => {
     results.map(({ error, settlement }) => error?.violations[0]?.reason ?? settlement?.totals.payout),
     ["MALFORMED", 36],
   );
+});
+
+test("two balls, a money wheel and shared boosts", async () => {
+  const payouts = async (rule_set: string, spin: string, positions: string[], boosts = {}) => {
+    const bets = positions.map((position) => ({ position, stake: 10 }));
+    const { results } = await client.settleSpin({ table: { rule_set }, spin, bets, boosts });
+    return results.map(({ payout }) => payout);
+  };
+  assert.deepEqual(await payouts("example.two-balls", " 20 + 17", ["17", "17-20", "black"]), [180, 170, 40]);
+  assert.deepEqual(await payouts("example.money-wheel", "joker", ["joker", "1"]), [410, 0]);
+  assert.deepEqual(await payouts("example.shared-boosts", "17", ["16-17-18"], { 17: "499:1" }), [1666]);
+
+  const { spin, color } = await client.drawSpin({ table: { rule_set: "example.two-balls" } });
+  assert.match(spin, /^\d+\+\d+$/);
+  assert.equal(color, undefined);
 });

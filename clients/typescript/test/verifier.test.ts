@@ -1,6 +1,7 @@
 /** The verifier, against the vectors in the tests of two public verifiers, and against the server. */
 
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -52,6 +53,21 @@ counts = { 0 = 300_000_001, 2 = 300_000_001, 9 = 323_456_789 }
 odds = { "5:2" = 500_000_003, "9:1" = 423_456_789 }
 `;
 
+// Unequal chances, with segments that are apart on the wheel: under a boost plan, and with two balls.
+const REPEATS = `
+[rule_set]
+name = "test.awkward-repeats"
+extends = "test.awkward"
+wheel = { repeats = true, clockwise = "b*7 10 00 toString b 9*40 Z 0 1a*3 100 Z" }
+`;
+const TWO_BALLS = `
+[rule_set]
+name = "test.awkward-balls"
+extends = "test.awkward-repeats"
+payout_table = "standard"
+balls = 2
+`;
+
 test("the published vectors", async () => {
   assert.deepEqual(await drawFromSeeds(EUROPEAN, SEEDS), { ...DRAWN, boosts: {} });
   assert.deepEqual(await drawFromSeeds(MULTIPLIER, SEEDS), DRAWN);
@@ -84,6 +100,22 @@ test("a verdict names each part of a claim that the seeds do not give", async ()
   }
 });
 
+test("the second ball takes the next word, and a claim may name the balls in either order", async () => {
+  const table = { ...EUROPEAN, balls: 2 };
+  const block = createHmac("sha256", SEEDS.server_seed).update(`${SEEDS.client_seed}:1:0`).digest();
+  const second = String(Math.floor((block.readUInt32BE(4) * 37) / 2 ** 32));
+  const holds = async (spin: string) =>
+    (await verifyDraw(table, SEEDS, { ...DRAWN, spin, boosts: {} })).valid;
+
+  assert.equal((await drawFromSeeds(table, SEEDS)).spin, `28+${second}`);
+  assert.deepEqual(await Promise.all([`28+${second}`, `${second}+28`, "28", "28+28"].map(holds)), [
+    true,
+    true,
+    false,
+    false,
+  ]);
+});
+
 test("seeds that the server refuses are a TypeError", async () => {
   for (const change of [
     { server_seed: "a".repeat(31) },
@@ -99,9 +131,11 @@ test("seeds that the server refuses are a TypeError", async () => {
   }
 });
 
-test("the verifier and the server agree, on every built-in wheel and on an awkward one", async (context) => {
+test("the verifier and the server agree, on every built-in wheel and on awkward ones", async (context) => {
   const rules = await mkdtemp(join(tmpdir(), "croupier-rules-"));
   await writeFile(join(rules, "awkward.toml"), AWKWARD);
+  await writeFile(join(rules, "repeats.toml"), REPEATS);
+  await writeFile(join(rules, "balls.toml"), TWO_BALLS);
   const server = await startServer(`--rules-dir=${rules}`);
   context.after(() => server.stop().then(() => rm(rules, { recursive: true })));
   const client = new Client(server.url);
@@ -109,7 +143,7 @@ test("the verifier and the server agree, on every built-in wheel and on an awkwa
 
   const tables = (await client.listCatalog()).rule_sets.flatMap(({ name }) => {
     const table = { rule_set: name, allow_player_edge: true };
-    return name === "test.awkward"
+    return name.startsWith("test.awkward")
       ? [table, table, table]
       : [table, { ...table, payout_table: "multiplier-drawn" }];
   });

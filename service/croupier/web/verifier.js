@@ -11,28 +11,33 @@ export async function commitmentTo(serverSeed) {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", utf8(serverSeed)));
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
-/** What `drawSpin` answers for these seeds. Seeds that it would refuse are a `TypeError`. */
-export async function drawFromSeeds({ wheel, boost_plan }, seeds) {
+/** The draw that `drawSpin` gives for these seeds. Seeds that it would refuse are a `TypeError`. */
+export async function drawFromSeeds(table, seeds) {
+  const { wheel, boost_plan, balls } = table;
   checkSeeds(seeds);
   const words = seededWords(seeds);
-  const pockets = wheel.map(({ pocket }) => pocket).sort(inPocketOrder);
-  const spin = await take([...pockets], words);
+  // A pocket is listed once for each of its segments, so an equal choice among these is one by weight.
+  const segments = wheel.map(({ pocket }) => pocket).sort(inPocketOrder);
+  const landed = [];
+  while (landed.length < (balls ?? 1)) landed.push(await take([...segments], words));
   const boosts = {};
   if (boost_plan) {
+    const pockets = [...new Set(segments)];
     for (let { count } = await byWeight(boost_plan.counts, words); count > 0; count--) {
       const pocket = await take(pockets, words);
       boosts[pocket] = (await byWeight(boost_plan.odds, words)).odds;
     }
   }
-  return { spin, boosts, commitment: await commitmentTo(seeds.server_seed) };
+  return { spin: landed.join("+"), boosts, commitment: await commitmentTo(seeds.server_seed) };
 }
-/** Compares a claim with the seeds. A claim with no commitment is never valid. */
+/** Compares a claim with the seeds. Two balls may be in either order. A claim needs its commitment. */
 export async function verifyDraw(table, seeds, claim) {
   const drawn = await drawFromSeeds(table, seeds);
   const listed = (boosts) => JSON.stringify(Object.entries(boosts).sort());
   const differences = [];
   if (claim.commitment?.toLowerCase() !== drawn.commitment) differences.push("commitment");
-  if (claim.spin !== drawn.spin) differences.push("spin");
+  const reversed = drawn.spin.split("+").reverse().join("+");
+  if (claim.spin !== drawn.spin && claim.spin !== reversed) differences.push("spin");
   if (listed(claim.boosts ?? {}) !== listed(drawn.boosts)) differences.push("boosts");
   return { valid: differences.length === 0, differences, drawn };
 }
@@ -72,7 +77,7 @@ function inPocketOrder(one, other) {
   const [oneIsNumber, otherIsNumber] = [one, other].map((label) => /^\d+$/.test(label));
   if (oneIsNumber && otherIsNumber) return Number(one) - Number(other) || one.length - other.length;
   if (oneIsNumber || otherIsNumber) return oneIsNumber ? -1 : 1;
-  return one < other ? -1 : 1;
+  return Number(one > other) - Number(one < other);
 }
 function checkSeeds({ server_seed, client_seed, nonce }) {
   checkServerSeed(server_seed);

@@ -56,6 +56,16 @@ def test_it_validates_at_a_table_with_overrides(examples, door):
     assert metric(examples, "croupier_rounds_total", rule_set="example.house") == before
 
 
+@pytest.mark.parametrize(
+    ("door", "game"), [("grpc_url", "two-balls"), ("http_url", "money-wheel"), ("grpc_url", "shared-boosts")]
+)
+def test_it_settles_the_other_games(examples, door, game):
+    code, report = load(getattr(examples, door), f"--rule-set=example.{game}", "--bets=2")
+
+    assert (code, report["errors"]) == (0, {})
+    assert 0.75 < report["exact_return_to_player"] < 0.98
+
+
 def test_a_wrong_exposure_fails_the_run(server):
     def understate(_, body):
         return 200, re.sub(rb'("pocket":"17","payout":)\d+', rb"\g<1>1", body)

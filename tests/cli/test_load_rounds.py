@@ -1,6 +1,9 @@
 """Generated rounds are legal at any table, and the referee and the engine agree on them."""
 
 import json
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from msgspec import convert
@@ -11,11 +14,44 @@ from croupier_client.load import rounds
 from croupier_client.load.plan import Plan
 from tests.support.server import ROOT
 
-ENGINE = Engine(load_catalog(ROOT / "docs/examples"))
+# The newer games, combined with one another and with a prison.
+COMBINED = {
+    "repeats": """
+        extends = "mini"
+        payout_table = "example.shared-boosts"
+        wheel = { repeats = true, clockwise = "0*2 1..12 7*3 0", red = "1 3 5 8 10 12", green = "0" }
+        zero_rule = "prison"
+        spares = { 0 = "red black" }
+        offers = { announced = true }
+        named_bets = { medley = "7 7-8 1-2-3" }
+    """,
+    "balls": """
+        extends = "test.repeats"
+        payout_table = "example.two-balls"
+        balls = 2
+        zero_rule = "lose"
+        felt.outside.low-pair = { pockets = "0..7", same_pocket = true }
+    """,
+    "long": """
+        extends = "test.balls"
+        wheel = { repeats = true, clockwise = "0*988 1..12" }
+    """,
+}
+
+
+def engine_with_examples():
+    with TemporaryDirectory() as directory:
+        shutil.copytree(ROOT / "docs/examples", directory, dirs_exist_ok=True)
+        for name, keys in COMBINED.items():
+            Path(directory, f"{name}.toml").write_text(f'[rule_set]\nname = "test.{name}"\n{keys}')
+        return Engine(load_catalog(Path(directory)))
+
+
+ENGINE = engine_with_examples()
 EUROPEAN, PRISON = {"rule_set": "european"}, {"rule_set": "multiple-prison"}
 BOOSTED = {"rule_set": "french", "payout_table": "multiplier-drawn"}
 TABLES = [
-    *({"rule_set": name} for name in ENGINE.catalog.rule_sets),
+    *({"rule_set": name} for name in ENGINE.catalog.rule_sets if name != "test.long"),
     BOOSTED,
     BOOSTED | {"limits": {"max_win": 900}, "position_payouts": {"17": "59:2"}},
     {"rule_set": "american", "payout_table": "multiplier", "rules": {"offers": {"announced": True}}},
@@ -29,6 +65,8 @@ TABLES = [
     PRISON | {"rules": {"prison_win": "pay", "max_prison_depth": 2}, "limits": {"max_win": 60, "max": 100}},
     PRISON | {"rules": {"prison_overflow": "lose", "max_prison_depth": 2}},
     {"rule_set": "example.boule", "rules": {"zero_rule": "prison"}},
+    {"rule_set": "example.shared-boosts", "limits": {"max_win": 900}, "position_payouts": {"17-20": "30:1"}},
+    {"rule_set": "test.balls", "rules": {"rounding": "refuse"}, "limits": {"max_win": 900}},
 ]
 
 
@@ -62,6 +100,20 @@ def test_the_referee_and_the_engine_agree(table):
     assert sum(each.returned for each in settled) == pytest.approx(
         sum(each.expected_return for each in settled)
     )
+
+
+@pytest.mark.parametrize(("rule_set", "spins"), [("example.money-wheel", 54), ("example.two-balls", 37 * 37)])
+def test_a_slip_meets_each_spin_as_often_as_the_wheel_gives_it(monkeypatch, rule_set, spins):
+    monkeypatch.setattr(rounds, "_MOST_SLIPS", 1)
+    assert len(list(generated({"rule_set": rule_set}, bets=1))) == spins
+
+
+def test_a_wheel_with_too_many_spins_is_sampled_and_promises_no_return():
+    settled = list(generated({"rule_set": "test.long"}, bets=3))
+
+    assert len(settled) == 5000
+    assert all(ENGINE.settle_spin(each.request) == each.answer for each in settled[:200])
+    assert not any(each.expected_return for each in settled)
 
 
 def test_rounds_use_what_the_table_has():

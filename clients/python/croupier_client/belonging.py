@@ -57,8 +57,8 @@ def _settlement(
     request: SettleSpinRequest, bets: int | None, carried: int | None, answer: SettleSpinResponse
 ) -> None:
     _expect("round id", answer.round_id, str(request.round_id or ""))
-    # The server answers with the pocket as the table writes it.
-    _expect("spin", answer.spin.lower(), str.strip(request.spin).lower())
+    # The server answers with each pocket as the table writes it, and with no space around it.
+    _expect("spin", answer.spin.lower(), "+".join(map(str.strip, str.split(request.spin, "+"))).lower())
     _expect("number of results", len(answer.results), bets)
     _expect("number of carried results", len(answer.carried_results), carried)
     _description(request.table, answer)

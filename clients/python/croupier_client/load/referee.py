@@ -3,9 +3,10 @@
 This is a check on the server, so it reads only DescribeTable and shares no code with the engine.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache
+from itertools import combinations_with_replacement, starmap
 from typing import NamedTuple
 
 from croupier.game.messages.answers import (
@@ -25,13 +26,16 @@ from croupier.game.messages.vocabulary import Kind
 
 _REACH = 2
 
+Spin = tuple[str, ...]
+"""The pocket of each ball."""
+
 
 class Position(NamedTuple):
     kind: Kind
     chips: list[tuple[Spot, int]]
     chip_count: int
     live_pockets: frozenset[str]
-    """The pockets on which a bet is not simply lost."""
+    """A bet is simply lost unless a ball is in one of these."""
 
 
 @cache
@@ -42,6 +46,9 @@ def odds_of(text: str) -> Fraction:
 class Referee:
     def __init__(self, table: DescribeTableResponse) -> None:
         self.table = table
+        self.balls = table.balls or 1
+        self.segments = Counter(each.pocket for each in table.wheel)
+        self._boosted_kinds = {"straight", *(table.boosted_kinds or ())}
         self._colors = {each.pocket: each.color for each in table.wheel}
         self._max_win = table.limits.max_win if table.limits else None
         self.sparing: defaultdict[str, list[str]] = defaultdict(list)
@@ -56,7 +63,7 @@ class Referee:
                 self.positions[name] = self._position("announced", [(spots[p], n) for p, n in chips.items()])
 
     def settle(self, round_: SettleSpinRequest) -> SettleSpinResponse:
-        spin, boost = round_.spin, (round_.boosts or {}).get(round_.spin)
+        spin, boost = tuple(round_.spin.split("+")), (round_.boosts or {}).get(round_.spin)
         won: defaultdict[str, int] = defaultdict(int)
         carried: list[CarriedBet] = []
         carried_results = [self._result(bet, spin, boost, won, carried) for bet in round_.carried or ()]
@@ -79,8 +86,8 @@ class Referee:
             rule_set=self.table.rule_set,
             payout_table=self.table.payout_table,
             rules_digest=self.table.rules_digest,
-            spin=spin,
-            color=self._colors[spin],
+            spin=round_.spin,
+            color=self._colors.get(round_.spin),
             results=results,
             carried_results=carried_results,
             players=list(players.values()),
@@ -89,26 +96,59 @@ class Referee:
         )
 
     def validate(self, slip: ValidateBetsRequest) -> ValidateBetsResponse:
-        """Settles the slip on every pocket at the highest boost, and each bet there as if it were alone."""
-        boost, checks, exposure = self.table.max_boost, [], []
-        for bet in slip.bets or ():
-            position = self.positions[bet.position or ""]
-            alone = (self._result(bet, spin, boost, defaultdict(int), []) for spin in position.live_pockets)
-            checks.append(
-                Check(bet.id or "", bet.position or "", max(r.payout for r in alone), position.kind)
-            )
-        for spin in sorted(self._colors, key=_pocket_order):
-            boosts = {spin: boost} if boost else None
-            answer = self.settle(SettleSpinRequest(slip.table, spin, slip.bets, slip.carried, boosts=boosts))
-            exposure.append(Exposure(spin, answer.totals.payout))
-        return ValidateBetsResponse(True, self.table.rules_digest, checks, exposure)
+        """Settles each bet alone, and the whole slip, on every spin at the highest boost."""
+        boost, bets = self.table.max_boost, slip.bets or ()
+        spins = list(combinations_with_replacement(sorted(self.segments, key=_pocket_order), self.balls))
+        most, before_max_win = {}, Counter[Spin]()
+        for (name, stake), count in Counter((bet.position or "", bet.stake) for bet in bets).items():
+            bet = Bet(position=name, stake=stake)
+            alone = {spin: self._result(bet, spin, boost, defaultdict(int), []) for spin in spins}
+            most[name, stake] = max(result.payout for result in alone.values())
+            before_max_win.update({spin: count * (r.payout + r.capped) for spin, r in alone.items()})
+        checks = [
+            Check(bet.id or "", name, most[name, bet.stake], self.positions[name].kind)
+            for bet in bets
+            for name in [bet.position or ""]
+        ]
+        exposure: dict[str, int] = {}
+        for spin in spins:
+            # The exposure of two balls leaves max_win out, and such a table has no prisoners.
+            payout = before_max_win[spin] if self.balls == 2 else self._most_paid(slip, *spin)
+            for pocket in spin:
+                exposure[pocket] = max(payout, exposure.get(pocket, 0))
+        return ValidateBetsResponse(
+            True, self.table.rules_digest, checks, [*starmap(Exposure, exposure.items())]
+        )
+
+    def price(self, spot: Spot, spin: Spin, boost: str | None) -> str | None:
+        """The odds at which the spin wins a bet on the spot, or None if it does not."""
+        balls_on = sum(pocket in spot.pockets for pocket in spin)
+        if balls_on == 2 and (spin[0] == spin[1] or not spot.same_pocket):
+            return spot.pays_both
+        if not balls_on or spot.needs_both:
+            return None
+        if boost and spot.kind in self._boosted_kinds:
+            odds = max(odds_of(spot.pays), (odds_of(boost) + 1) / len(spot.pockets) - 1)
+            return f"{odds.numerator}:{odds.denominator}"
+        return spot.pays
+
+    def _most_paid(self, slip: ValidateBetsRequest, pocket: str) -> int:
+        boosts = {pocket: self.table.max_boost} if self.table.max_boost else None
+        return self.settle(
+            SettleSpinRequest(slip.table, pocket, slip.bets, slip.carried, boosts=boosts)
+        ).totals.payout
 
     def _position(self, kind: Kind, chips: list[tuple[Spot, int]]) -> Position:
         live = (pocket for spot, _ in chips for pocket in (*spot.pockets, *self.sparing[spot.position]))
         return Position(kind, chips, sum(count for _, count in chips), frozenset(live))
 
     def _result(
-        self, bet: Bet | CarriedBet, spin: str, boost: str | None, won: dict[str, int], held: list[CarriedBet]
+        self,
+        bet: Bet | CarriedBet,
+        spin: Spin,
+        boost: str | None,
+        won: dict[str, int],
+        held: list[CarriedBet],
     ) -> Result:
         """Adds to what the player has `won` in this round, and to the bets that are `held`."""
         position = self.positions[name := bet.position or ""]
@@ -117,21 +157,24 @@ class Referee:
             result.chips = []
             for spot, count in position.chips:
                 stake = bet.stake // position.chip_count * count
-                paid = self._win(result, stake, _price(spot, boost), won) if spin in spot.pockets else 0
+                price = self.price(spot, spin, boost)
+                paid = self._win(result, stake, price, won) if price else 0
                 result.chips.append(Chip(spot.position, stake, paid))
-        elif spin in position.live_pockets:
+        elif not position.live_pockets.isdisjoint(spin):
             rules, (spot, _) = self.table.rules, position.chips[0]
             depth = (bet.prison_depth or 0) if isinstance(bet, CarriedBet) else 0
-            is_covered = spin in spot.pockets
-            if is_covered and (depth == 0 or (depth == 1 and rules.prison_win == "pay")):
-                result.pays = _price(spot, boost)
-                self._win(result, bet.stake, result.pays, won)
-            elif is_covered and depth == 1:
+            price = self.price(spot, spin, boost)
+            if price and (depth == 0 or (depth == 1 and rules.prison_win == "pay")):
+                result.pays = price
+                self._win(result, bet.stake, price, won)
+            elif price and depth == 1:
                 result.outcome, result.payout = "released", bet.stake
+            elif rules.zero_rule == "lose":
+                pass  # One ball is on a spot that needs both.
             elif rules.zero_rule == "half":
                 result.outcome, result.payout = "halved", bet.stake // 2
-            elif is_covered or depth < rules.max_prison_depth or rules.prison_overflow == "stay":
-                depth = depth - 1 if is_covered else min(depth + 1, rules.max_prison_depth)
+            elif price or depth < rules.max_prison_depth or rules.prison_overflow == "stay":
+                depth = depth - 1 if price else min(depth + 1, rules.max_prison_depth)
                 result.outcome, result.held = "imprisoned", bet.stake
                 held.append(CarriedBet(result.id, result.player, name, bet.stake, depth))
         return result
@@ -146,15 +189,12 @@ class Referee:
         return stake + allowed
 
 
-def _price(spot: Spot, boost: str | None) -> str:
-    return boost if boost and spot.kind == "straight" else spot.pays
-
-
 def _announced_bets(table: DescribeTableResponse) -> dict[str, dict[str, int]]:
     """The table's named bets, and each pocket with its neighbours."""
     bets = {bet.position: {chip.position: chip.count for chip in bet.chips} for bet in table.named_bets}
     wheel = [each.pocket for each in table.wheel]
-    if table.rules.offers.get("announced") and len(wheel) > 2 * _REACH:
+    # A pocket with several segments has no neighbours of its own, and then no pocket has.
+    if table.rules.offers.get("announced") and len(set(wheel)) == len(wheel) > 2 * _REACH:
         for index, pocket in enumerate(wheel):
             around = (wheel[(index + step) % len(wheel)] for step in range(-_REACH, _REACH + 1))
             bets[f"neighbours-{pocket}-{_REACH}"] = dict.fromkeys(around, 1)

@@ -3,36 +3,32 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from croupier.game.messages.answers import Result, Spot
+from croupier.game.messages.answers import BoostPlan, Result, Spot
 from croupier.game.messages.requests import Bet
-from croupier_client.load.referee import Referee, odds_of
+from croupier_client.load.referee import Referee, Spin, odds_of
 
 
 class Returns:
     def __init__(self, referee: Referee) -> None:
-        self._referee, self._pockets = referee, len(referee.table.wheel)
+        self._referee = referee
         self._of_one = {
             name: float(sum(n * _return_of(spot) for spot, n in position.chips) / position.chip_count)
             for name, position in referee.positions.items()
         }
-        self._chance_of_a_boost = self._mean_boost = 0.0
-        if plan := referee.table.boost_plan:
-            self._chance_of_a_boost = _mean([(c.count, c.weight) for c in plan.counts]) / self._pockets
-            self._mean_boost = _mean([(float(odds_of(each.odds)), each.weight) for each in plan.odds])
+        plan = referee.table.boost_plan
+        self._mean_odds = {s.position: self._odds_under(plan, s) for s in referee.table.spots} if plan else {}
 
     def expected(self, bets: Iterable[Bet]) -> float:
         return sum(bet.stake * self._of_one[bet.position or ""] for bet in bets)
 
-    def observed(self, results: Iterable[Result], spin: str, boost: str | None) -> float:
+    def observed(self, results: Iterable[Result], spin: Spin, boost: str | None) -> float:
         """The return before max_win, with a new prisoner at its exact worth and boosts at their average."""
         returned = 0.0
         for result in results:
             if result.outcome != "lost":
                 returned += result.payout + result.capped + result.held * self._worth_in_prison(result)
-                position = self._referee.positions[result.position]
-                for spot, count in position.chips if self._chance_of_a_boost else ():
-                    if spot.position == spin:
-                        returned -= self._luck(result.stake // position.chip_count * count, spot, boost)
+            if result.outcome == "won" and self._mean_odds:
+                returned -= self._luck(result, spin, boost)
         return returned
 
     def _worth_in_prison(self, result: Result) -> float:
@@ -40,13 +36,30 @@ class Returns:
         if not result.held:
             return 0
         spot, _ = self._referee.positions[result.position].chips[0]
-        wins = len(spot.pockets) * (1 + odds_of(spot.pays))
-        return float(_return_of(spot) * self._pockets - wins) / len(self._referee.sparing[spot.position])
+        wins = self._chance_of(spot.pockets) * (1 + odds_of(spot.pays))
+        return float((_return_of(spot) - wins) / self._chance_of(self._referee.sparing[spot.position]))
 
-    def _luck(self, stake: int, spot: Spot, boost: str | None) -> float:
-        price = float(odds_of(spot.pays))
-        mean_odds = price + self._chance_of_a_boost * (self._mean_boost - price)
-        return int(stake * odds_of(boost or spot.pays)) - stake * mean_odds
+    def _chance_of(self, pockets: list[str]) -> Fraction:
+        segments = self._referee.segments
+        return Fraction(sum(segments[pocket] for pocket in pockets), segments.total())
+
+    def _luck(self, result: Result, spin: Spin, boost: str | None) -> float:
+        """How much more the bet won than the plan's boosts would give it on average."""
+        position, luck = self._referee.positions[result.position], 0.0
+        for spot, count in position.chips:
+            if price := self._referee.price(spot, spin, boost):
+                stake = result.stake // position.chip_count * count
+                luck += int(stake * odds_of(price)) - stake * self._mean_odds[spot.position]
+        return luck
+
+    def _odds_under(self, plan: BoostPlan, spot: Spot) -> float:
+        """The average odds of a win on the spot."""
+
+        def odds(boost: str | None) -> float:
+            return float(odds_of(self._referee.price(spot, (spot.pockets[0],), boost) or spot.pays))
+
+        chance = _mean([(each.count, each.weight) for each in plan.counts]) / len(self._referee.segments)
+        return (1 - chance) * odds(None) + chance * _mean([(odds(e.odds), e.weight) for e in plan.odds])
 
 
 def _return_of(spot: Spot) -> Fraction:

@@ -114,7 +114,8 @@ class SlipMaker:
     def _choice(self, name: str, position: Position) -> _Choice:
         # Winnings and halves come out whole, so no table refuses or rounds the stake.
         is_halved = self._table.rules.zero_rule == "half" and self._referee.sparing[name]
-        denominators = (odds_of(spot.pays).denominator for spot, _ in position.chips)
+        prices = (price for spot, _ in position.chips for price in (spot.pays, spot.pays_both) if price)
+        denominators = (odds_of(price).denominator for price in prices)
         grain = math.lcm(self._limits.step or 1, 2 if is_halved else 1, *denominators)
         grains = (-(-(self._bounds(spot).min or 1) // (count * grain)) for spot, count in position.chips)
         return _Choice(name, position, grain, grain * max(grains))

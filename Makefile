@@ -66,7 +66,7 @@ PIN = $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 
 benchmark: $(DEVELOPMENT) ## Measure speed against the baselines. Needs Linux, two cores, Node and h2load.
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
-include deploy/checks.mk
+include deploy/checks.mk tests/proofs.mk
 
 environments: $(DEVELOPMENT) $(NODE_MODULES) ## Install what development needs, and run nothing.
 

@@ -99,7 +99,8 @@ def notes_on(directory, text):
         ("max = 100, total_max = 150, max_win = 4349", "can win 4350"),
         # With a minimum of 60, the best is 90 on a number and 60 on a split.
         ("min = 60, max = 100, total_max = 150, max_win = 4169", "can win 4170"),
-        ("max_win = 3500", "No maximum holds stakes down. For example, a slip of 201 on 0"),
+        ("max_win = 5_000_000_000_000_000", "No maximum holds stakes down"),
+        ("max_win = 3500", "No maximum holds stakes down. For example, 201 on 0"),
     ],
 )
 def test_a_max_win_that_can_cut_a_win_is_noted(tmp_path, limits, words):

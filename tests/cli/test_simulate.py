@@ -127,7 +127,7 @@ def test_a_cap_that_a_prisoner_shares_is_said_to_be_left_out():
 def test_the_interval_holds_the_exact_return_19_times_in_20(rule_set, position, spins, exact):
     table, dice = TABLES.find(Table(rule_set)), random.Random(1)
     round_ = RepeatedRound(table, SettleSpinRequest(bets=[Bet(position=position, stake=2)]))
-    round_.mean_payout, round_.variance = cache(round_.mean_payout), cache(round_.variance)
+    round_.mean_payout, round_.moment = cache(round_.mean_payout), cache(round_.moment)
     intervals = [run(round_, dice.choices(table.spins.all, k=spins)).confidence_interval for _ in range(400)]
     assert 368 <= sum(low <= exact <= high for low, high in intervals) <= 392
 

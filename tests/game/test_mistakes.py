@@ -100,7 +100,7 @@ def test_a_boost_plan_whose_edge_nobody_could_print(tmp_path):
     (mistake,) = mistakes_in(tmp_path, a=prices, b=EUROPEAN + 'payout_table = "acme.x"')
 
     assert len(primes) == 1000
-    assert "payout_table.boost_plan: The boost plan's odds have so many different stakes" in mistake
+    assert "payout_table.boost_plan: The boost plan's odds have so many different denominators" in mistake
 
 
 def violation_at(directory, text, bet):

@@ -24,7 +24,7 @@ class _Win(NamedTuple):
     step: int
 
 
-_Slip = dict[_Win, int]
+_Stakes = dict[_Win, int]
 """One player's stake on each of some spots."""
 
 
@@ -41,10 +41,10 @@ def notes_on_max_win(table: CompiledTable) -> Iterator[str]:
     if _winnings(slip) <= max_win:
         return
 
-    lawful = "A lawful"
+    preamble = "Within the maxima,"
     if sum(slip.values()) > table.max_total_stake // 2:
-        lawful = "No maximum holds stakes down. For example, a"
-        slip = {win: _twice_the_uncut_stake(win, max_win) for win in slip}
+        preamble = "No maximum holds stakes down. For example,"
+        slip = {win: min(stake, _twice_the_uncut_stake(win, max_win)) for win, stake in slip.items()}
     bets = [Bet(position=win.position, stake=stake) for win, stake in slip.items()]
     before, after = _return_of(table, bets, None), _return_of(table, bets, Limits(max_win=max_win))
     effect = f"its return falls from {before:.2%} to {after:.2%}"
@@ -52,7 +52,7 @@ def notes_on_max_win(table: CompiledTable) -> Iterator[str]:
         effect = "that takes a boost, so its return depends on how often you boost"
     stakes = listing([f"{bet.stake} on {bet.position}" for bet in bets])
     yield (
-        f"max_win can cut a win. {lawful} slip of {stakes} can win {_winnings(slip)} "
+        f"max_win can cut a win. {preamble} {stakes} can win {_winnings(slip)} "
         f"and is paid {max_win} of it: {effect}."
     )
 
@@ -64,7 +64,7 @@ def _wins_by_spin(table: CompiledTable, limits: TableLimits, room: int) -> list[
         step = lcm(wager.stake_step, limits.stated.step or 1)
         least = -(-(limits.minima[spot.kind] or 1) // step) * step
         most = min(limits.maxima[spot.kind] or room, room, table.max_total_stake) // step * step
-        for group, fate in wager.best_prospects:
+        for group, fate in wager.prospects_at_max_boost:
             if fate.outcome == "won" and least <= most:
                 win = _Win(spot.position, fate, least, most, step)
                 for index in group.indexes:
@@ -72,9 +72,9 @@ def _wins_by_spin(table: CompiledTable, limits: TableLimits, room: int) -> list[
     return by_spin
 
 
-def _richest_slip(wins: list[_Win], room: int) -> _Slip:
+def _richest_slip(wins: list[_Win], room: int) -> _Stakes:
     """The longest odds are filled first. A bet short of its minimum may borrow from the one before."""
-    slip: _Slip = {}
+    slip: _Stakes = {}
     for win in sorted(wins, key=lambda win: win.fate.numerator / win.fate.denominator, reverse=True):
         stake = min(win.most, room // win.step * win.step)
         if stake >= win.least:
@@ -93,7 +93,7 @@ def _twice_the_uncut_stake(win: _Win, max_win: int) -> int:
     return max(win.least, (2 * uncut // win.step + 1) * win.step)
 
 
-def _winnings(slip: _Slip) -> int:
+def _winnings(slip: _Stakes) -> int:
     return sum(win.fate.winnings(stake) for win, stake in slip.items())
 
 

@@ -47,11 +47,11 @@ class RepeatedRound:
         """Over every spin and boost, with each new prisoner played to its end as if it were alone."""
         return sum((chance * value for value, chance in self._values_after(())), Fraction(0))
 
-    def variance(self, prisoners: Prisoners) -> Fraction:
-        """The variance of what one spin pays and leaves in prison, when it starts with these prisoners."""
+    def moment(self, prisoners: Prisoners, power: int) -> Fraction:
+        """A central moment of what one spin pays and leaves in prison, if it starts with these prisoners."""
         values = self._values_after(prisoners)
         mean = sum(chance * value for value, chance in values)
-        return sum((chance * (value - mean) ** 2 for value, chance in values), Fraction(0))
+        return sum((chance * (value - mean) ** power for value, chance in values), Fraction(0))
 
     def worth_of(self, prisoners: Sequence[CarriedBet]) -> Fraction:
         worths = (self._worths_of(bet.position, bet.stake)[bet.prison_depth or 0] for bet in prisoners)
@@ -82,7 +82,7 @@ class RepeatedRound:
 
     def _values_after(self, prisoners: Prisoners) -> list[tuple[Fraction, Fraction]]:
         """For each spin: its payout plus the worth of the prisoners that it leaves, and its chance."""
-        plays = ((self.play(spin, prisoners), chance) for spin, chance in self.table.chances())
+        plays = ((self.play(spin, prisoners), chance) for spin, chance in self.table.every_draw())
         return [(played.payout + self.worth_of(played.prisoners), chance) for played, chance in plays]
 
     def _worths_by_depth(self, position: str, stake: int) -> list[Fraction]:

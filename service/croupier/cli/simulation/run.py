@@ -7,11 +7,16 @@ from typing import Literal
 from msgspec import Struct
 
 from croupier.cli.simulation.repeated_round import Prisoners, RepeatedRound
-from croupier.cli.simulation.statistics import CONFIDENCE, ChiSquare, independence, interval, uniformity
+from croupier.cli.simulation.statistics import (
+    CONFIDENCE,
+    ChiSquare,
+    independence,
+    interval,
+    spins_for_an_interval,
+    uniformity,
+)
 from croupier.game.table.odds_text import fraction_text
 from croupier.game.table.spin import Spin
-
-_FEWEST_FOR_AN_INTERVAL = 100
 
 
 class Report(Struct):
@@ -62,7 +67,8 @@ def run(round_: RepeatedRound, spins: Iterable[Spin]) -> Report:
     observed = float((payout + round_.worth_of(prisoners)) / measure)
     exact = round_.mean_payout() / (first.stake or first.free_stake)
     # A prisoner counts at its worth, so no spin's surprise says anything of another's, and variances add up.
-    variance = sum(count * float(round_.variance(start)) for start, count in starts.items()) / measure**2
+    variance = sum(count * float(round_.moment(start, 2)) for start, count in starts.items()) / measure**2
+    spins_needed = spins_for_an_interval(round_.moment((), 2), round_.moment((), 3))
     return Report(
         rule_set=table.rule_set.name,
         payout_table=table.payouts.name,
@@ -75,9 +81,7 @@ def run(round_: RepeatedRound, spins: Iterable[Spin]) -> Report:
         return_is_on="stake" if first.stake else "free_stake",
         observed_return_to_player=observed,
         confidence=CONFIDENCE,
-        confidence_interval=interval(observed, variance)
-        if starts.total() >= _FEWEST_FOR_AN_INTERVAL
-        else None,
+        confidence_interval=interval(observed, variance) if starts.total() >= spins_needed else None,
         exact_return_to_player=float(exact),
         exact_fraction=fraction_text(exact),
         exact_leaves_out=round_.left_out_of_the_mean(),

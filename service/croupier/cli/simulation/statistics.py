@@ -10,6 +10,7 @@ from msgspec import Struct
 
 CONFIDENCE = 0.95
 
+_FEWEST_FOR_AN_INTERVAL = 100
 _FEWEST_EXPECTED = 5
 
 
@@ -25,6 +26,12 @@ def interval(observed: float, variance: float) -> tuple[float, float]:
     """The interval for a return, by the normal approximation. `variance` is exact, and not estimated."""
     margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * math.sqrt(variance)
     return max(0.0, observed - margin), observed + margin
+
+
+def spins_for_an_interval(variance: Fraction, third_moment: Fraction) -> int:
+    """A rare big win skews the return. The approximation holds once it is expected two or three times."""
+    squared_skewness = third_moment**2 / variance**3 if variance else 0
+    return max(_FEWEST_FOR_AN_INTERVAL, math.ceil(2.5 * squared_skewness))
 
 
 def draws_needed(chances: Sequence[Fraction], in_a_row: int) -> int:

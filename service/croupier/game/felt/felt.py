@@ -133,7 +133,7 @@ class Felt:
         key = member("felt.outside", name)
         if outside.same_pocket and outside.kind != "special":
             raise mistake(
-                f"{key}.same_pocket", f"Only a special spot can have this, and this is a {outside.kind}."
+                f"{key}.same_pocket", f"Only a special spot can have this, and its kind is {outside.kind}."
             )
         if pockets := self.wheel.read(outside.pockets, f"{key}.pockets"):
             return self._spot(name, outside.kind, pockets, same_pocket=outside.same_pocket)

@@ -51,7 +51,7 @@ def reading_of(name: str) -> str:
 def series_in(plain: str) -> str | None:
     """The sector that a folded text names as a series, with any separators."""
     if plain.startswith("serie"):
-        return _SERIES.get(tuple(filter(None, re.split(r"[\s_,/.:|-]+", plain.removeprefix("serie")))))
+        return _SERIES.get(tuple(filter(None, re.split(r"[\W_]+", plain.removeprefix("serie")))))
     return None
 
 

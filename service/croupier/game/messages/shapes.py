@@ -78,6 +78,10 @@ def read_as(document: object, shape: type[ShapeT]) -> ShapeT:
         path = f"{path}[{step}]" if isinstance(step, int) else member(path, step)
     if misfit.steps[-1:] in (["spin"], ["position"]) and message.startswith("Expected"):
         message += ' Write pockets as strings, such as "17": a number cannot tell 0 from 00.'
+    elif any(str(step).endswith("payouts") for step in misfit.steps[-2:-1]) and message.startswith(
+        "Expected"
+    ):
+        message += ' Write odds as strings, such as "35:1".'
     raise refusal(path, "MALFORMED", message)
 
 

@@ -72,4 +72,4 @@ REASONS: Final[tuple[Reason, ...]] = get_args(Reason)
 
 NO_SPIN: Final = "no-spin"
 VOID: Final = "void"
-WITHOUT_A_POCKET: Final[dict[str, Literal["no-spin", "void"]]] = {NO_SPIN: NO_SPIN, VOID: VOID}
+WITHOUT_A_POCKET: Final = (NO_SPIN, VOID)

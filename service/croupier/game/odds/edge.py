@@ -12,13 +12,16 @@ from croupier.game.table.wager import Wager
 _NOTHING = Fraction(0)
 
 
-def worth_by_depth(wager: Wager, value_of: Callable[[Fate], Fraction | int]) -> list[Fraction]:
+def worth_by_depth(
+    wager: Wager, value_of: Callable[[Fate], Fraction | int], *, pooled: bool = False
+) -> list[Fraction]:
     """The mean value of the fate that ends a bet: first for a new bet, then for a prisoner at each depth.
 
     A spin moves a bet by one depth at most. So, from the deepest up, the worth at each depth can be written
-    as `sure + slope * (the worth one depth higher)`. Nothing lies above a new bet, which settles the rest.
+    as `sure + slope * (the worth one depth higher)`. A new bet has no depth above it, so its worth is
+    `sure`, and the others follow from that.
     """
-    chances, equations = list(wager.chances()), []
+    chances, equations = list(wager.chances(pooled=pooled)), []
     if not wager.deepest_prison:
         return [sum((chance * value_of(wager.fate(spin)) for spin, chance in chances), _NOTHING)]
     sure = slope = _NOTHING
@@ -40,7 +43,7 @@ def worth_by_depth(wager: Wager, value_of: Callable[[Fate], Fraction | int]) -> 
 
 def house_edge(wager: Wager) -> Fraction:
     """The share of a stake that the house keeps, before rounding and max_win."""
-    return 1 - worth_by_depth(wager, lambda fate: fate.exact_return)[0]
+    return 1 - worth_by_depth(wager, lambda fate: fate.exact_return, pooled=True)[0]
 
 
 def chance_of_a_win(wager: Wager) -> Fraction:
@@ -58,7 +61,7 @@ class Edges:
 
     def __init__(self, table: CompiledTable) -> None:
         self._table = table
-        self._by_likeness = {table.likeness(each.spot): house_edge(each) for each in table.unlike_wagers}
+        self._by_likeness = {table.likeness(each.spot): house_edge(each) for each in table.representatives}
 
     def of(self, place: FeltSpot | Announced) -> Fraction:
         if isinstance(place, FeltSpot):

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from croupier.game.table.spin import SpinGroup, Spins
 from croupier.game.table.wager import Prospects
 
-Stake = tuple[str, int, Prospects]
-"""A player, an amount on one spot, and its prospects."""
+Share = tuple[str, int, Prospects]
+"""A bet's part on one spot: the player, the stake there, and its prospects."""
 
 
 class PayoutsBySpin:
@@ -19,10 +19,10 @@ class PayoutsBySpin:
         self._winnings: defaultdict[str, list[tuple[SpinGroup, int]]] = defaultdict(list)
         """Each player's, which matter only under max_win."""
 
-    def add(self, stakes: Iterable[Stake]) -> list[int]:
-        """Returns the most that each stake could be paid, were it its player's only one."""
+    def add(self, shares: Iterable[Share]) -> list[int]:
+        """Also returns the most that each share could be paid alone, which saves validation a second pass."""
         by_group, max_win, highest = self._by_group, self._max_win, []
-        for player, stake, prospects in stakes:
+        for player, stake, prospects in shares:
             most = 0
             for group, fate in prospects:
                 by_group[group] += (payout := fate.payout(stake))

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from croupier.game.felt.places import Place
 from croupier.game.messages.requests import Bet, CarriedBet
-from croupier.game.odds.payouts import PayoutsBySpin, Stake
-from croupier.game.round.prospects import stakes_of
+from croupier.game.odds.payouts import PayoutsBySpin, Share
+from croupier.game.round.prospects import shares_of
 from croupier.game.round.settlement import Round, fates_before_the_spin
 from croupier.game.table.fates import RETURNED, Fate
 
@@ -38,22 +38,22 @@ def _bets_of(round_: Round) -> list[_Played]:
 def _gains(round_: Round, bets: Iterable[_Played]) -> list[int]:
     table = round_.placement.table
     taken = 0
-    stakes: list[Stake] = []
+    shares: list[Share] = []
     for bet, place, sealed in bets:
         paid_for = 0 if isinstance(bet, Bet) and bet.free else bet.stake
         if sealed:
             taken += paid_for - sealed.payout(paid_for)
         else:
             taken += paid_for
-            stakes += stakes_of(table, bet, place, round_.boosts)
+            shares += shares_of(table, bet, place, round_.boosts)
     if table.rule_set.zero_rule == "prison":
-        stakes = list(map(_with_prison_as_a_return, stakes))
-    payouts = PayoutsBySpin(table.spins, table.max_win)
-    payouts.add(stakes)
-    return [taken - payout for payout in payouts.after_max_win()]
+        shares = list(map(_with_prison_as_a_return, shares))
+    by_spin = PayoutsBySpin(table.spins, table.max_win)
+    by_spin.add(shares)
+    return [taken - payout for payout in by_spin.after_max_win()]
 
 
-def _with_prison_as_a_return(stake: Stake) -> Stake:
+def _with_prison_as_a_return(share: Share) -> Share:
     """The house gains no more from a stake that it holds than from one that it hands back."""
-    player, amount, prospects = stake
-    return player, amount, [(group, RETURNED if fate.held else fate) for group, fate in prospects]
+    player, stake, prospects = share
+    return player, stake, [(group, RETURNED if fate.held else fate) for group, fate in prospects]

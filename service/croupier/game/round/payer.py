@@ -14,18 +14,19 @@ class Payer:
     def __init__(self, table: CompiledTable, spin: Spin) -> None:
         self._wagers, self._spin, self._max_win = table.wagers, spin, table.max_win
         self._won: dict[str, int] = {}
-        self.held: list[CarriedBet] = []
+        self.carried: list[CarriedBet] = []
         """The bets that stay on the table."""
 
-    def fate(self, place: Place, depth: int = 0) -> Fate | None:
-        """None for an announced bet when a pocket comes up: each of its chips then has its own."""
-        if not self._spin.pockets:
-            return without_a_pocket(self._spin, depth)
-        return self._wagers[place].fate(self._spin, depth) if isinstance(place, FeltSpot) else None
-
-    def pay(self, bet: Bet | CarriedBet, place: Place, fate: Fate | None, free: bool = False) -> Result:
+    def pay(self, bet: Bet | CarriedBet, place: Place, sealed: Fate | None, depth: int, free: bool) -> Result:
+        """`sealed` is the fate of a bet that the spin has no say in, such as a late or surrendered one."""
         id_, player, stake = bet.id or "", bet.player or "", bet.stake
-        if fate is None:
+        if sealed:
+            fate = sealed
+        elif not self._spin.pockets:
+            fate = without_a_pocket(self._spin, depth)
+        elif isinstance(place, FeltSpot):
+            fate = self._wagers[place].fate(self._spin, depth)
+        else:
             result = Result(id_, player, place.position, stake, "lost", 0, 0, place.kind, free=free)
             return self._pay_chip_by_chip(result, place)
         if free:
@@ -35,7 +36,7 @@ class Payer:
         result.free = free
         if fate.held:
             result.held = stake
-            self.held.append(CarriedBet(id_, player, place.position, stake, fate.prison_depth))
+            self.carried.append(CarriedBet(id_, player, place.position, stake, fate.prison_depth))
         if self._max_win:
             result.capped = self._withhold(player, fate.winnings(stake))
             result.payout -= result.capped

@@ -6,7 +6,6 @@ from fractions import Fraction
 from msgspec import Struct
 
 from croupier.game.errors import RefusedError
-from croupier.game.felt.places import Place
 from croupier.game.messages.answers import PlayerTotals, Result, SettleSpinResponse, Totals
 from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.messages.vocabulary import VOID
@@ -46,8 +45,8 @@ def settle(round_: Round) -> SettledRound:
     request, placement, table = round_.request, round_.placement, round_.placement.table
     payer = Payer(table, round_.spin)
     carried_results = _pay_carried(placement, payer) if placement.carried else []
-    decided = _pay_new_bets(round_, payer)
-    notable = [*decided.values(), *carried_results]
+    paid = _pay_new_bets(round_, payer)
+    notable = [*paid.values(), *carried_results]
     players, totals = _add_up(placement, notable)
     answer = SettleSpinResponse(
         round_id=request.round_id or "",
@@ -56,13 +55,13 @@ def settle(round_: Round) -> SettledRound:
         rules_digest=table.digest,
         spin=round_.spin.text,
         color=table.spins.color_of(round_.spin),
-        results=[] if request.omit_results else _with_the_losses(placement, decided),
+        results=[] if request.omit_results else _all_results(placement, paid),
         carried_results=[] if request.omit_results else carried_results,
         players=players,
         totals=totals,
-        carried=payer.held,
+        carried=payer.carried,
     )
-    return SettledRound(answer, notable, len(placement.bets) - len(decided))
+    return SettledRound(answer, notable, len(placement.bets) - len(paid))
 
 
 def fates_before_the_spin(placement: Placement) -> dict[int, Fate]:
@@ -75,26 +74,25 @@ def _pay_carried(placement: Placement, payer: Payer) -> list[Result]:
     results = []
     for bet, place in zip(placement.carried, placement.carried_places, strict=True):
         depth = bet.prison_depth or 0
-        fate = surrendered(depth) if bet.surrender else payer.fate(place, depth)
-        results.append(payer.pay(bet, place, fate))
+        results.append(
+            payer.pay(bet, place, surrendered(depth) if bet.surrender else None, depth, free=False)
+        )
     return results
 
 
 def _pay_new_bets(round_: Round, payer: Payer) -> dict[int, Result]:
     """The result of each bet that is not a plain loss, by its index."""
-    placement, unplayed = round_.placement, {}
+    placement, sealed = round_.placement, {}
     # A void round hands every new bet back, whatever is wrong with it.
     if round_.spin.text != VOID and (placement.violations or placement.late_indexes):
         if placement.violations and round_.request.on_invalid != "return":
             raise RefusedError(placement.violations[index] for index in sorted(placement.violations))
-        unplayed = fates_before_the_spin(placement)
+        sealed = fates_before_the_spin(placement)
     results = {}
-    fates: dict[Place, Fate | None] = {}
     for index in _all_but_the_plain_losses(placement, round_.spin):
-        bet, place = placement.bets[index], placement.places[index]
-        fate = unplayed.get(index) or fates.get(place) or fates.setdefault(place, payer.fate(place))
-        results[index] = payer.pay(bet, place, fate, bet.free or False)
-    for index in unplayed:
+        bet = placement.bets[index]
+        results[index] = payer.pay(bet, placement.places[index], sealed.get(index), 0, bool(bet.free))
+    for index in sealed:
         results[index].violation = placement.violations.get(index)
     return results
 
@@ -109,13 +107,13 @@ def _all_but_the_plain_losses(placement: Placement, spin: Spin) -> Sequence[int]
     return sorted(set(indexes).union(*others)) if any(others) else indexes
 
 
-def _with_the_losses(placement: Placement, decided: dict[int, Result]) -> list[Result]:
-    # Making every bet a loss and then replacing a few is quicker than asking of each which it is.
+def _all_results(placement: Placement, paid: dict[int, Result]) -> list[Result]:
+    # Each bet starts as a plain loss, with 0 paid and 0 held. Replacing a few is quicker than testing each.
     results = [
         Result(bet.id or "", bet.player or "", place.position, bet.stake, "lost", 0, 0, place.kind)
         for bet, place in zip(placement.bets, placement.places, strict=True)
     ]
-    for index, result in decided.items():
+    for index, result in paid.items():
         results[index] = result
     return results
 

@@ -8,9 +8,9 @@ from croupier.game.errors import violation
 from croupier.game.felt.places import Place
 from croupier.game.messages.answers import Check, Exposure, ValidateBetsResponse
 from croupier.game.messages.requests import ValidateBetsRequest
-from croupier.game.odds.payouts import PayoutsBySpin
+from croupier.game.odds.payouts import PayoutsBySpin, Share
 from croupier.game.round.placement import Placement, place_bets
-from croupier.game.round.prospects import stakes_of
+from croupier.game.round.prospects import shares_of
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.wager import Wager
 
@@ -21,39 +21,44 @@ def validate(table: CompiledTable, request: ValidateBetsRequest) -> ValidateBets
     placement = place_bets(table, request, may_surrender=True, is_open=bool(request.open))
     for index in placement.late_indexes:
         placement.violations[index] = violation(f"bets[{index}].placed_at_ms", "BETTING_CLOSED", _CLOSED)
-    payouts = PayoutsBySpin(table.spins, table.max_win)
-    most_paid = _add_new_bets(placement, payouts)
+    by_spin = PayoutsBySpin(table.spins, table.max_win)
+    max_payouts = _add_new_bets(placement, by_spin)
     for bet, place in zip(placement.carried, placement.carried_places, strict=True):
-        payouts.add(stakes_of(table, bet, place, table.boosts.highest))
+        by_spin.add(shares_of(table, bet, place, table.boosts.highest))
     checks = [
         Check(bet.id or "", place.position, most, place.kind)
-        for bet, place, most in zip(placement.bets, placement.places, most_paid, strict=True)
+        for bet, place, most in zip(placement.bets, placement.places, max_payouts, strict=True)
     ]
     for index, found in placement.violations.items():
         checks[index].violation = found
-    exposure = list(map(Exposure, table.felt.wheel.pockets, payouts.exposure()))
+    exposure = list(map(Exposure, table.felt.wheel.pockets, by_spin.exposure()))
     return ValidateBetsResponse(not placement.violations, table.digest, checks, exposure)
 
 
-def _add_new_bets(placement: Placement, payouts: PayoutsBySpin) -> list[int]:
+def _add_new_bets(placement: Placement, by_spin: PayoutsBySpin) -> list[int]:
     """Adds those with no violation, and returns the most that each can be paid."""
     table, wagers = placement.table, cast("Mapping[Place, Wager]", placement.table.wagers)
-    # Most bets are paid for and lie on one spot, so their wagers' prospects are theirs. The rest come after.
+    # A paid bet on one spot uses its wager's prospects unchanged. The others are added afterwards.
     others = {*placement.violations, *placement.announced_indexes, *placement.free_indexes}
-    most_paid = payouts.add(
+    max_payouts = by_spin.add(
         [
-            (bet.player or "", bet.stake, () if index in others else wagers[place].best_prospects)
+            (bet.player or "", bet.stake, () if index in others else wagers[place].prospects_at_max_boost)
             for index, bet, place in zip(count(), placement.bets, placement.places, strict=False)
         ]
     )
     # Finding the most for chips on several spots takes a pass over the wheel, so like bets share it.
-    most_for: dict[object, int] = {}
+    known: dict[object, int] = {}
     for index in others.difference(placement.violations):
         bet, place = placement.bets[index], placement.places[index]
-        payouts.add(stakes := stakes_of(table, bet, place, table.boosts.highest))
-        if (key := (place, bet.stake, bet.free)) not in most_for:
-            alone = PayoutsBySpin(table.spins, table.max_win)
-            alone.add(stakes)
-            most_for[key] = max(alone.after_max_win())
-        most_paid[index] = most_for[key]
-    return most_paid
+        most, *of_other_shares = by_spin.add(shares := shares_of(table, bet, place, table.boosts.highest))
+        if of_other_shares:
+            key = place, bet.stake, bet.free
+            most = known.get(key) or known.setdefault(key, _most_paid_together(table, shares))
+        max_payouts[index] = most
+    return max_payouts
+
+
+def _most_paid_together(table: CompiledTable, shares: list[Share]) -> int:
+    alone = PayoutsBySpin(table.spins, table.max_win)
+    alone.add(shares)
+    return max(alone.after_max_win())

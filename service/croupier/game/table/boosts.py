@@ -1,33 +1,45 @@
 """The boosts that a table takes, and how often its plan draws each."""
 
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from itertools import accumulate
 from math import lcm
+from operator import mul
 
 from croupier.game.errors import member, quoted, refusal
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import BoostPlan
 from croupier.game.table.odds_text import odds_text, parse_odds
 from croupier.game.table.payouts import PayoutTable
-from croupier.game.table.spin import Spin
 
 # Python's int will not read or print a longer number, so callers could not use the edge.
 _MOST_DIGITS = 4300
 _UNPRINTABLE = 10**_MOST_DIGITS
 
 
+Chances = Iterable[tuple[Fraction | None, Fraction]]
+"""The odds to which the winning pocket may be boosted, or None for no boost, each with its chance."""
+
+_NEVER_BOOSTED: Chances = [(None, Fraction(1))]
+
+
 class Boosts:
     def __init__(self, wheel: Wheel, least: Mapping[str, Fraction], payouts: PayoutTable, path: str) -> None:
         """`least` is the price of each pocket that can be boosted: none, without a max_boost."""
-        self._wheel, self._least, self.most = wheel, least, payouts.max_boost
+        self._wheel, self._least = wheel, least
         self.kinds = ("straight", *payouts.boosted_kinds) if least else ()
         """The kinds whose spots a boost can pay more."""
-        self.highest = dict.fromkeys(least, self.most) if self.most else {}
+        self.highest = dict.fromkeys(least, payouts.max_boost) if payouts.max_boost else {}
         """Every pocket at max_boost."""
-        self._chances: dict[Fraction | None, Fraction] = {None: Fraction(1)}
-        """How likely the pocket that comes up is to be boosted to each of the odds, or not at all."""
-        if payouts.boost_plan:
-            self._follow(payouts.boost_plan, f"{path}.boost_plan")
+        self._plan = payouts.boost_plan and self._checked(payouts.boost_plan, f"{path}.boost_plan")
+
+    def chances(self) -> Chances:
+        return self._plan.chances() if self._plan else _NEVER_BOOSTED
+
+    def pooled_chances(self, above: Fraction) -> Chances:
+        """The boosts beyond some odds stand as one, at their mean, and the others as no boost."""
+        return self._plan.pooled_chances(above) if self._plan else _NEVER_BOOSTED
 
     def read(self, boosts: Mapping[str, str]) -> dict[str, Fraction]:
         self._check_possible("boosts")
@@ -40,32 +52,17 @@ class Boosts:
             self._check(pocket, odds[pocket], path)
         return odds
 
-    def drawn_on(self, spin: Spin, chance: Fraction) -> Iterator[tuple[Spin, Fraction]]:
-        """The spin with each boost that a draw can give it, and the share of `chance` that falls to each."""
-        return (
-            (Spin(spin.text, spin.pockets, odds), chance * share) for odds, share in self._chances.items()
-        )
-
-    def _follow(self, plan: BoostPlan, path: str) -> None:
+    def _checked(self, plan: BoostPlan, path: str) -> "_Plan":
         self._check_possible(path)
         pockets, most_boosts = self._wheel.pockets, plan.counts[-1].count
         if most_boosts > len(pockets):
             message = f"The boost plan boosts up to {most_boosts} pockets, and there are {len(pockets)}."
             raise refusal(path, "INVALID_RULES", message)
-        weights = {parse_odds(each.odds, path): each.weight for each in plan.odds}
-        if lcm(*{odds.denominator for odds in weights}) >= _UNPRINTABLE:
-            message = (
-                "The boost plan's odds have so many different stakes that its exact edge would run past "
-                f"{_MOST_DIGITS:,} digits. Use fewer, such as by writing all of them to 1 or to 100."
-            )
-            raise refusal(path, "INVALID_RULES", message)
-        for extreme in (min(weights), max(weights)):
+        for text in (plan.odds[0].odds, plan.odds[-1].odds):
+            odds = parse_odds(text, path)
             for pocket in pockets:
-                self._check(pocket, extreme, path, f"The boost plan has {odds_text(extreme)}. ")
-        boosts = sum(each.count * each.weight for each in plan.counts)
-        boosted = Fraction(boosts, len(pockets) * sum(each.weight for each in plan.counts))
-        for_each_weight = boosted / sum(weights.values())
-        self._chances = {None: 1 - boosted, **{odds: for_each_weight * n for odds, n in weights.items()}}
+                self._check(pocket, odds, path, f"The boost plan has {text}. ")
+        return _Plan(plan, len(pockets), path)
 
     def _check_possible(self, path: str) -> None:
         if not self.highest:
@@ -78,3 +75,39 @@ class Boosts:
         if not least <= odds <= most:
             message = f"{preamble}A boost on {pocket} lies between {odds_text(least)} and {odds_text(most)}."
             raise refusal(path, "INVALID_RULES", message)
+
+
+class _Plan:
+    """A plan may list thousands of odds. Running totals let each spot's edge pool them in one step."""
+
+    def __init__(self, plan: BoostPlan, pockets: int, path: str) -> None:
+        self._odds = [parse_odds(each.odds, path) for each in plan.odds]
+        self._weights = [each.weight for each in plan.odds]
+        self._denominator = lcm(*{odds.denominator for odds in self._odds})
+        if self._denominator >= _UNPRINTABLE:
+            message = (
+                "The boost plan's odds have so many different denominators that its exact edge would pass "
+                f"{_MOST_DIGITS:,} digits. Use fewer, such as by writing all of them to 1 or to 100."
+            )
+            raise refusal(path, "INVALID_RULES", message)
+        numerators = (odds.numerator * self._denominator // odds.denominator for odds in self._odds)
+        self._weights_before = list(accumulate(self._weights, initial=0))
+        self._numerators_before = list(accumulate(map(mul, numerators, self._weights), initial=0))
+        boosts = sum(each.count * each.weight for each in plan.counts)
+        self._boosted = Fraction(boosts, pockets * sum(each.weight for each in plan.counts))
+        """The chance that the winning pocket is boosted."""
+
+    def chances(self) -> Chances:
+        yield None, 1 - self._boosted
+        for odds, weight in zip(self._odds, self._weights, strict=True):
+            yield odds, self._boosted * weight / self._weights_before[-1]
+
+    def pooled_chances(self, above: Fraction) -> Chances:
+        first = bisect_right(self._odds, above)
+        if not (weight := self._weights_before[-1] - self._weights_before[first]):
+            return _NEVER_BOOSTED
+        mean = Fraction(
+            self._numerators_before[-1] - self._numerators_before[first], weight * self._denominator
+        )
+        chance = self._boosted * weight / self._weights_before[-1]
+        return [(None, 1 - chance), (mean, chance)]

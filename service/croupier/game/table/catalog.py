@@ -128,7 +128,8 @@ def _resolve(
                 path, section = sections[name]
                 try:
                     entry = section.over(None if section.extends is None else built[section.extends])
-                    if path.parent != _PRESETS:  # The tests check those, which spares each start their felts.
+                    # The tests check the presets, so that a command need not derive every felt as it starts.
+                    if path.parent != _PRESETS:
                         check(entry)
                 except RefusedError as error:
                     raise RuleFileError(path, error) from None

@@ -47,12 +47,12 @@ class CompiledTable:
         self.offered = _shared(frozenset(spots))
         self.boosts = Boosts(self.felt.wheel, self._least_boosts(spots), payouts, paths[1])
         self.wagers = _wagers_at(rule_set, payouts, self.own_prices, self.coverage, self.boosts)
-        """Ask only for a spot that is on offer."""
-        self.unlike_wagers = [self.wagers[spot] for spot in {self.likeness(s): s for s in spots}.values()]
+        """Only a spot on offer has a wager, since any other may have no price."""
+        self.representatives = [self.wagers[spot] for spot in {self.likeness(s): s for s in spots}.values()]
         """One wager of each likeness, which stands for the others."""
         check_prices_for_both(self, paths[1])
 
-        self.kinds = {wager.spot.kind for wager in self.unlike_wagers}
+        self.kinds = {wager.spot.kind for wager in self.representatives}
         self.max_total_stake = MAX_EXACT_NUMBER // self._highest_return()
         self.take_any_stake = self._spots_that_take_any_stake()
         self._digest_lines = lines_of_table(self)
@@ -70,12 +70,12 @@ class CompiledTable:
         return [spot for spot in self.felt.spots.values() if spot in self.offered]
 
     def boosted_kinds(self) -> list[Kind]:
-        """Those with a spot on offer."""
-        return [kind for kind in self.payouts.boosted_kinds if kind in self.kinds]
+        """Those that have a spot on offer, at a table where some pocket can be boosted."""
+        return [kind for kind in self.boosts.kinds if kind in self.kinds and kind != "straight"]
 
     def both_prices(self) -> dict[Kind, Fraction]:
         """The prices for both balls that some spot on offer pays in place of a shorter one, or of none."""
-        prices = ((wager.spot.kind, *wager.prices) for wager in self.unlike_wagers)
+        prices = ((wager.spot.kind, *wager.prices) for wager in self.representatives)
         return {kind: both for kind, usual, both in prices if both and both != usual}
 
     def likeness(self, spot: FeltSpot) -> object:
@@ -83,10 +83,11 @@ class CompiledTable:
         alike = self.coverage.first_alike[spot]
         return (alike, self.own_prices[spot]) if spot in self.own_prices else alike
 
-    def chances(self) -> Iterator[tuple[Spin, Fraction]]:
+    def every_draw(self) -> Iterator[tuple[Spin, Fraction]]:
         """Every spin that a draw can give, with its boost, and the chance of it."""
-        for spin, weight in zip(self.spins.all, self.spins.weights, strict=True):
-            yield from self.boosts.drawn_on(spin, Fraction(weight, self.spins.total_weight))
+        for boost, chance in self.boosts.chances():
+            for spin, weight in zip(self.spins.all, self.spins.weights, strict=True):
+                yield replace(spin, boost=boost), chance * weight / self.spins.total_weight
 
     def stake_step(self, place: FeltSpot | Announced) -> int:
         """A new bet's stake must be a multiple of this, so that each spot's share suits that spot."""
@@ -127,11 +128,11 @@ class CompiledTable:
 
     def _highest_return(self) -> int:
         """The most that a stake of 1 can be paid, rounded up, and at least 2."""
-        prices = [odds for wager in self.unlike_wagers for odds in wager.prices if odds]
+        prices = [odds for wager in self.representatives for odds in wager.prices if odds]
         return 1 + max(map(ceil, [1, self.payouts.max_boost or 1, *prices]))
 
     def _spots_that_take_any_stake(self) -> frozenset[FeltSpot]:
-        if uneven := {self.likeness(wager.spot) for wager in self.unlike_wagers if wager.stake_step > 1}:
+        if uneven := {self.likeness(wager.spot) for wager in self.representatives if wager.stake_step > 1}:
             return _shared(frozenset(spot for spot in self.offered if self.likeness(spot) not in uneven))
         return self.offered
 

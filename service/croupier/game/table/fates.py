@@ -55,7 +55,7 @@ def won_at(odds: Fraction) -> Fate:
 
 
 @cache
-def held(outcome: Outcome, depth: int) -> Fate:
+def held_at(outcome: Outcome, depth: int) -> Fate:
     return Fate(outcome, held=True, prison_depth=depth)
 
 
@@ -65,7 +65,7 @@ def surrendered(depth: int) -> Fate:
 
 def without_a_pocket(spin: Spin, depth: int) -> Fate:
     """No-spin and void treat every bet alike, wherever it lies. A void round keeps its prisoners."""
-    return RETURNED if spin.text == VOID and not depth else held("stands", depth)
+    return RETURNED if spin.text == VOID and not depth else held_at("stands", depth)
 
 
 @lru_cache(256)

@@ -17,10 +17,13 @@ def check_fit(table: "CompiledTable", rules_path: str, prices_path: str) -> None
 
 
 def check_prices_for_both(table: "CompiledTable", path: str) -> None:
-    for wager in table.unlike_wagers:
+    for wager in table.representatives:
         usual, both = wager.prices
         if usual and both and both < usual:
-            message = f"On {wager.spot.position}, one ball pays {wager.pays} and both only {wager.pays_both}."
+            message = (
+                f"One ball would pay {wager.pays} on the {wager.spot.kind} {wager.spot.position}, "
+                f"and both only {wager.pays_both}. The price for both may not be the shorter."
+            )
             raise refusal(f"{path}.both_payouts.{wager.spot.kind}", "INVALID_RULES", message)
 
 
@@ -45,9 +48,12 @@ def _check_spares(table: "CompiledTable", path: str) -> None:
 def _check_balls(table: "CompiledTable", rules_path: str, prices_path: str) -> None:
     if table.rule_set.balls == 1:
         if table.payouts.both_prices:
-            message = "A price for both balls needs a rule set with balls = 2."
+            message = (
+                f"A price for both balls needs a rule set with balls = 2, and {table.payouts.name} has one."
+            )
             raise refusal(f"{prices_path}.both_payouts", "INVALID_RULES", message)
     elif table.rule_set.zero_rule != "lose":
         raise refusal(f"{rules_path}.zero_rule", "INVALID_RULES", "With two balls, the zero_rule is lose.")
     elif table.payouts.max_boost:
-        raise refusal(f"{prices_path}.max_boost", "INVALID_RULES", "A table with two balls has no boosts.")
+        message = "Two balls take no boosts, so the payout table and the request may have no max_boost."
+        raise refusal(f"{prices_path}.max_boost", "INVALID_RULES", message)

@@ -33,7 +33,7 @@ def _ratio(winnings: str, stake: str) -> Fraction | None:
 
 
 def odds_text(odds: Fraction) -> str:
-    return f"{odds.numerator}:{odds.denominator}"
+    return fraction_text(odds).replace("/", ":")
 
 
 def odds_against(chance: Fraction) -> str:

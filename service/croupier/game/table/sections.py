@@ -143,7 +143,7 @@ class PayoutTableSection(Strict, frozen=True):
     payouts: dict[str, str] = {}
     position_payouts: dict[str, str] = {}
     boost_plan: BoostPlanSection | Literal[False] | None = None
-    boosted_kinds: Items | None = None
+    boosted_kinds: Items | Literal[False] | None = None
     both_payouts: dict[str, str] = {}
 
     def over(self, base: PayoutTable | None) -> PayoutTable:
@@ -160,7 +160,9 @@ class PayoutTableSection(Strict, frozen=True):
         if plan and parse_odds(plan.odds[-1].odds, _PLAN) > (table.max_boost or 0):
             message = f"The boost plan needs a max_boost of {plan.odds[-1].odds} or more."
             raise refusal("payout_table.max_boost", "INVALID_RULES", message)
-        kinds = base.boosted_kinds if self.boosted_kinds is None else _boosted_kinds_in(self.boosted_kinds)
+        kinds = (
+            base.boosted_kinds if self.boosted_kinds is None else _boosted_kinds_in(self.boosted_kinds or ())
+        )
         if kinds and not table.max_boost:
             raise refusal(_BOOSTED_KINDS, "INVALID_RULES", "Boosts can be shared only under a max_boost.")
         return replace(table, boost_plan=plan, boosted_kinds=kinds)

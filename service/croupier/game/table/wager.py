@@ -1,14 +1,16 @@
-"""The one statement of what a spin does to a bet. Every amount, edge and explanation comes from here."""
+"""Says what a spin does to a bet on one spot. Settling, exposure, edges and explanations all ask here."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from croupier.game.felt.places import FeltSpot
 from croupier.game.table.boosts import Boosts
 from croupier.game.table.coverage import Coverage
-from croupier.game.table.fates import HALVED, LOST, RELEASED, Fate, Landing, held, without_a_pocket, won_at
+from croupier.game.table.fates import HALVED, LOST, RELEASED, Fate, Landing, held_at, without_a_pocket, won_at
 from croupier.game.table.rules import RuleSet
 from croupier.game.table.spin import Spin, SpinGroup
 
@@ -32,9 +34,9 @@ class Wager:
         "_coverage",
         "_won",
         "_won_twice",
-        "best_prospects",
         "prices",
         "prospects",
+        "prospects_at_max_boost",
         "rule_set",
         "spot",
     )
@@ -46,9 +48,11 @@ class Wager:
         self._won = won_at(prices.usual) if prices.usual else LOST
         self._won_twice = won_at(prices.both) if prices.both else self._won
         self._boosts = boosts if spot.kind in boosts.kinds else None
-        self.prospects = self.best_prospects = self.prospects_under({})
-        if self._boosts:
-            self.best_prospects = self.prospects_under(boosts.highest)
+        # Validation asks for these two with every bet, so they are worked out once.
+        self.prospects = self._prospects_under({}, 0)
+        self.prospects_at_max_boost = (
+            self._prospects_under(boosts.highest, 0) if self._boosts else self.prospects
+        )
 
     def landing(self, spin: Spin) -> Landing:
         return self._coverage.landing(self.spot, spin)
@@ -65,20 +69,28 @@ class Wager:
                 return self._fate_if_spared(depth)
         return LOST
 
-    def chances(self) -> Iterator[tuple[Spin, Fraction]]:
-        """A spin for each thing that a draw can do to a bet here, with its chance. The rest lose the bet."""
-        for group in self._coverage.groups[self.spot]:
-            if self._boosts:
-                yield from self._boosts.drawn_on(group.example, group.chance)
-            else:
-                yield group.example, group.chance
+    def chances(self, *, pooled: bool = False) -> Iterator[tuple[Spin, Fraction]]:
+        """A spin for each thing that a draw can do to a bet here, with its chance. The rest lose the bet.
 
-    def prospects_under(self, boosts: Mapping[str, Fraction], depth: int = 0) -> Prospects:
-        groups: Sequence[SpinGroup] = self._coverage.groups[self.spot]
-        if boosts and self._boosts:
-            groups = [self._coverage.spins.singly[index] for group in groups for index in group.indexes]
-        fates = [(group, self.fate(group.example.boosted(boosts), depth)) for group in groups]
-        return tuple([(group, fate) for group, fate in fates if fate is not LOST])
+        The exact return rises in step with any boost that beats the spot's price. So for its mean, those
+        boosts may be `pooled`, which spares a pass over a long plan.
+        """
+        for group in self._coverage.groups[self.spot]:
+            if not self._boosts:
+                yield group.example, group.chance
+                continue
+            break_even = self._won.exact_return * len(self.spot.pockets) - 1
+            for boost, chance in (
+                self._boosts.pooled_chances(break_even) if pooled else self._boosts.chances()
+            ):
+                yield replace(group.example, boost=boost), group.chance * chance
+
+    def prospects_under(self, boosts: Mapping[str, Fraction], depth: int) -> Prospects:
+        if not depth and not (boosts and self._boosts):
+            return self.prospects
+        if not depth and self._boosts and boosts is self._boosts.highest:
+            return self.prospects_at_max_boost
+        return self._prospects_under(boosts, depth)
 
     @property
     def pays(self) -> str:
@@ -109,9 +121,16 @@ class Wager:
             return 1
         return lcm(*(fate.denominator for _, fate in self.prospects))
 
+    def _prospects_under(self, boosts: Mapping[str, Fraction], depth: int) -> Prospects:
+        groups: Sequence[SpinGroup] = self._coverage.groups[self.spot]
+        if boosts and self._boosts:
+            groups = [self._coverage.spins.singly[index] for group in groups for index in group.indexes]
+        fates = [(group, self.fate(group.example.boosted(boosts), depth)) for group in groups]
+        return tuple([(group, fate) for group, fate in fates if fate is not LOST])
+
     def _fate_if_covered(self, spin: Spin, depth: int) -> Fate:
         if depth > 1:
-            return held("imprisoned", depth - 1)
+            return held_at("imprisoned", depth - 1)
         if depth and self.rule_set.prison_win == "release":
             return RELEASED
         if spin.boost and self._boosts:
@@ -124,5 +143,5 @@ class Wager:
         if rules.zero_rule != "prison":
             return HALVED if rules.zero_rule == "half" else LOST
         if depth < rules.max_prison_depth:
-            return held("imprisoned", depth + 1)
-        return held("imprisoned", depth) if rules.prison_overflow == "stay" else LOST
+            return held_at("imprisoned", depth + 1)
+        return held_at("imprisoned", depth) if rules.prison_overflow == "stay" else LOST

@@ -82,21 +82,41 @@ def test_a_worker_ends_when_a_door_dies(function, event):
                 ("SettleBatch", {"rounds": [round_of() | SLOW]}),
                 ("SettleBatch", {"rounds": [round_of() | SLOW] * 1000}),
                 ("SettleSpin", round_of(2000) | SLOW),
+                ("DescribeTable", {"table": {"rule_set": "slow"}}),
             ]
         ),
         ("grpc", "SettleStream", round_of(2000) | SLOW),
     ],
 )
 def test_health_and_small_calls_go_on_beside_any_request_that_can_be_slow(faulty, door, call, request_):
+    with doors_of(faulty[0]) as doors:
+        if call == "SettleStream":
+            assert_passed(faulty, lambda: list(doors.grpc.stub.SettleStream(iter([streamed(request_)]))))
+        else:
+            assert_passed(faulty, lambda: getattr(doors, door).call(call, request_))
+
+
+def test_rounds_of_1000_bets_leave_the_loop_once_one_of_them_was_slow(faulty):
+    server, faults = faulty
+    process, request = psutil.Process(server.process.pid), round_of(1000) | SLOW
+    with doors_of(server) as doors, ThreadPoolExecutor() as pool:
+        faults.set({"settle_spin": "spin"})
+        enough = process.cpu_times().user + 0.2
+        first = pool.submit(doors.rest.call, "SettleSpin", request)
+        wait_until(lambda: process.cpu_times().user > enough)
+        faults.lift()
+        assert first.result()
+        assert_passed(faulty, lambda: doors.rest.call("SettleSpin", request))
+
+
+def assert_passed(faulty, call_slowly):
+    """The slow call works for as long as it takes the others to be answered."""
     server, faults = faulty
     met = len(faults.met)
-    with doors_of(server) as slow, doors_of(server) as doors, ThreadPoolExecutor() as pool:
-        faults.set(dict.fromkeys(("settle_spin", "settle_batch", "settle_stream"), "spin"))
+    with doors_of(server) as doors, ThreadPoolExecutor() as pool:
+        faults.set(dict.fromkeys(("settle_spin", "settle_batch", "settle_stream", "describe_table"), "spin"))
         try:
-            if call == "SettleStream":
-                answer = pool.submit(list, slow.grpc.stub.SettleStream(iter([streamed(request_)])))
-            else:
-                answer = pool.submit(getattr(slow, door).call, call, request_)
+            answer = pool.submit(call_slowly)
             wait_until(lambda: len(faults.met) > met)
 
             assert doors.rest.http.get("/healthz").status_code == 200

@@ -103,7 +103,7 @@ def _install(faults):
 
     for name in DISK_CALLS:
         faults.wrap(os, name, faults.path_on_disk)
-    for name in ("settle_spin", "settle_batch", "settle_stream"):
+    for name in ("settle_spin", "settle_batch", "settle_stream", "describe_table"):
         faults.wrap(House, name, lambda _, request: "slow" if "'slow'" in repr(request) else None)
     faults.wrap(ResidentMemory, "size")
     faults.wrap(ThreadPoolExecutor, "submit")

@@ -3,23 +3,27 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Final
 
+from croupier.api.calls import DESCRIBE_TABLE, SETTLE_BATCH
+
 LARGE_REQUEST_BYTES: Final = 128 * 1024
 # One round of this size takes a few hundredths of a second at worst, whatever its table and its bets.
 _SMALL_REQUEST_BYTES = 8 * 1024
+# These can be slow at any size: each round may bring a new table, and a table may have 2,000 spots.
+HEAVY_CALLS: Final = (SETTLE_BATCH.name, DESCRIBE_TABLE.name)
 
 
 class Lanes:
     """Each lane is one thread, which bounds its working memory. A request waits only behind its like."""
 
     def __init__(self) -> None:
-        self._middling = ThreadPoolExecutor(1, "middling-requests")
-        self._batches = ThreadPoolExecutor(1, "batches")
+        self.middling = ThreadPoolExecutor(1, "middling-requests")
+        self._heavy = ThreadPoolExecutor(1, "heavy-requests")
         self._large = ThreadPoolExecutor(1, "large-requests")
 
-    def lane_for(self, size: int, *, is_batch: bool) -> ThreadPoolExecutor | None:
-        """None if the request is sure to be quick. No batch is, since each round may bring a new table."""
+    def lane_for(self, call: str, size: int) -> ThreadPoolExecutor | None:
+        """None if the request is sure to be quick."""
         if size <= _SMALL_REQUEST_BYTES:
-            return self._middling if is_batch else None
+            return self.middling if call in HEAVY_CALLS else None
         if size <= LARGE_REQUEST_BYTES:
-            return self._batches if is_batch else self._middling
+            return self._heavy if call in HEAVY_CALLS else self.middling
         return self._large

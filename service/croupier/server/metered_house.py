@@ -69,7 +69,7 @@ class MeteredHouse(House):
         if self.evidence.has_round_log:
             self._call.uncounted.append(figures)
         else:
-            figures.count()
+            metrics.count_round(figures)
         return settlement
 
     def _result_of(self, round_: Round | RefusedError) -> RoundResult:
@@ -81,4 +81,4 @@ class MeteredHouse(House):
 
 def _count_rounds(rounds: list[metrics.RoundFigures]) -> None:
     for figures in rounds:
-        figures.count()
+        metrics.count_round(figures)

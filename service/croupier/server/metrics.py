@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter as Tally
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Final
 
@@ -22,6 +23,7 @@ from croupier.server.standard_error import standard_error
 CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
 
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
+_HAS_SIBLINGS = "PROMETHEUS_MULTIPROC_DIR" in os.environ
 _GRPC_LABELS = ("grpc_service", "grpc_method", "grpc_type")
 
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -80,7 +82,7 @@ class RoundFigures(Struct, gc=False):
     totals: Totals
     plain_losses: int
     outcomes: list[Outcome]
-    """Those of the other bets."""
+    """The outcomes of the other bets."""
     free_payout: int
     violations: list[Violation | None]
 
@@ -92,20 +94,8 @@ class RoundFigures(Struct, gc=False):
         violations = [each.violation for each in notable] if "rejected" in outcomes else []
         return cls(answer.rule_set, answer.totals, settlement.plain_losses, outcomes, free_payout, violations)
 
-    def count(self) -> None:
-        counters, totals = _counters_of(self.rule_set), self.totals
-        counters.rounds.inc()
-        counters.stake.inc(totals.stake)
-        if totals.payout:
-            counters.payout.inc(totals.payout)
-        if totals.free_stake:
-            counters.free_stake.inc(totals.free_stake)
-            counters.free_payout.inc(self.free_payout)
-        counters.bets["lost"].inc(self.plain_losses)
-        for outcome in set(self.outcomes):
-            counters.bets[outcome].inc(self.outcomes.count(outcome))
-        if self.violations:
-            count_violations(self.violations)
+
+_unpublished: deque[RoundFigures] = deque()
 
 
 def start(rule_sets: Iterable[str]) -> None:
@@ -121,6 +111,48 @@ def start(rule_sets: Iterable[str]) -> None:
             _http_series(call.path, status)
         for code in ("OK", "INVALID_ARGUMENT", "INTERNAL", "RESOURCE_EXHAUSTED"):
             _grpc_series(call.name, code)
+
+
+def count_round(figures: RoundFigures) -> None:
+    """A lone worker adds its rounds up later, many at a time, which makes a small call about 4% faster.
+
+    One of several cannot, since it does not know when another is scraped.
+    """
+    if _HAS_SIBLINGS:
+        _publish(figures.rule_set, [figures])
+    else:
+        _unpublished.append(figures)
+
+
+def publish_rounds() -> None:
+    """Call this often, from the thread that scrapes."""
+    rounds_of = defaultdict(list)
+    for _ in range(len(_unpublished)):
+        figures = _unpublished.popleft()
+        rounds_of[figures.rule_set].append(figures)
+    for rule_set, rounds in rounds_of.items():
+        _publish(rule_set, rounds)
+
+
+def _publish(rule_set: str, rounds: Sequence[RoundFigures]) -> None:
+    counters, outcomes = _counters_of(rule_set), []
+    stake = payout = plain_losses = 0
+    for each in rounds:
+        stake += each.totals.stake
+        payout += each.totals.payout
+        plain_losses += each.plain_losses
+        outcomes += each.outcomes
+        if each.totals.free_stake:
+            counters.free_stake.inc(each.totals.free_stake)
+            counters.free_payout.inc(each.free_payout)
+        if each.violations:
+            count_violations(each.violations)
+    counters.rounds.inc(len(rounds))
+    counters.stake.inc(stake)
+    counters.payout.inc(payout)
+    counters.bets["lost"].inc(plain_losses)
+    for outcome in set(outcomes):
+        counters.bets[outcome].inc(outcomes.count(outcome))
 
 
 def count_violations(violations: Iterable[Violation | None]) -> None:
@@ -166,8 +198,9 @@ def _grpc_series(method: str, code: str) -> tuple[Counter, Histogram]:
 
 
 def scrape() -> bytes:
+    publish_rounds()
     registry = _REGISTRY
-    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+    if _HAS_SIBLINGS:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     return prometheus_client.generate_latest(registry)

@@ -1,6 +1,8 @@
 """The HTTP routes."""
 
+from asyncio import wrap_future
 from collections.abc import Callable
+from concurrent.futures import Executor
 from importlib.resources import files
 from pathlib import Path
 from time import perf_counter
@@ -74,7 +76,7 @@ def create_app(
 ) -> ASGIApp:
     turns = Turns()
     endpoints = {
-        call.path: Endpoint(call, house.method(call, json_codec), admission, turns, settings.api_keys)
+        call.path: Endpoint(call.name, house.method(call, json_codec), admission, turns, settings.api_keys)
         for call in calls.UNARY_CALLS
         if call.http_method == "POST"
     }
@@ -82,7 +84,7 @@ def create_app(
     routes = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=_NO_TELEMETRY)
     for path, endpoint in endpoints.items():
         routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
-    routes.include_router(_lookups(house, turns, settings.api_keys))
+    routes.include_router(_lookups(house, admission.lanes.middling, settings.api_keys))
     routes.include_router(_probes(is_ready, house.evidence))
     routes.include_router(_pages())
     routes.mount("/static", _FreshFiles(directory=_WEB))
@@ -151,7 +153,7 @@ class _Metered:
         return status
 
 
-def _lookups(house: MeteredHouse, turns: Turns, keys: ApiKeys | None) -> APIRouter:
+def _lookups(house: MeteredHouse, lane: Executor, keys: ApiKeys | None) -> APIRouter:
     async def require_key(request: Request) -> None:
         if keys and not keys.admit(dict(request.scope["headers"]).get(b"authorization", b"")):
             raise _NoKeyError
@@ -170,11 +172,11 @@ def _lookups(house: MeteredHouse, turns: Turns, keys: ApiKeys | None) -> APIRout
 
     @router.api_route(_TABLE, methods=_READ)
     async def get_table(rule_set: str, request: Request) -> Response:
-        return await turns.run(lambda: _json(describe(rule_set, request)))
+        return await wrap_future(lane.submit(lambda: _json(describe(rule_set, request))))
 
     @router.api_route(_LAYOUT, methods=_READ)
     async def get_layout(rule_set: str, request: Request) -> Response:
-        picture = await turns.run(lambda: layout_svg(describe(rule_set, request)))
+        picture = await wrap_future(lane.submit(lambda: layout_svg(describe(rule_set, request))))
         return Response(picture, media_type="image/svg+xml")
 
     return router

@@ -2,19 +2,20 @@
 
 import asyncio
 from functools import partial
-from typing import Any, Final
+from typing import Final
 
 from starlette.types import Receive, Scope, Send
 
-from croupier.api.calls import SETTLE_BATCH, Call
 from croupier.api.json_codec import NotJsonError
 from croupier.game.errors import RefusedError, refusal, request_too_large
 from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier.record.writer import Receipt
 from croupier.server import metrics
 from croupier.server.access import ApiKeys
 from croupier.server.admission import Admission, Charge
 from croupier.server.evidence import log_fault
-from croupier.server.metered_house import Answer, Method
+from croupier.server.lanes import HEAVY_CALLS, LARGE_REQUEST_BYTES
+from croupier.server.metered_house import Method
 from croupier.server.rest.replies import FAULT, JSON, NO_KEY, NOT_LOGGED, SHED, Reply, id_header, refused
 from croupier.server.rest.turns import Turns
 from croupier.server.visit import Visit
@@ -22,13 +23,17 @@ from croupier.server.visit import Visit
 _PIECE_BYTES: Final = 256 * 1024
 # This reply is counted and never sent. 499 is nginx's code for a client that left before its answer.
 _CLIENT_GONE: Final = Reply(499, (), b"")
+# A round of this many JSON objects, such as bets, usually takes a millisecond, and at worst about 150.
+_MOST_ORDINARY_OBJECTS: Final = 1100
+
+_Outcome = tuple[Reply, Receipt | None]
 
 
 class Endpoint:
     def __init__(
-        self, call: Call[Any, Any], answer: Method, admission: Admission, turns: Turns, keys: ApiKeys | None
+        self, call: str, answer: Method, admission: Admission, turns: Turns, keys: ApiKeys | None
     ) -> None:
-        self._is_batch = call is SETTLE_BATCH
+        self._call = call
         self._answer = answer
         self._admission = admission
         self._turns = turns
@@ -82,27 +87,37 @@ class Endpoint:
                 return refused(request_too_large(), 413)
             if not charge.cover_request(size):
                 return SHED
-        work = partial(self._unless_gone, b"".join(pieces), visit, scope["state"]["transport"])
+        body = b"".join(pieces)
         pieces.clear()
-        lane = self._admission.lanes.lane_for(size, is_batch=self._is_batch)
-        try:
-            answer = await (asyncio.wrap_future(lane.submit(work)) if lane else self._turns.run(work))
-        except RefusedError as error:
-            return refused(error, 400 if isinstance(error, NotJsonError) else 422)
-        except Exception:
-            log_fault(visit)
-            return FAULT
-        if answer is None:
-            return _CLIENT_GONE
-        body, receipt = answer
+        work = partial(self._run, body, visit, scope["state"]["transport"])
+        lane = self._admission.lanes.lane_for(self._call, size)
+        if lane is None:
+            reply, receipt = await self._turns.run(work)
+        else:
+            outcome = await self._turns.run_unless_wary(work) if self._is_ordinary_round(body) else None
+            reply, receipt = outcome or await asyncio.wrap_future(lane.submit(work))
         if receipt and not await asyncio.wrap_future(receipt):
             metrics.count_unlogged()
             return NOT_LOGGED
-        return Reply(200, JSON, body)
+        return reply
 
-    def _unless_gone(self, body: bytes, visit: Visit | None, transport: asyncio.Transport) -> Answer | None:
-        """A client may give up while it waits its turn. Settling its round would only add to the wait."""
-        return None if transport.is_closing() else self._answer(body, visit)
+    def _is_ordinary_round(self, body: bytes) -> bool:
+        """A lane would cost a round of 1,000 bets a tenth of its speed, so it is tried on the loop first."""
+        is_one_round = self._call not in HEAVY_CALLS and len(body) <= LARGE_REQUEST_BYTES
+        return is_one_round and body.count(b"{") <= _MOST_ORDINARY_OBJECTS
+
+    def _run(self, body: bytes, visit: Visit | None, transport: asyncio.Transport) -> _Outcome:
+        # A client may give up while it waits its turn. Settling its round would only add to the wait.
+        if transport.is_closing():
+            return _CLIENT_GONE, None
+        try:
+            answer, receipt = self._answer(body, visit)
+        except RefusedError as error:
+            return refused(error, 400 if isinstance(error, NotJsonError) else 422), None
+        except Exception:
+            log_fault(visit)
+            return FAULT, None
+        return Reply(200, JSON, answer), receipt
 
 
 async def _send(send: Send, reply: Reply, visit: Visit | None) -> int:

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any, TypeVar
 
 ResultT = TypeVar("ResultT")
@@ -11,6 +11,8 @@ ResultT = TypeVar("ResultT")
 _SLICE_SECONDS = 0.005
 # After a slow request, the loop gets a few free passes: a new connection needs several to be answered.
 _PAUSE_SHARE = 0.02
+_SLOW_SECONDS = 0.03
+_WARY_SECONDS = 10
 
 
 class Turns:
@@ -21,7 +23,7 @@ class Turns:
 
     def __init__(self) -> None:
         self._queue: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
-        self._spent = 0.0
+        self._spent = self._wary_until = 0.0
 
     async def run(self, work: Callable[[], ResultT]) -> ResultT:
         if self._spent < _SLICE_SECONDS:
@@ -29,6 +31,20 @@ class Turns:
         result: asyncio.Future[ResultT] = asyncio.Future()
         self._queue.append((work, result))
         return await result
+
+    async def run_unless_wary(self, work: Callable[[], ResultT]) -> ResultT | None:
+        """For work that is usually quick. Once some proves slow, the rest gets None for a while."""
+
+        def attempt() -> ResultT | None:
+            if perf_counter() < self._wary_until:
+                return None
+            started = thread_time()
+            result = work()
+            if thread_time() - started > _SLOW_SECONDS:
+                self._wary_until = perf_counter() + _WARY_SECONDS
+            return result
+
+        return await self.run(attempt)
 
     def _timed(self, work: Callable[[], ResultT]) -> ResultT:
         started = perf_counter()

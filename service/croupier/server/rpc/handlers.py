@@ -16,7 +16,7 @@ import grpc
 from grpc_status import rpc_status
 
 from croupier.api import proto_codec
-from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
+from croupier.api.calls import SERVICE, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
 from croupier.api.grpc_status import status_of
 from croupier.game.errors import RefusedError
 from croupier.server import metrics
@@ -131,7 +131,7 @@ class Handlers(grpc.GenericRpcHandler):
         self, name: str, method: Method, request: bytes, visit: Visit | None, context: Context
     ) -> Answer:
         try:
-            if lane := self._admission.lanes.lane_for(len(request), is_batch=name == SETTLE_BATCH.name):
+            if lane := self._admission.lanes.lane_for(name, len(request)):
                 return lane.submit(_unless_gone, method, request, visit, context).result()
             with self._turn:
                 return _unless_gone(method, request, visit, context)

@@ -24,6 +24,9 @@ TABLES = [
     {"rule_set": "mini", "payouts": {"straight": "21:2"}},
     {"rule_set": "example.house"},
     {"rule_set": "example.boule"},
+    {"rule_set": "example.money-wheel"},
+    {"rule_set": "example.shared-boosts", "limits": {"max_win": 20_000}},
+    {"rule_set": "example.two-balls", "limits": {"max_win": 900}},
 ]
 
 
@@ -95,7 +98,7 @@ def gain_of(player):
 def history(tmp_path_factory):
     """The directory, and for each settlement its request, its spins, and its players' totals under each."""
     rng, log, settlements = random.Random(18), Writer(), []
-    for number, table in enumerate(TABLES * 9):
+    for number, table in enumerate(TABLES * 7):
         described = msgspec.to_builtins(engine_of().describe_table(msgspec.convert(table, Table)))
         spins = every_spin(described)
         spin = rng.choice([*list(spins)[:3], "void", "no-spin"])

@@ -71,6 +71,10 @@ def _print_rules(table: "CompiledTable") -> None:
     of_kinds = {kind: odds for kind, odds in price_list(table.payouts.prices).items() if kind in table.kinds}
     of_spots = {spot.position: odds_text(odds) for spot, odds in table.own_prices.items()}
     say(f"Prices: {_listed(of_kinds | of_spots)}")
+    if both_prices := table.both_prices():
+        say(f"Prices for both balls: {_listed(price_list(both_prices))}")
+    if boosted_kinds := table.boosted_kinds():
+        say(f"Kinds that share a boost: {', '.join(boosted_kinds)}")
     if table.limits:
         say(f"Limits: {_listed(to_builtins(table.limits.stated))}")
 

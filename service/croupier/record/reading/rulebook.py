@@ -12,6 +12,8 @@ from croupier.game.tables import Tables
 from croupier.record.lines import UNCHAINED_FORMAT
 from croupier.record.reading.format_1 import tables_in_format_1
 
+_KEPT_BYTES_OF_A_PAIR = 8 * 2**20
+
 _Names = tuple[str, str | None]
 """A rule set and a payout table, as a request names them."""
 
@@ -42,7 +44,7 @@ class Rulebook:
 def _tables_by_names(log_format: int, text: bytes) -> dict[_Names, Tables]:
     is_unchained = log_format == UNCHAINED_FORMAT
     rules, payouts = tables_in_format_1(text) if is_unchained else tables_in(json.decode(text))
-    tables = Tables(Catalog({rules.name: rules}, {payouts.name: payouts}))
+    tables = Tables(Catalog({rules.name: rules}, {payouts.name: payouts}), _KEPT_BYTES_OF_A_PAIR)
     # A request need not name its rule set's usual payout table.
     names = (payouts.name, None) if payouts.name == rules.payout_table else (payouts.name,)
     return {(rules.name, name): tables for name in names}

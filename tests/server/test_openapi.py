@@ -1,8 +1,12 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+from croupier.api.comments import comments
+from croupier.game.messages.vocabulary import REASONS
+from croupier.v1 import settlement_pb2 as pb
 from tests.support.doors import PATHS
 from tests.support.traffic import round_of
 
@@ -64,3 +68,25 @@ def test_every_word_of_every_enum_is_explained(http):
     ]
     assert len(explained) > 50
     assert all(explained)
+
+
+def test_every_field_of_every_message_is_explained(http):
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    in_rest = {
+        f"{name}.{field}": details.get("description")
+        for name, schema in schemas.items()
+        for field, details in schema["properties"].items()
+    }
+    in_proto = {
+        f"{name}.{field.name}": comments().get(f"{name}.{field.name}")
+        for name, message in pb.DESCRIPTOR.message_types_by_name.items()
+        for field in message.fields
+    }
+    for meanings in in_rest, in_proto:
+        assert "Table.rule_set" in meanings
+        assert [field for field, meaning in meanings.items() if not meaning] == []
+
+
+def test_every_reason_is_explained(http):
+    reason = http.get("/openapi.json").json()["components"]["schemas"]["Violation"]["properties"]["reason"]
+    assert re.findall(r"^- `(\w+)`: \w", reason["description"], re.MULTILINE) == list(REASONS)

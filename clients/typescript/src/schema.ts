@@ -213,9 +213,13 @@ export interface components {
          * @description Bets to check. Limits concern a player's whole slip, so send all of it.
          */
         ValidateBetsRequest: {
+            /** @description The table at which the bets are made. */
             table: components["schemas"]["Table"];
+            /** @description The new bets. */
             bets?: components["schemas"]["Bet"][] | null;
+            /** @description The previous settlement's carried, which count towards limits and exposure. */
             carried?: components["schemas"]["CarriedBet"][] | null;
+            /** @description When betting was open. If it is absent, every bet is on time. */
             window?: components["schemas"]["Window"] | null;
             /** @description Betting is still open, so no minimum is applied. SettleSpin always applies them. */
             open?: boolean | null;
@@ -225,9 +229,14 @@ export interface components {
          * @description A rule set and a payout table by name, with overrides.
          */
         Table: {
+            /**
+             * @description Required. The name of a rule set in the catalog, such as "european". It gives the wheel, the felt and
+             *     the rules of play.
+             */
             rule_set: string;
             /** @description Defaults to the rule set's own. */
             payout_table?: string | null;
+            /** @description Rules of play that replace the rule set's. */
             rules?: components["schemas"]["Rules"] | null;
             /** @description Kind to odds, which are winnings to stake: "35:1". */
             payouts?: {
@@ -235,6 +244,7 @@ export interface components {
             } | null;
             /** @description The highest odds that a boost may give. */
             max_boost?: string | null;
+            /** @description Bounds that replace the rule set's, one by one. */
             limits?: components["schemas"]["Limits"] | null;
             /** @description Accepts a table on which some spot favours the player. */
             allow_player_edge?: boolean | null;
@@ -251,7 +261,9 @@ export interface components {
          */
         Rules: {
             /**
-             * @description What a zero does to a bet that it spares.
+             * @description The fate of a spared bet when a zero comes up.
+             *
+             *     What a zero does to a bet that it spares.
              *
              *     - `lose`: It takes the stake.
              *     - `half`: It takes half of the stake.
@@ -261,28 +273,36 @@ export interface components {
             /** @description From 1 to 10. */
             max_prison_depth?: number | null;
             /**
-             * @description What a sparing zero does to a prisoner that is already at max_prison_depth.
+             * @description The fate of a prisoner that can go no deeper.
+             *
+             *     What a sparing zero does to a prisoner that is already at max_prison_depth.
              *
              *     - `stay`: It stays at that depth.
              *     - `lose`: It is lost.
              */
             prison_overflow?: ("lose" | "stay") | null;
             /**
-             * @description What a prisoner at depth 1 gets when its pocket comes up.
+             * @description The reward of a prisoner that wins.
+             *
+             *     What a prisoner at depth 1 gets when its pocket comes up.
              *
              *     - `release`: Its stake.
              *     - `pay`: Its stake and the usual winnings.
              */
             prison_win?: ("pay" | "release") | null;
             /**
-             * @description What happens to a bet placed outside the window.
+             * @description The fate of an early or late bet.
+             *
+             *     What happens to a bet placed outside the window.
              *
              *     - `forfeit`: The house keeps the stake.
              *     - `return`: The stake is paid back.
              */
             late_bets?: ("forfeit" | "return") | null;
             /**
-             * @description What happens when a payout would not be whole.
+             * @description The treatment of a fraction of a minor unit.
+             *
+             *     What happens when a payout would not be whole.
              *
              *     - `down`: The house keeps the fraction.
              *     - `refuse`: The bet is STAKE_NOT_DIVISIBLE.
@@ -322,7 +342,9 @@ export interface components {
          * @description The limits of one kind of bet.
          */
         Bounds: {
+            /** @description The least that a player may have on one spot of this kind. */
             min?: number | null;
+            /** @description The most that a player may have on one spot of this kind. */
             max?: number | null;
         };
         /**
@@ -332,6 +354,7 @@ export interface components {
         Bet: {
             /** @description Comes back untouched. One player may not use a non-empty id twice. */
             id?: string | null;
+            /** @description The caller's id for whoever made the bet. Limits and totals are for each player. */
             player?: string | null;
             /** @description Pockets ("17-20") or a name ("red"). */
             position?: string | null;
@@ -352,9 +375,15 @@ export interface components {
          * @description A place on the felt, where a number's cell is 100 by 100. Both coordinates are required.
          */
         Point: {
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Grows rightward.
+             */
             x: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Grows downward.
+             */
             y: number;
         };
         /**
@@ -362,10 +391,16 @@ export interface components {
          * @description A bet that stays on the table. Send it with the next round, and do not debit it again.
          */
         CarriedBet: {
+            /** @description The id of the bet when it was new. */
             id?: string | null;
+            /** @description Whose bet it is. */
             player?: string | null;
+            /** @description The canonical position, as the answer gave it. */
             position: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The amount that is held, in whole minor units.
+             */
             stake: number;
             /**
              * Format: int32
@@ -380,7 +415,9 @@ export interface components {
          * @description When betting was open: from opened_at_ms up to, but not including, closed_at_ms.
          */
         Window: {
+            /** @description In milliseconds, on the clock of placed_at_ms. If it is absent, no bet is early. */
             opened_at_ms?: number | null;
+            /** @description In milliseconds, on the clock of placed_at_ms. If it is absent, no bet is late. */
             closed_at_ms?: number | null;
         };
         /**
@@ -388,21 +425,26 @@ export interface components {
          * @description One round.
          */
         SettleSpinRequest: {
+            /** @description The table at which the bets are made. */
             table: components["schemas"]["Table"];
             /** @description A pocket, "no-spin" or "void". At a table with two balls, two pockets joined by "+", such as "17+5". */
             spin: string;
+            /** @description The new bets, whose stakes the caller has debited unless they are free. */
             bets?: components["schemas"]["Bet"][] | null;
             /** @description The previous answer's carried. */
             carried?: components["schemas"]["CarriedBet"][] | null;
             /** @description Comes back untouched. */
             round_id?: string | null;
+            /** @description When betting was open. If it is absent, every bet is on time. */
             window?: components["schemas"]["Window"] | null;
             /** @description Pocket to its straight-up odds for this spin alone. */
             boosts?: {
                 [key: string]: string;
             } | null;
             /**
-             * @description What a bet violation does to a round.
+             * @description Whether a bet with a violation stops the round.
+             *
+             *     What a bet violation does to a round.
              *
              *     - `refuse`: Nothing is settled. This is the default.
              *     - `return`: That bet is rejected and the others are settled.
@@ -423,6 +465,7 @@ export interface components {
          * @description Up to 1,000 independent rounds.
          */
         SettleBatchRequest: {
+            /** @description Each is settled as SettleSpin would settle it. */
             rounds: components["schemas"]["SettleSpinRequest"][];
         };
         /**
@@ -430,6 +473,7 @@ export interface components {
          * @description The table to describe.
          */
         DescribeTableRequest: {
+            /** @description Its overrides are applied before it is described. */
             table: components["schemas"]["Table"];
         };
         /**
@@ -437,6 +481,7 @@ export interface components {
          * @description The table whose wheel to spin.
          */
         DrawSpinRequest: {
+            /** @description It gives the wheel, the number of balls and any boost plan. */
             table: components["schemas"]["Table"];
             /** @description Comes back untouched. */
             round_id?: string | null;
@@ -480,10 +525,15 @@ export interface components {
          *     }
          */
         Problem: {
+            /** @description Always "about:blank": the status and the violations say what went wrong. */
             type: string;
+            /** @description The name of the HTTP status. */
             title: string;
+            /** @description The HTTP status code. */
             status: number;
+            /** @description For people. Its wording may change. */
             detail: string;
+            /** @description The first 100 causes of a refusal. Empty if the request's content was not at fault. */
             violations: components["schemas"]["Violation"][];
         };
         /**
@@ -494,7 +544,28 @@ export interface components {
             /** @description A path, such as "bets[2].position". */
             field: string;
             /**
-             * @description A stable code, such as "NOT_ON_LAYOUT".
+             * @description A stable code. The first seven are faults of one bet, which gets the first that applies. The others
+             *     always refuse the request.
+             *
+             *     - `UNKNOWN_POSITION`: The text names nothing on this wheel.
+             *     - `NOT_ON_LAYOUT`: The pockets form no spot, or the point makes no bet.
+             *     - `NOT_OFFERED`: The rule set does not offer the spot, or the payout table has no price for it.
+             *     - `STAKE_NOT_DIVISIBLE`: The stake does not divide over the bet's chips, is off the step, or would give
+             *     a fraction where rounding is refuse.
+             *     - `BETTING_CLOSED`: The bet is outside the window. Only validation reports it.
+             *     - `ABOVE_MAXIMUM`: The bet would take its player past a maximum.
+             *     - `BELOW_MINIMUM`: The player's bets fall short of a minimum.
+             *     - `MALFORMED`: The request cannot be read, or a field is unknown, missing or of the wrong form.
+             *     - `UNKNOWN_RULE_SET`: The rule set's name is missing or not in the catalog.
+             *     - `UNKNOWN_PAYOUT_TABLE`: The payout table's name is not in the catalog.
+             *     - `INVALID_RULES`: An override or a boost is not valid, or conflicts with the table's other rules.
+             *     - `PLAYER_EDGE`: Some spot favours the player, and allow_player_edge is not set.
+             *     - `RULES_CHANGED`: The table's digest is not expect_digest.
+             *     - `INVALID_SPIN`: The spin is missing, is not on this wheel, or has the wrong number of balls.
+             *     - `INVALID_STAKE`: A stake is missing or below 1.
+             *     - `DUPLICATE_BET_ID`: One player uses a non-empty id twice in bets.
+             *     - `INVALID_CARRIED`: This table could not have carried the bet, or it may not be surrendered.
+             *     - `TOO_LARGE`: The request passes a limit on its size, its counts, a text's length or its total stake.
              * @example UNKNOWN_POSITION
              * @example NOT_ON_LAYOUT
              * @example NOT_OFFERED
@@ -525,6 +596,10 @@ export interface components {
         ValidateBetsResponse: {
             /** @description True when no bet has a violation. */
             valid: boolean;
+            /**
+             * @description A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+             *     change.
+             */
             rules_digest: string;
             /** @description One for each bet, in order. */
             checks: components["schemas"]["Check"][];
@@ -536,7 +611,9 @@ export interface components {
          * @description The verdict on one bet.
          */
         Check: {
+            /** @description The bet's id. */
             id: string;
+            /** @description Canonical, or the text as sent if it names no spot. */
             position: string;
             /**
              * Format: int64
@@ -544,7 +621,9 @@ export interface components {
              */
             max_payout: number;
             /**
-             * @description The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
+             * @description Absent if the bet names no spot.
+             *
+             *     The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
              *
              *     - `straight`: One pocket.
              *     - `split`: Two pockets that touch.
@@ -564,6 +643,7 @@ export interface components {
              * @enum {string}
              */
             kind?: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "special" | "split" | "straight" | "street" | "trio" | "zero_split";
+            /** @description The bet's first fault. Absent if it has none. */
             violation?: components["schemas"]["Violation"];
         };
         /**
@@ -571,8 +651,12 @@ export interface components {
          * @description The total payout if this pocket comes up, at max_boost.
          */
         Exposure: {
+            /** @description The pocket's label. */
             pocket: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Stakes and winnings. With two balls, the highest of any spin with a ball in this pocket.
+             */
             payout: number;
         };
         /**
@@ -580,10 +664,18 @@ export interface components {
          * @description A settled round.
          */
         SettleSpinResponse: {
+            /** @description The request's round_id. */
             round_id: string;
+            /** @description The name of the rule set, which gives the wheel, the felt and the rules of play. */
             rule_set: string;
+            /** @description The name of the payout table, which gives the prices. */
             payout_table: string;
+            /**
+             * @description A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+             *     change.
+             */
             rules_digest: string;
+            /** @description The request's spin, with each pocket written as the rule set writes it. */
             spin: string;
             /**
              * @description Absent when no pocket came up, and with two balls.
@@ -602,6 +694,7 @@ export interface components {
             carried_results: components["schemas"]["Result"][];
             /** @description In order of first appearance. */
             players: components["schemas"]["PlayerTotals"][];
+            /** @description The sums over all players. */
             totals: components["schemas"]["Totals"];
             /** @description What stays on the table for the next round. */
             carried: components["schemas"]["CarriedBet"][];
@@ -611,14 +704,21 @@ export interface components {
          * @description How one bet was settled.
          */
         Result: {
+            /** @description The bet's id. */
             id: string;
+            /** @description Whose bet it is. */
             player: string;
             /** @description Canonical, or the text as sent if it names no spot. */
             position: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The bet's stake, as sent.
+             */
             stake: number;
             /**
-             * @description What became of a bet.
+             * @description The bet's fate on this spin.
+             *
+             *     What became of a bet.
              *
              *     - `won`: The stake and winnings are paid.
              *     - `lost`: The house keeps the stake.
@@ -685,10 +785,17 @@ export interface components {
          * @description An announced bet's share on one spot.
          */
         Chip: {
+            /** @description The spot's canonical position. */
             position: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The part of the bet's stake that lies on this spot.
+             */
             stake: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Stake and winnings if this spot won, and otherwise 0.
+             */
             payout: number;
         };
         /**
@@ -696,18 +803,37 @@ export interface components {
          * @description One player's share of Totals.
          */
         PlayerTotals: {
+            /** @description Whose sums these are. */
             player: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The stakes of the player's new bets, free ones aside.
+             */
             stake: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The stakes of the player's carried bets that were sent in.
+             */
             carried_in: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The amount to credit to the player, stakes included.
+             */
             payout: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The player's stakes that stay on the table.
+             */
             held: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The player's free chips that were used up: won, lost or forfeited.
+             */
             free_stake?: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The player's winnings that max_win withheld.
+             */
             capped?: number;
         };
         /**
@@ -720,11 +846,20 @@ export interface components {
              * @description New bets only, and no free ones.
              */
             stake: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The stakes of the carried bets that were sent in.
+             */
             carried_in: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Everything handed to the players now, stakes included.
+             */
             payout: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The stakes that stay on the table, which are those in carried.
+             */
             held: number;
             /**
              * Format: int64
@@ -750,7 +885,9 @@ export interface components {
          * @description The answer to one round of a batch.
          */
         RoundResult: {
+            /** @description Present if the round was settled. */
             settlement?: components["schemas"]["SettleSpinResponse"];
+            /** @description Present if the round was refused. */
             error?: components["schemas"]["RoundError"];
         };
         /**
@@ -766,22 +903,32 @@ export interface components {
          * @description A table with every name and override resolved.
          */
         DescribeTableResponse: {
+            /** @description The name of the rule set, which gives the wheel, the felt and the rules of play. */
             rule_set: string;
+            /** @description The name of the payout table, which gives the prices. */
             payout_table: string;
+            /**
+             * @description A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+             *     change.
+             */
             rules_digest: string;
             /** @description Every field is set. */
             rules: components["schemas"]["ResolvedRules"];
             /** @description Whether a zero may share a chip with another pocket. */
             zero_combinations: boolean;
+            /** @description For each zero, the bets that it spares. */
             spares: components["schemas"]["Spare"][];
             /** @description Kind to odds. */
             payouts: {
                 [key: string]: string;
             };
+            /** @description The highest odds that a boost may give. Absent if the table takes no boosts. */
             max_boost?: string;
+            /** @description The rule set's bounds, merged with the request's. Absent if there are none. */
             limits?: components["schemas"]["Limits"];
             /** @description Clockwise from the first zero, with an entry for each segment. All segments are equally likely. */
             wheel: components["schemas"]["WheelPocket"][];
+            /** @description The rectangles that make up the felt. */
             cells: components["schemas"]["Cell"][];
             /** @description Everything that the table offers, announced bets aside. */
             spots: components["schemas"]["Spot"][];
@@ -794,6 +941,7 @@ export interface components {
              * @description The most that a round's stakes may total, so that every amount is exact in JavaScript.
              */
             max_total_stake: number;
+            /** @description Absent if DrawSpin draws no boosts for this table. */
             boost_plan?: components["schemas"]["BoostPlan"];
             /** @description Those on offer. The neighbours, finale and complete families are not listed. */
             named_bets: components["schemas"]["NamedBet"][];
@@ -818,7 +966,9 @@ export interface components {
          */
         ResolvedRules: {
             /**
-             * @description What a zero does to a bet that it spares.
+             * @description The fate of a spared bet when a zero comes up.
+             *
+             *     What a zero does to a bet that it spares.
              *
              *     - `lose`: It takes the stake.
              *     - `half`: It takes half of the stake.
@@ -832,7 +982,9 @@ export interface components {
              */
             max_prison_depth: number;
             /**
-             * @description What a sparing zero does to a prisoner that is already at max_prison_depth.
+             * @description The fate of a prisoner that can go no deeper.
+             *
+             *     What a sparing zero does to a prisoner that is already at max_prison_depth.
              *
              *     - `stay`: It stays at that depth.
              *     - `lose`: It is lost.
@@ -840,7 +992,9 @@ export interface components {
              */
             prison_overflow: "lose" | "stay";
             /**
-             * @description What a prisoner at depth 1 gets when its pocket comes up.
+             * @description The reward of a prisoner that wins.
+             *
+             *     What a prisoner at depth 1 gets when its pocket comes up.
              *
              *     - `release`: Its stake.
              *     - `pay`: Its stake and the usual winnings.
@@ -848,7 +1002,9 @@ export interface components {
              */
             prison_win: "pay" | "release";
             /**
-             * @description What happens to a bet placed outside the window.
+             * @description The fate of an early or late bet.
+             *
+             *     What happens to a bet placed outside the window.
              *
              *     - `forfeit`: The house keeps the stake.
              *     - `return`: The stake is paid back.
@@ -856,7 +1012,9 @@ export interface components {
              */
             late_bets: "forfeit" | "return";
             /**
-             * @description What happens when a payout would not be whole.
+             * @description The treatment of a fraction of a minor unit.
+             *
+             *     What happens when a payout would not be whole.
              *
              *     - `down`: The house keeps the fraction.
              *     - `refuse`: The bet is STAKE_NOT_DIVISIBLE.
@@ -873,7 +1031,9 @@ export interface components {
          * @description The bets to which a zero applies the zero rule. It takes the others.
          */
         Spare: {
+            /** @description The zero's label. */
             pocket: string;
+            /** @description The canonical positions of the spots that it spares. */
             positions: string[];
         };
         /**
@@ -881,9 +1041,12 @@ export interface components {
          * @description A segment of the wheel. On a money wheel, a pocket has several.
          */
         WheelPocket: {
+            /** @description The label of its pocket, such as "17". */
             pocket: string;
             /**
-             * @description The colour of a pocket or cell.
+             * @description The pocket's colour.
+             *
+             *     The colour of a pocket or cell.
              *
              *     - `red`: A red number.
              *     - `black`: A black number.
@@ -899,18 +1062,34 @@ export interface components {
          * @description A rectangle of the felt. x grows rightward and y downward.
          */
         Cell: {
+            /** @description The canonical position of the spot that it stands for. */
             position: string;
+            /** @description The text to print on it. */
             label: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description Its left edge.
+             */
             x: number;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description Its top edge.
+             */
             y: number;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description In the units of x. A built-in number's cell is 100 wide.
+             */
             width: number;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description In the units of y. A built-in number's cell is 100 high.
+             */
             height: number;
             /**
-             * @description The colour of a pocket or cell.
+             * @description Absent if the cell is plain.
+             *
+             *     The colour of a pocket or cell.
              *
              *     - `red`: A red number.
              *     - `black`: A black number.
@@ -926,9 +1105,12 @@ export interface components {
          * @description A place where a chip may lie.
          */
         Spot: {
+            /** @description The canonical name, which answers use. */
             position: string;
             /**
-             * @description The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
+             * @description It decides the price and the limits, unless the spot has its own price.
+             *
+             *     The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
              *
              *     - `straight`: One pocket.
              *     - `split`: Two pockets that touch.
@@ -948,7 +1130,9 @@ export interface components {
              * @enum {string}
              */
             kind: "announced" | "basket" | "column" | "corner" | "double_column" | "double_dozen" | "dozen" | "even_money" | "line" | "special" | "split" | "straight" | "street" | "trio" | "zero_split";
+            /** @description The pockets that it covers. */
             pockets: string[];
+            /** @description The odds of a win with no boost, as winnings to stake: "35:1". */
             pays: string;
             /** @description In lowest terms: "35:3". */
             odds_against: string;
@@ -981,9 +1165,15 @@ export interface components {
          * @description How likely a spin is to have this many boosts.
          */
         WeightedCount: {
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description How many pockets are boosted.
+             */
             count: number;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description Its chance is this weight over the sum of the list's weights.
+             */
             weight: number;
         };
         /**
@@ -991,8 +1181,12 @@ export interface components {
          * @description How likely a boost is to have these odds.
          */
         WeightedOdds: {
+            /** @description The straight-up odds of a boosted pocket. */
             odds: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description Their chance is this weight over the sum of the list's weights.
+             */
             weight: number;
         };
         /**
@@ -1000,7 +1194,9 @@ export interface components {
          * @description An announced bet that has a name of its own, such as "voisins".
          */
         NamedBet: {
+            /** @description The name to send as a bet's position. */
             position: string;
+            /** @description The spots over which the stake is divided. */
             chips: components["schemas"]["ChipCount"][];
         };
         /**
@@ -1008,8 +1204,12 @@ export interface components {
          * @description A named bet's chips on one spot.
          */
         ChipCount: {
+            /** @description The spot's canonical position. */
             position: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description How many of the bet's equal chips lie on it.
+             */
             count: number;
         };
         /**
@@ -1017,7 +1217,9 @@ export interface components {
          * @description The names that a Table may use.
          */
         ListCatalogResponse: {
+            /** @description The built-in ones and the operator's own. */
             rule_sets: components["schemas"]["RuleSetEntry"][];
+            /** @description The built-in ones and the operator's own. */
             payout_tables: components["schemas"]["PayoutTableEntry"][];
         };
         /**
@@ -1025,7 +1227,9 @@ export interface components {
          * @description A named rule set.
          */
         RuleSetEntry: {
+            /** @description The name to send as a table's rule_set. */
             name: string;
+            /** @description For people. Its wording may change. */
             description: string;
             /** @description The payout table that it uses by default. */
             payout_table: string;
@@ -1035,12 +1239,15 @@ export interface components {
          * @description A named payout table.
          */
         PayoutTableEntry: {
+            /** @description The name to send as a table's payout_table. */
             name: string;
+            /** @description For people. Its wording may change. */
             description: string;
             /** @description Kind to odds. */
             payouts: {
                 [key: string]: string;
             };
+            /** @description The highest odds that a boost may give. Absent if it takes no boosts. */
             max_boost?: string;
             /** @description The kinds whose spots share a boost. */
             boosted_kinds?: string[];
@@ -1067,7 +1274,12 @@ export interface components {
              * @enum {string}
              */
             color?: "black" | "green" | "red";
+            /** @description The request's round_id. */
             round_id: string;
+            /**
+             * @description A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+             *     change.
+             */
             rules_digest: string;
             /**
              * @description Pocket to odds, from the table's boost plan. Pass them to SettleSpin, and show them only once betting

@@ -371,6 +371,9 @@ class Table(_message.Message):
     EXPECT_DIGEST_FIELD_NUMBER: _builtins.int
     POSITION_PAYOUTS_FIELD_NUMBER: _builtins.int
     rule_set: _builtins.str
+    """Required. The name of a rule set in the catalog, such as "european". It gives the wheel, the felt and
+    the rules of play.
+    """
     payout_table: _builtins.str
     """Defaults to the rule set's own."""
     max_boost: _builtins.str
@@ -380,13 +383,17 @@ class Table(_message.Message):
     expect_digest: _builtins.str
     """Refuses the request unless the table has this rules_digest."""
     @_builtins.property
-    def rules(self) -> Global___Rules: ...
+    def rules(self) -> Global___Rules:
+        """Rules of play that replace the rule set's."""
+
     @_builtins.property
     def payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Kind to odds, which are winnings to stake: "35:1"."""
 
     @_builtins.property
-    def limits(self) -> Global___Limits: ...
+    def limits(self) -> Global___Limits:
+        """Bounds that replace the rule set's, one by one."""
+
     @_builtins.property
     def position_payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Position to odds, for single spots. It wins over payouts."""
@@ -457,12 +464,17 @@ class Rules(_message.Message):
     ROUNDING_FIELD_NUMBER: _builtins.int
     OFFERS_FIELD_NUMBER: _builtins.int
     zero_rule: Global___ZeroRule.ValueType
+    """The fate of a spared bet when a zero comes up."""
     max_prison_depth: _builtins.int
     """From 1 to 10."""
     prison_overflow: Global___PrisonOverflow.ValueType
+    """The fate of a prisoner that can go no deeper."""
     prison_win: Global___PrisonWin.ValueType
+    """The reward of a prisoner that wins."""
     late_bets: Global___LateBets.ValueType
+    """The fate of an early or late bet."""
     rounding: Global___Rounding.ValueType
+    """The treatment of a fraction of a minor unit."""
     @_builtins.property
     def offers(self) -> _containers.ScalarMap[_builtins.str, _builtins.bool]:
         """Switches kinds of bet on or off."""
@@ -618,7 +630,9 @@ class Bounds(_message.Message):
     MIN_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
     min: _builtins.int
+    """The least that a player may have on one spot of this kind."""
     max: _builtins.int
+    """The most that a player may have on one spot of this kind."""
     def __init__(
         self,
         *,
@@ -649,7 +663,9 @@ class Point(_message.Message):
     X_FIELD_NUMBER: _builtins.int
     Y_FIELD_NUMBER: _builtins.int
     x: _builtins.float
+    """Grows rightward."""
     y: _builtins.float
+    """Grows downward."""
     def __init__(
         self,
         *,
@@ -687,6 +703,7 @@ class Bet(_message.Message):
     id: _builtins.str
     """Comes back untouched. One player may not use a non-empty id twice."""
     player: _builtins.str
+    """The caller's id for whoever made the bet. Limits and totals are for each player."""
     position: _builtins.str
     """Pockets ("17-20") or a name ("red")."""
     stake: _builtins.int
@@ -738,9 +755,13 @@ class CarriedBet(_message.Message):
     PRISON_DEPTH_FIELD_NUMBER: _builtins.int
     SURRENDER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The id of the bet when it was new."""
     player: _builtins.str
+    """Whose bet it is."""
     position: _builtins.str
+    """The canonical position, as the answer gave it."""
     stake: _builtins.int
+    """The amount that is held, in whole minor units."""
     prison_depth: _builtins.int
     """Required. 0 for a bet that merely stands, 1 or more for a prisoner."""
     surrender: _builtins.bool
@@ -774,7 +795,9 @@ class Window(_message.Message):
     OPENED_AT_MS_FIELD_NUMBER: _builtins.int
     CLOSED_AT_MS_FIELD_NUMBER: _builtins.int
     opened_at_ms: _builtins.int
+    """In milliseconds, on the clock of placed_at_ms. If it is absent, no bet is early."""
     closed_at_ms: _builtins.int
+    """In milliseconds, on the clock of placed_at_ms. If it is absent, no bet is late."""
     def __init__(
         self,
         *,
@@ -808,7 +831,29 @@ class Violation(_message.Message):
     field: _builtins.str
     """A path, such as "bets[2].position"."""
     reason: _builtins.str
-    """A stable code, such as "NOT_ON_LAYOUT"."""
+    """A stable code. The first seven are faults of one bet, which gets the first that applies. The others
+    always refuse the request.
+
+    - `UNKNOWN_POSITION`: The text names nothing on this wheel.
+    - `NOT_ON_LAYOUT`: The pockets form no spot, or the point makes no bet.
+    - `NOT_OFFERED`: The rule set does not offer the spot, or the payout table has no price for it.
+    - `STAKE_NOT_DIVISIBLE`: The stake does not divide over the bet's chips, is off the step, or would give
+      a fraction where rounding is refuse.
+    - `BETTING_CLOSED`: The bet is outside the window. Only validation reports it.
+    - `ABOVE_MAXIMUM`: The bet would take its player past a maximum.
+    - `BELOW_MINIMUM`: The player's bets fall short of a minimum.
+    - `MALFORMED`: The request cannot be read, or a field is unknown, missing or of the wrong form.
+    - `UNKNOWN_RULE_SET`: The rule set's name is missing or not in the catalog.
+    - `UNKNOWN_PAYOUT_TABLE`: The payout table's name is not in the catalog.
+    - `INVALID_RULES`: An override or a boost is not valid, or conflicts with the table's other rules.
+    - `PLAYER_EDGE`: Some spot favours the player, and allow_player_edge is not set.
+    - `RULES_CHANGED`: The table's digest is not expect_digest.
+    - `INVALID_SPIN`: The spin is missing, is not on this wheel, or has the wrong number of balls.
+    - `INVALID_STAKE`: A stake is missing or below 1.
+    - `DUPLICATE_BET_ID`: One player uses a non-empty id twice in bets.
+    - `INVALID_CARRIED`: This table could not have carried the bet, or it may not be surrendered.
+    - `TOO_LARGE`: The request passes a limit on its size, its counts, a text's length or its total stake.
+    """
     message: _builtins.str
     """For people. Its wording may change."""
     def __init__(
@@ -846,13 +891,17 @@ class Result(_message.Message):
     FREE_FIELD_NUMBER: _builtins.int
     CAPPED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The bet's id."""
     player: _builtins.str
+    """Whose bet it is."""
     position: _builtins.str
     """Canonical, or the text as sent if it names no spot."""
     kind: Global___Kind.ValueType
     """Absent if the bet names no spot."""
     stake: _builtins.int
+    """The bet's stake, as sent."""
     outcome: Global___Outcome.ValueType
+    """The bet's fate on this spin."""
     payout: _builtins.int
     """Everything handed to the player now, stake included."""
     held: _builtins.int
@@ -913,8 +962,11 @@ class Chip(_message.Message):
     STAKE_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     position: _builtins.str
+    """The spot's canonical position."""
     stake: _builtins.int
+    """The part of the bet's stake that lies on this spot."""
     payout: _builtins.int
+    """Stake and winnings if this spot won, and otherwise 0."""
     def __init__(
         self,
         *,
@@ -945,8 +997,11 @@ class Totals(_message.Message):
     stake: _builtins.int
     """New bets only, and no free ones."""
     carried_in: _builtins.int
+    """The stakes of the carried bets that were sent in."""
     payout: _builtins.int
+    """Everything handed to the players now, stakes included."""
     held: _builtins.int
+    """The stakes that stay on the table, which are those in carried."""
     free_stake: _builtins.int
     """The free chips that were used up: won, lost or forfeited."""
     capped: _builtins.int
@@ -983,12 +1038,19 @@ class PlayerTotals(_message.Message):
     FREE_STAKE_FIELD_NUMBER: _builtins.int
     CAPPED_FIELD_NUMBER: _builtins.int
     player: _builtins.str
+    """Whose sums these are."""
     stake: _builtins.int
+    """The stakes of the player's new bets, free ones aside."""
     carried_in: _builtins.int
+    """The stakes of the player's carried bets that were sent in."""
     payout: _builtins.int
+    """The amount to credit to the player, stakes included."""
     held: _builtins.int
+    """The player's stakes that stay on the table."""
     free_stake: _builtins.int
+    """The player's free chips that were used up: won, lost or forfeited."""
     capped: _builtins.int
+    """The player's winnings that max_win withheld."""
     def __init__(
         self,
         *,
@@ -1022,13 +1084,21 @@ class ValidateBetsRequest(_message.Message):
     open: _builtins.bool
     """Betting is still open, so no minimum is applied. SettleSpin always applies them."""
     @_builtins.property
-    def table(self) -> Global___Table: ...
+    def table(self) -> Global___Table:
+        """The table at which the bets are made."""
+
     @_builtins.property
-    def bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bet]: ...
+    def bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bet]:
+        """The new bets."""
+
     @_builtins.property
-    def carried(self) -> _containers.RepeatedCompositeFieldContainer[Global___CarriedBet]: ...
+    def carried(self) -> _containers.RepeatedCompositeFieldContainer[Global___CarriedBet]:
+        """The previous settlement's carried, which count towards limits and exposure."""
+
     @_builtins.property
-    def window(self) -> Global___Window: ...
+    def window(self) -> Global___Window:
+        """When betting was open. If it is absent, every bet is on time."""
+
     def __init__(
         self,
         *,
@@ -1059,6 +1129,9 @@ class ValidateBetsResponse(_message.Message):
     valid: _builtins.bool
     """True when no bet has a violation."""
     rules_digest: _builtins.str
+    """A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+    change.
+    """
     @_builtins.property
     def checks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Check]:
         """One for each bet, in order."""
@@ -1095,12 +1168,17 @@ class Check(_message.Message):
     MAX_PAYOUT_FIELD_NUMBER: _builtins.int
     VIOLATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    """The bet's id."""
     position: _builtins.str
+    """Canonical, or the text as sent if it names no spot."""
     kind: Global___Kind.ValueType
+    """Absent if the bet names no spot."""
     max_payout: _builtins.int
     """The most that the next spin can hand this bet, at max_boost; 0 if it has a violation."""
     @_builtins.property
-    def violation(self) -> Global___Violation: ...
+    def violation(self) -> Global___Violation:
+        """The bet's first fault. Absent if it has none."""
+
     def __init__(
         self,
         *,
@@ -1129,7 +1207,9 @@ class Exposure(_message.Message):
     POCKET_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     pocket: _builtins.str
+    """The pocket's label."""
     payout: _builtins.int
+    """Stakes and winnings. With two balls, the highest of any spin with a ball in this pocket."""
     def __init__(
         self,
         *,
@@ -1205,18 +1285,25 @@ class SettleSpinRequest(_message.Message):
     round_id: _builtins.str
     """Comes back untouched."""
     on_invalid: Global___OnInvalid.ValueType
+    """Whether a bet with a violation stops the round."""
     omit_results: _builtins.bool
     """Leaves results and carried_results empty, for a back end that only credits players."""
     @_builtins.property
-    def table(self) -> Global___Table: ...
+    def table(self) -> Global___Table:
+        """The table at which the bets are made."""
+
     @_builtins.property
-    def bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bet]: ...
+    def bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bet]:
+        """The new bets, whose stakes the caller has debited unless they are free."""
+
     @_builtins.property
     def carried(self) -> _containers.RepeatedCompositeFieldContainer[Global___CarriedBet]:
         """The previous answer's carried."""
 
     @_builtins.property
-    def window(self) -> Global___Window: ...
+    def window(self) -> Global___Window:
+        """When betting was open. If it is absent, every bet is on time."""
+
     @_builtins.property
     def boosts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Pocket to its straight-up odds for this spin alone."""
@@ -1267,10 +1354,17 @@ class SettleSpinResponse(_message.Message):
     TOTALS_FIELD_NUMBER: _builtins.int
     CARRIED_FIELD_NUMBER: _builtins.int
     round_id: _builtins.str
+    """The request's round_id."""
     rule_set: _builtins.str
+    """The name of the rule set, which gives the wheel, the felt and the rules of play."""
     payout_table: _builtins.str
+    """The name of the payout table, which gives the prices."""
     rules_digest: _builtins.str
+    """A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+    change.
+    """
     spin: _builtins.str
+    """The request's spin, with each pocket written as the rule set writes it."""
     color: Global___Color.ValueType
     """Absent when no pocket came up, and with two balls."""
     @_builtins.property
@@ -1286,7 +1380,9 @@ class SettleSpinResponse(_message.Message):
         """In order of first appearance."""
 
     @_builtins.property
-    def totals(self) -> Global___Totals: ...
+    def totals(self) -> Global___Totals:
+        """The sums over all players."""
+
     @_builtins.property
     def carried(self) -> _containers.RepeatedCompositeFieldContainer[Global___CarriedBet]:
         """What stays on the table for the next round."""
@@ -1348,7 +1444,9 @@ class SettleBatchRequest(_message.Message):
 
     ROUNDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___SettleSpinRequest]: ...
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___SettleSpinRequest]:
+        """Each is settled as SettleSpin would settle it."""
+
     def __init__(
         self,
         *,
@@ -1395,9 +1493,13 @@ class RoundResult(_message.Message):
     SETTLEMENT_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def settlement(self) -> Global___SettleSpinResponse: ...
+    def settlement(self) -> Global___SettleSpinResponse:
+        """Present if the round was settled."""
+
     @_builtins.property
-    def error(self) -> Global___RoundError: ...
+    def error(self) -> Global___RoundError:
+        """Present if the round was refused."""
+
     def __init__(
         self,
         *,
@@ -1422,7 +1524,9 @@ class SettleStreamRequest(_message.Message):
 
     ROUND_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def round(self) -> Global___SettleSpinRequest: ...
+    def round(self) -> Global___SettleSpinRequest:
+        """Settled as SettleSpin would settle it."""
+
     def __init__(
         self,
         *,
@@ -1445,9 +1549,13 @@ class SettleStreamResponse(_message.Message):
     SETTLEMENT_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def settlement(self) -> Global___SettleSpinResponse: ...
+    def settlement(self) -> Global___SettleSpinResponse:
+        """Present if the round was settled."""
+
     @_builtins.property
-    def error(self) -> Global___RoundError: ...
+    def error(self) -> Global___RoundError:
+        """Present if the round was refused."""
+
     def __init__(
         self,
         *,
@@ -1472,7 +1580,9 @@ class DescribeTableRequest(_message.Message):
 
     TABLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def table(self) -> Global___Table: ...
+    def table(self) -> Global___Table:
+        """Its overrides are applied before it is described."""
+
     def __init__(
         self,
         *,
@@ -1572,11 +1682,17 @@ class DescribeTableResponse(_message.Message):
     BALLS_FIELD_NUMBER: _builtins.int
     BOTH_PAYOUTS_FIELD_NUMBER: _builtins.int
     rule_set: _builtins.str
+    """The name of the rule set, which gives the wheel, the felt and the rules of play."""
     payout_table: _builtins.str
+    """The name of the payout table, which gives the prices."""
     rules_digest: _builtins.str
+    """A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+    change.
+    """
     zero_combinations: _builtins.bool
     """Whether a zero may share a chip with another pocket."""
     max_boost: _builtins.str
+    """The highest odds that a boost may give. Absent if the table takes no boosts."""
     max_total_stake: _builtins.int
     """The most that a round's stakes may total, so that every amount is exact in JavaScript."""
     balls: _builtins.int
@@ -1586,19 +1702,25 @@ class DescribeTableResponse(_message.Message):
         """Every field is set."""
 
     @_builtins.property
-    def spares(self) -> _containers.RepeatedCompositeFieldContainer[Global___Spare]: ...
+    def spares(self) -> _containers.RepeatedCompositeFieldContainer[Global___Spare]:
+        """For each zero, the bets that it spares."""
+
     @_builtins.property
     def payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Kind to odds."""
 
     @_builtins.property
-    def limits(self) -> Global___Limits: ...
+    def limits(self) -> Global___Limits:
+        """The rule set's bounds, merged with the request's. Absent if there are none."""
+
     @_builtins.property
     def wheel(self) -> _containers.RepeatedCompositeFieldContainer[Global___WheelPocket]:
         """Clockwise from the first zero, with an entry for each segment. All segments are equally likely."""
 
     @_builtins.property
-    def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]: ...
+    def cells(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cell]:
+        """The rectangles that make up the felt."""
+
     @_builtins.property
     def spots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Spot]:
         """Everything that the table offers, announced bets aside."""
@@ -1608,7 +1730,9 @@ class DescribeTableResponse(_message.Message):
         """Canonical position to odds, for the spots that have their own price."""
 
     @_builtins.property
-    def boost_plan(self) -> Global___BoostPlan: ...
+    def boost_plan(self) -> Global___BoostPlan:
+        """Absent if DrawSpin draws no boosts for this table."""
+
     @_builtins.property
     def named_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedBet]:
         """Those on offer. The neighbours, finale and complete families are not listed."""
@@ -1670,8 +1794,11 @@ class NamedBet(_message.Message):
     POSITION_FIELD_NUMBER: _builtins.int
     CHIPS_FIELD_NUMBER: _builtins.int
     position: _builtins.str
+    """The name to send as a bet's position."""
     @_builtins.property
-    def chips(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChipCount]: ...
+    def chips(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChipCount]:
+        """The spots over which the stake is divided."""
+
     def __init__(
         self,
         *,
@@ -1695,7 +1822,9 @@ class ChipCount(_message.Message):
     POSITION_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     position: _builtins.str
+    """The spot's canonical position."""
     count: _builtins.int
+    """How many of the bet's equal chips lie on it."""
     def __init__(
         self,
         *,
@@ -1749,7 +1878,9 @@ class WeightedCount(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
     count: _builtins.int
+    """How many pockets are boosted."""
     weight: _builtins.int
+    """Its chance is this weight over the sum of the list's weights."""
     def __init__(
         self,
         *,
@@ -1773,7 +1904,9 @@ class WeightedOdds(_message.Message):
     ODDS_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
     odds: _builtins.str
+    """The straight-up odds of a boosted pocket."""
     weight: _builtins.int
+    """Their chance is this weight over the sum of the list's weights."""
     def __init__(
         self,
         *,
@@ -1797,8 +1930,11 @@ class Spare(_message.Message):
     POCKET_FIELD_NUMBER: _builtins.int
     POSITIONS_FIELD_NUMBER: _builtins.int
     pocket: _builtins.str
+    """The zero's label."""
     @_builtins.property
-    def positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The canonical positions of the spots that it spares."""
+
     def __init__(
         self,
         *,
@@ -1823,7 +1959,9 @@ class WheelPocket(_message.Message):
     COLOR_FIELD_NUMBER: _builtins.int
     TINT_FIELD_NUMBER: _builtins.int
     pocket: _builtins.str
+    """The label of its pocket, such as "17"."""
     color: Global___Color.ValueType
+    """The pocket's colour."""
     tint: _builtins.str
     """The colour to draw it in, as "#rrggbb". It changes no bet."""
     def __init__(
@@ -1858,12 +1996,19 @@ class Cell(_message.Message):
     HEIGHT_FIELD_NUMBER: _builtins.int
     TINT_FIELD_NUMBER: _builtins.int
     position: _builtins.str
+    """The canonical position of the spot that it stands for."""
     label: _builtins.str
+    """The text to print on it."""
     color: Global___Color.ValueType
+    """Absent if the cell is plain."""
     x: _builtins.int
+    """Its left edge."""
     y: _builtins.int
+    """Its top edge."""
     width: _builtins.int
+    """In the units of x. A built-in number's cell is 100 wide."""
     height: _builtins.int
+    """In the units of y. A built-in number's cell is 100 high."""
     tint: _builtins.str
     """The colour to draw it in, as "#rrggbb". It changes no bet."""
     def __init__(
@@ -1910,8 +2055,11 @@ class Spot(_message.Message):
     NEEDS_BOTH_FIELD_NUMBER: _builtins.int
     SAME_POCKET_FIELD_NUMBER: _builtins.int
     position: _builtins.str
+    """The canonical name, which answers use."""
     kind: Global___Kind.ValueType
+    """It decides the price and the limits, unless the spot has its own price."""
     pays: _builtins.str
+    """The odds of a win with no boost, as winnings to stake: "35:1"."""
     odds_against: _builtins.str
     """In lowest terms: "35:3"."""
     house_edge: _builtins.str
@@ -1925,7 +2073,9 @@ class Spot(_message.Message):
     same_pocket: _builtins.bool
     """The spot wins only when both balls are in one of its pockets together."""
     @_builtins.property
-    def pockets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def pockets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The pockets that it covers."""
+
     @_builtins.property
     def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
         """Where to draw the chip. A street or line has a point on each rail, and a spot with no cell has none."""
@@ -1980,9 +2130,13 @@ class ListCatalogResponse(_message.Message):
     RULE_SETS_FIELD_NUMBER: _builtins.int
     PAYOUT_TABLES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def rule_sets(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleSetEntry]: ...
+    def rule_sets(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleSetEntry]:
+        """The built-in ones and the operator's own."""
+
     @_builtins.property
-    def payout_tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___PayoutTableEntry]: ...
+    def payout_tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___PayoutTableEntry]:
+        """The built-in ones and the operator's own."""
+
     def __init__(
         self,
         *,
@@ -2007,7 +2161,9 @@ class RuleSetEntry(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     PAYOUT_TABLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The name to send as a table's rule_set."""
     description: _builtins.str
+    """For people. Its wording may change."""
     payout_table: _builtins.str
     """The payout table that it uses by default."""
     def __init__(
@@ -2078,8 +2234,11 @@ class PayoutTableEntry(_message.Message):
     BOOSTED_KINDS_FIELD_NUMBER: _builtins.int
     BOTH_PAYOUTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """The name to send as a table's payout_table."""
     description: _builtins.str
+    """For people. Its wording may change."""
     max_boost: _builtins.str
+    """The highest odds that a boost may give. Absent if it takes no boosts."""
     @_builtins.property
     def payouts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Kind to odds."""
@@ -2145,7 +2304,9 @@ class DrawSpinRequest(_message.Message):
     round_id: _builtins.str
     """Comes back untouched."""
     @_builtins.property
-    def table(self) -> Global___Table: ...
+    def table(self) -> Global___Table:
+        """It gives the wheel, the number of balls and any boost plan."""
+
     @_builtins.property
     def seeds(self) -> Global___Seeds:
         """Makes the draw a pure function, which a player can check once the server seed is revealed."""
@@ -2239,7 +2400,11 @@ class DrawSpinResponse(_message.Message):
     color: Global___Color.ValueType
     """Absent only with two balls."""
     round_id: _builtins.str
+    """The request's round_id."""
     rules_digest: _builtins.str
+    """A fingerprint of the resolved rules, prices and limits. Send it as expect_digest to be refused if they
+    change.
+    """
     commitment: _builtins.str
     """The SHA-256 of the server seed, in lower-case hex, if there were seeds."""
     @_builtins.property

@@ -39,6 +39,14 @@ _BOUNDS: dict[str, Json] = {
     "carried": {"maxItems": sizes.MAX_BETS},
     "rounds": {"maxItems": sizes.MAX_ROUNDS},
 }
+# Only REST has this message, so the proto file cannot explain it.
+_PROBLEM_FIELDS = {
+    "type": 'Always "about:blank": the status and the violations say what went wrong.',
+    "title": "The name of the HTTP status.",
+    "status": "The HTTP status code.",
+    "detail": "For people. Its wording may change.",
+    "violations": "The first 100 causes of a refusal. Empty if the request's content was not at fault.",
+}
 
 
 def schemas() -> Json:
@@ -67,6 +75,8 @@ def schemas() -> Json:
                 _without_null(details).update(_BOUNDS.get(field, {}))
             if twin:
                 _explain(details, twin.fields_by_name[field])
+    for field, details in found["Problem"]["properties"].items():
+        details["description"] = _PROBLEM_FIELDS[field]
     found["CarriedBet"]["required"].append("position")
     found["Violation"]["properties"]["reason"]["examples"] = list(REASONS)
     return dict(found)
@@ -79,7 +89,7 @@ def _without_null(details: Json) -> Json:
 def _explain(details: Json, field: Any) -> None:
     if field.type in _FORMATS:
         _without_null(details)["format"] = _FORMATS[field.type]
-    paragraphs = [comments().get(f"{field.containing_type.name}.{field.name}")]
+    paragraphs = [comments().get(f"{field.containing_type.name}.{field.name}", "")]
     if enum := field.enum_type:
         _without_null(details)["type"] = "string"
         meanings = {
@@ -90,5 +100,4 @@ def _explain(details: Json, field: Any) -> None:
             f"- `{word}`: {meaning}" if meaning else f"- `{word}`" for word, meaning in meanings.items()
         )
         paragraphs += [comments()[enum.name], "\n".join(listed)]
-    if any(paragraphs):
-        details["description"] = "\n\n".join(filter(None, paragraphs))
+    details["description"] = "\n\n".join(paragraphs).strip()

@@ -6,7 +6,7 @@ This is a check on the server, so it reads only DescribeTable and shares no code
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache
-from itertools import combinations_with_replacement, starmap
+from itertools import combinations_with_replacement, filterfalse
 from typing import NamedTuple
 
 from croupier.game.messages.answers import (
@@ -97,28 +97,23 @@ class Referee:
 
     def validate(self, slip: ValidateBetsRequest) -> ValidateBetsResponse:
         """Settles each bet alone, and the whole slip, on every spin at the highest boost."""
-        boost, bets = self.table.max_boost, slip.bets or ()
         spins = list(combinations_with_replacement(sorted(self.segments, key=_pocket_order), self.balls))
-        most, before_max_win = {}, Counter[Spin]()
-        for (name, stake), count in Counter((bet.position or "", bet.stake) for bet in bets).items():
-            bet = Bet(position=name, stake=stake)
-            alone = {spin: self._result(bet, spin, boost, defaultdict(int), []) for spin in spins}
-            most[name, stake] = max(result.payout for result in alone.values())
-            before_max_win.update({spin: count * (r.payout + r.capped) for spin, r in alone.items()})
-        checks = [
-            Check(bet.id or "", name, most[name, bet.stake], self.positions[name].kind)
-            for bet in bets
-            for name in [bet.position or ""]
-        ]
-        exposure: dict[str, int] = {}
+        boost, checks, before_max_win = self.table.max_boost, [], Counter[Spin]()
+        for bet in slip.bets or ():
+            position = self.positions[name := bet.position or ""]
+            live = filterfalse(position.live_pockets.isdisjoint, spins)
+            alone = {spin: self._result(bet, spin, boost, defaultdict(int), []) for spin in live}
+            most = max(result.payout for result in alone.values())
+            checks.append(Check(bet.id or "", name, most, position.kind))
+            before_max_win.update({spin: result.payout + result.capped for spin, result in alone.items()})
+        highest: dict[str, int] = {}
         for spin in spins:
             # The exposure of two balls leaves max_win out, and such a table has no prisoners.
             payout = before_max_win[spin] if self.balls == 2 else self._most_paid(slip, *spin)
             for pocket in spin:
-                exposure[pocket] = max(payout, exposure.get(pocket, 0))
-        return ValidateBetsResponse(
-            True, self.table.rules_digest, checks, [*starmap(Exposure, exposure.items())]
-        )
+                highest[pocket] = max(payout, highest.get(pocket, 0))
+        exposure = [Exposure(pocket, payout) for pocket, payout in highest.items()]
+        return ValidateBetsResponse(True, self.table.rules_digest, checks, exposure)
 
     def price(self, spot: Spot, spin: Spin, boost: str | None) -> str | None:
         """The odds at which the spin wins a bet on the spot, or None if it does not."""
@@ -134,9 +129,8 @@ class Referee:
 
     def _most_paid(self, slip: ValidateBetsRequest, pocket: str) -> int:
         boosts = {pocket: self.table.max_boost} if self.table.max_boost else None
-        return self.settle(
-            SettleSpinRequest(slip.table, pocket, slip.bets, slip.carried, boosts=boosts)
-        ).totals.payout
+        round_ = SettleSpinRequest(slip.table, pocket, slip.bets, slip.carried, boosts=boosts)
+        return self.settle(round_).totals.payout
 
     def _position(self, kind: Kind, chips: list[tuple[Spot, int]]) -> Position:
         live = (pocket for spot, _ in chips for pocket in (*spot.pockets, *self.sparing[spot.position]))

@@ -17,7 +17,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from croupier_client import Bet, Client, SettleSpinRequest, Table, Tls
 from tests.support.http2 import RawGrpc
-from tests.support.server import CROUPIER, croupier, running_server, wait_until
+from tests.support.server import CROUPIER, croupier, is_listening, running_server, wait_until
 from tests.support.traffic import (
     as_bytes,
     code_of,
@@ -229,10 +229,6 @@ def test_a_killed_worker_comes_back_and_retries_get_the_same_answers():
         assert first.totals.payout == 720
         assert all(answer == first for answer in answers)
         assert metric(server, "croupier_rounds_total") > len(answers)
-
-
-def is_listening(worker):
-    return sum(each.status == psutil.CONN_LISTEN for each in worker.net_connections()) >= 2
 
 
 def test_no_worker_outlives_its_parent(tmp_path):

@@ -6,7 +6,9 @@ import socket
 import subprocess
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import islice, permutations
 
 import grpc
@@ -125,6 +127,21 @@ def test_a_round_of_100_000_different_invalid_positions(strained):
     with strained() as (server, _), doors_of(server) as doors:
         answer = doors.rest.call("SettleSpin", round_of() | {"bets": bets, "on_invalid": "return"})
         assert len(answer["results"]) == 100_000
+
+
+@pytest.mark.parametrize("door", ["rest", "grpc"])
+def test_batches_in_which_every_round_brings_a_new_table(strained, door):
+    def batch(first):
+        prices = ({"even_money": f"{number}:100000"} for number in range(first, first + 1000))
+        return {
+            "rounds": [
+                {"table": {"rule_set": "multiple-prison", "payouts": each}, "spin": "1"} for each in prices
+            ]
+        }
+
+    with strained() as (server, _), doors_of(server) as doors, ThreadPoolExecutor() as pool:
+        answers = pool.map(partial(getattr(doors, door).call, "SettleBatch"), map(batch, (1, 1001, 2001)))
+        assert all("settlement" in result for answer in answers for result in answer["results"])
 
 
 def test_a_burst_of_grpc_calls_is_answered_or_shed_and_all_are_counted(strained):

@@ -1,4 +1,4 @@
-"""The round log under load, when a worker is killed and when the disk fills."""
+"""The round log under load, when a worker is killed and when the disk fills or stalls."""
 
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -11,8 +11,9 @@ import grpc
 import httpx
 import pytest
 
-from tests.support.round_log import records_in, replayed
-from tests.support.server import CROUPIER, running_server, wait_until
+from tests.support.faults import faulty_server
+from tests.support.round_log import assert_chained, audited, checkpoints_of, records_in
+from tests.support.server import CROUPIER, is_listening, running_server, wait_until
 from tests.support.traffic import doors_of, metric, round_of, streamed
 
 pytestmark = pytest.mark.strain
@@ -67,16 +68,37 @@ def payouts_in(directory):
     return {each["answer"]["round_id"]: each["answer"]["totals"]["payout"] for each in records_in(directory)}
 
 
-def test_every_answer_is_in_the_log_though_a_worker_is_killed(tmp_path):
+@pytest.mark.parametrize("syncs", ["false", "true"])
+def test_every_answer_is_in_the_log_though_a_worker_is_killed(tmp_path, syncs):
     flags = "--workers=2", "--round-log", tmp_path, "--round-log-file-mib=1"
-    with running_server(*flags) as server, callers(server) as (answered, _):
-        for worker in server.workers:
+    with running_server(*flags, env={"CROUPIER_ROUND_LOG_SYNC": syncs}) as server:
+        with callers(server) as (answered, _):
+            for worker in server.workers:
+                wait_for_more(answered)
+                worker.kill()
             wait_for_more(answered)
-            worker.kill()
-        wait_for_more(answered)
 
-    assert answered.items() <= payouts_in(tmp_path).items()
-    assert replayed(tmp_path)["settlements"] >= len(answered)
+        assert answered.items() <= payouts_in(tmp_path).items()
+        assert_chained(tmp_path, checkpoints_of(server))
+        assert audited(tmp_path, server)["settlements"] >= len(answered)
+
+
+def test_the_log_holds_just_the_answered_rounds_though_the_disk_stalls():
+    flags = "--workers=2", "--round-log-timeout=1", "--round-log-sync", "--round-log-file-mib=1"
+    with faulty_server(*flags) as (server, faults):
+        with callers(server) as (answered, unanswered):
+            for call in "write", "fsync", "stat":
+                wait_for_more(answered, 100)
+                faults.set({call: "stall"})
+                wait_for_more(unanswered, 100)
+                faults.lift()
+                wait_until(lambda: metric(server, "croupier_round_log_failing") == 0)
+        server.process.terminate()
+        assert server.process.wait(60) == 0
+
+        assert payouts_in(faults.rounds) == answered
+        report = audited(faults.rounds, server)
+        assert (report["anchored"], report["notes"]) == (len(answered), [])
 
 
 def test_nothing_is_answered_unlogged_on_a_full_disk_and_service_resumes(tmp_path):
@@ -100,8 +122,9 @@ def test_nothing_is_answered_unlogged_on_a_full_disk_and_service_resumes(tmp_pat
         assert payouts_in(disk) == answered
 
         # A replacement starts on the full disk, and waits too.
-        server.workers[0].kill()
-        wait_until(lambda: len(list(disk.glob("*.jsonl"))) == 3)
+        (victim := server.workers[0]).kill()
+        wait_until(lambda: [w != victim and is_listening(w) for w in server.workers] == [True] * 2)
+        assert readiness() == {503}
         assert metric(server, "croupier_round_log_failing") == 1
 
         (disk / "ballast").unlink()
@@ -110,4 +133,4 @@ def test_nothing_is_answered_unlogged_on_a_full_disk_and_service_resumes(tmp_pat
         with callers(server) as (answered_later, unanswered):
             wait_for_more(answered_later)
         assert unanswered == []
-        assert replayed(disk)["settlements"] == len(answered) + len(answered_later)
+        assert audited(disk, server)["settlements"] == len(answered) + len(answered_later)

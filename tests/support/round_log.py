@@ -55,3 +55,10 @@ def replayed(*paths):
     run = croupier("replay", "--json", *paths)
     assert run.returncode == 0, run.stdout + run.stderr
     return json.loads(run.stdout)
+
+
+def audited(directory, server):
+    """The report of an audit that finds no problem, against the checkpoints in the server's log."""
+    run = croupier("audit", "--json", directory, "--checkpoints", "/dev/stdin", stdin=server.log)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return json.loads(run.stdout)

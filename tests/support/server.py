@@ -39,6 +39,10 @@ def wait_until(condition, seconds=60):
     return value
 
 
+def is_listening(worker):
+    return sum(each.status == psutil.CONN_LISTEN for each in worker.net_connections()) >= 2
+
+
 class Server:
     def __init__(self, process, log_path):
         self.process = process

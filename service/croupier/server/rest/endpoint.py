@@ -90,12 +90,12 @@ class Endpoint:
         body = b"".join(pieces)
         pieces.clear()
         work = partial(self._run, body, visit, scope["state"]["transport"])
-        lane = self._admission.lanes.lane_for(self._call, size)
-        if lane is None:
-            reply, receipt = await self._turns.run(work)
-        else:
-            outcome = await self._turns.run_unless_wary(work) if self._is_ordinary_round(body) else None
-            reply, receipt = outcome or await asyncio.wrap_future(lane.submit(work))
+        lane, outcome = self._admission.lanes.lane_for(self._call, size), None
+        if lane and self._is_ordinary_round(body):
+            outcome = await self._turns.run_unless_wary(work)
+        if outcome is None:
+            outcome = await (asyncio.wrap_future(lane.submit(work)) if lane else self._turns.run(work))
+        reply, receipt = outcome
         if receipt and not await asyncio.wrap_future(receipt):
             metrics.count_unlogged()
             return NOT_LOGGED

@@ -1,6 +1,5 @@
 """Prints every public Python name that is installed, with the parameters or ancestors that it has."""
 
-import dataclasses
 import inspect
 import json
 import sys
@@ -45,9 +44,9 @@ def with_members(path, thing):
 
 
 def attributes(path, value):
-    # The release's entries have methods that only its own engine calls; its data is what a caller reads.
-    is_release = sys.argv[1] == "release" and dataclasses.is_dataclass(value)
-    found = [field.name for field in dataclasses.fields(value)] if is_release else public(value)
+    # A release's entries have methods that only its own engine calls; their fields are what a caller reads.
+    fields = getattr(value, "__dataclass_fields__", None) or getattr(value, "__struct_fields__", None)
+    found = fields if fields and sys.argv[1] == "release" else public(value)
     return {f"{path}.{name}": {} for name in found}
 
 

@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 
 const ts = createRequire(new URL("../../../clients/typescript/", import.meta.url))("typescript");
 const [index] = process.argv.slice(2);
-const program = ts.createProgram([index], { module: ts.ModuleKind.NodeNext, strict: true, types: [] });
+const options = { module: ts.ModuleKind.NodeNext, strict: true, types: [], lib: ["lib.es2022.d.ts"] };
+const program = ts.createProgram([index], options);
 const checker = program.getTypeChecker();
 
 const names = [];

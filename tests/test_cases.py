@@ -11,14 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cases import cut_down, doors_with, example_files
-from tests.support.doors import as_table
+from tests.support.cases import CASES, as_bet, cut_down, doors_with, example_files, request_of
+from tests.support.doors import to_json
+from tests.support.sheets import EVERY_GAME
+from tests.support.traffic import streamed
 
-CASES = [
-    pytest.param(case, id=f"{path.stem}: {case['name']}")
-    for path in sorted(Path(__file__).with_name("cases").glob("*.toml"))
-    for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]
-]
 SPELLINGS = tomllib.loads(
     Path(__file__).with_name("game").joinpath("spellings.toml").read_text(encoding="utf-8")
 )
@@ -30,25 +27,23 @@ def doors(tmp_path_factory):
         yield both
 
 
-def as_bet(bet):
-    if isinstance(bet, dict):
-        return bet
-    stake, position = bet.split(" on ")
-    free = {"free": True} if stake.startswith("free") else {}
-    return {"position": position, "stake": int(stake.removeprefix("free")), **free}
-
-
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_case(doors, case):
-    request = {key: value for key, value in case.items() if key not in ("name", "call", "expect")}
-    if "table" in request:
-        request["table"] = as_table(request["table"])
-    if "bets" in request:
-        request["bets"] = [as_bet(bet) for bet in request["bets"]]
-
-    answer = doors.call(case.get("call", "SettleSpin"), request)
+    answer = doors.call(case.get("call", "SettleSpin"), request_of(case))
 
     assert cut_down(answer, case["expect"]) == case["expect"], answer
+
+
+def test_a_batch_and_a_stream_settle_every_case(doors):
+    cases = [case for case in CASES.values() if "call" not in case]
+    rounds = [request_of(case) for case in cases]
+
+    results = doors.call("SettleBatch", {"rounds": rounds})["results"]
+
+    assert [to_json(each) for each in doors.grpc.stub.SettleStream(map(streamed, rounds))] == results
+    for case, result in zip(cases, results, strict=True):
+        answer = result.get("settlement") or result["error"]
+        assert cut_down(answer, case["expect"]) == case["expect"], case["name"]
 
 
 @pytest.mark.parametrize(("table", "readings"), SPELLINGS.items(), ids=SPELLINGS)
@@ -74,7 +69,12 @@ def test_the_refusal_of_a_spots_two_ends_names_the_spot(doors, sent, meant):
 
 @pytest.mark.parametrize(
     ("table", "count", "off_the_zero", "on_the_zero"),
-    [("mini", 56, "1/26", "1/13"), ("no-zero", 150, "0/1", None), ("example.boule", 15, "1/9", "1/9")],
+    [
+        ("mini", 56, "1/26", "1/13"),
+        ("no-zero", 150, "0/1", None),
+        ("example.boule", 15, "1/9", "1/9"),
+        ("example.shared-boosts", 157, "1/37", "1/37"),
+    ],
 )
 def test_the_spots_and_edges_of_a_game(doors, table, count, off_the_zero, on_the_zero):
     spots = doors.describe(table)["spots"]
@@ -88,6 +88,24 @@ def test_a_boost_plan_brings_a_straight_up_bet_to_the_usual_edge(doors):
     described = doors.describe({"rule_set": "european", "payout_table": "multiplier-drawn"})
 
     assert {spot["house_edge"] for spot in described["spots"]} == {"1/37"}
+
+
+def test_the_published_edges_of_two_balls(doors):
+    # The first five are from Wizard of Odds, "Double Ball Roulette".
+    in_1369 = {"17": 38, "17-20": 41, "1-2-3": 46, "1-2-4-5": 53, "1-2-3-4-5-6": 73, "red": 73}
+    edges = {position: f"{share}/1369" for position, share in in_1369.items()} | {"any-pair": "1/37"}
+
+    spots = doors.describe("example.two-balls")["spots"]
+
+    assert {spot["position"]: spot["house_edge"] for spot in spots}.items() >= edges.items()
+
+
+def test_the_catalog_has_prices_for_both_balls_and_boosted_kinds_only_where_they_are_stated(doors):
+    tables = {each["name"]: each for each in doors.call("ListCatalog", {})["payout_tables"]}
+
+    assert tables["example.two-balls"]["both_payouts"] == EVERY_GAME["example.two-balls"].both_payouts
+    assert tables["example.shared-boosts"]["boosted_kinds"] == ["split", "street", "trio", "corner", "line"]
+    assert tables["multiplier-drawn"].keys() == {"name", "description", "payouts", "max_boost"}
 
 
 def test_a_spot_with_no_cell_has_no_points(doors):

@@ -4,8 +4,12 @@ from hashlib import sha256
 
 import pytest
 
+from tests.support.cases import InProcess, catalog_with, example_files
+from tests.support.plain_digest import digest_of
+from tests.support.sheets import EVERY_GAME, table_named
+
 # Worked out from the canonical form in docs/tables.md, apart from the service.
-PRESETS = {
+PINNED = {
     "american": "027071ca5a4d3d960748fff8f22011274550deae4f879717903770ea6805d3f6",
     "milton-bradley-1939": "170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
     "atlantic-city": "552d4dded3419d6de6e6e4578180fd25d2eeee755fc246e5903607468339c037",
@@ -13,6 +17,16 @@ PRESETS = {
     "french": "2f991cf20a96283d6539950296bac915314e1fadd2404e0fb1f34e1f98ecbda2",
     "en-prison": "9a64aeed4c65a4d216513add4d7b415d1edec46c57e31463339603cf24f1e44f",
     "triple-zero": "68c42e733fcc88fdfa053990ef1e76b7d646b177bf455e37ad2c6bc3fe5aba4b",
+    "mini": "d28be8f082c0bcd0ecf253326ae5c7cdd4da333dc9ee28fe50a3a934bfaa8d93",
+    "no-zero": "2ee982c53acd2f4f8add68d856048a551b272916e70a4b4d0dfb6253c183744f",
+    "multiple-prison": "d7dbd21f3da801f6a4796017c6d023263fcf126fa5f48932791bab5552a5cd4e",
+    "european with multiplier": "7f13d2c413ca27fdae927830fc706a3ed272981cd69d65cb61c1c4b0024906a3",
+    "european with multiplier-drawn": "5305e8dfbfecc78ea75b72b35832861c506d7bb275ef3b8769bf1ced852d132d",
+    "example.boule": "cc2f0118c06793f1a5c201a44f0db8fc903bdb9448b241645a4f663dbc3009fe",
+    "example.house": "8060c2a2c9ad98ccfa4f2be35d352fb41279b7706f5c5062d677b3cebf3381c6",
+    "example.money-wheel": "0bf3a006e25e2f3a3add29e54502653144a17d4120a9c3b64c5029bdedd33c2d",
+    "example.shared-boosts": "78cd6220b6cd2344a0110d5e4fd54e7f321128d3c3a5b5889ad2fdbcb5318b4d",
+    "example.two-balls": "0a071804bfcd01431d488f9527f8b4fa11089bc314427dfece7c1a4600f93cdc",
 }
 CANONICAL_FORM = """\
 announced=false
@@ -40,9 +54,15 @@ def digest(doors, **table):
     return doors.describe({"rule_set": "en-prison"} | table)["rules_digest"]
 
 
-@pytest.mark.parametrize(("name", "pinned"), PRESETS.items())
-def test_a_presets_digest_is_pinned(doors, name, pinned):
-    assert digest(doors, rule_set=name) == f"sha256:{pinned}"
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    return InProcess(catalog_with(tmp_path_factory.mktemp("rules"), example_files()))
+
+
+@pytest.mark.parametrize("name", EVERY_GAME)
+def test_the_digest_of_a_preset_or_an_example_is_pinned(engine, name):
+    found = engine.validate(table_named(name))["rules_digest"]
+    assert found == f"sha256:{PINNED[name]}" == digest_of(EVERY_GAME[name])
 
 
 def test_the_canonical_form_with_every_sort_of_line(doors):

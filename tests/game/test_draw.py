@@ -10,9 +10,21 @@ import pytest
 from croupier import Seeds, Table, load_catalog
 from croupier.game.draw import below, draw, seeded_words
 from croupier.game.tables import Tables
+from tests.support.cases import InProcess, catalog_with, example_files
+from tests.support.plain_draw import seeded_draw
+from tests.support.sheets import EVERY_GAME, table_named
 
 WORD = 2**32
-TABLE = Tables(load_catalog()).find(Table("european", "multiplier-drawn"))
+
+
+@pytest.fixture(scope="module")
+def table():
+    return Tables(load_catalog()).find(Table("european", "multiplier-drawn"))
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    return InProcess(catalog_with(tmp_path_factory.mktemp("rules"), example_files()))
 
 
 def word_for(choice, bound):
@@ -49,15 +61,35 @@ def test_the_words_are_those_of_the_standard_librarys_hmac(client_seed):
             assert b"".join(word.to_bytes(4, "big") for word in islice(words, 88)) == b"".join(blocks)
 
 
-def test_the_order_of_the_choices():
+@pytest.mark.parametrize(
+    ("server_seed", "client_seed", "pockets"),
+    [
+        ("18e93f4a7b5b58d2569765766d1b6c3296bbd8430d6f20249044d72f14720159", "bb62964774", {1: "28"}),
+        ("f7b51b19a4563681f2c1e00ef747884a", "94ffb08138facf8cffa9c376d703aaed", {0: "33", 1: "6", 2: "22"}),
+    ],
+)
+def test_the_model_draws_the_pockets_of_public_verifiers(server_seed, client_seed, pockets):
+    for nonce, pocket in pockets.items():
+        assert seeded_draw(EVERY_GAME["european"], server_seed, client_seed, nonce) == (pocket, {})
+
+
+@pytest.mark.parametrize("name", EVERY_GAME)
+def test_every_preset_and_example_draws_as_the_model_does(engine, name):
+    for nonce in range(20):
+        seeds = {"server_seed": "s" * 32, "client_seed": name, "nonce": nonce}
+        drawn = engine.call("DrawSpin", {"table": table_named(name), "seeds": seeds})
+        assert (drawn["spin"], drawn["boosts"]) == seeded_draw(EVERY_GAME[name], **seeds)
+
+
+def test_the_order_of_the_choices(table):
     choices = [(28, 37), (2, 5), (3, 37), (59, 100), (3, 36), (60, 100), (34, 35), (99, 100)]
     words = iter([0, *(word_for(*choice) for choice in choices)])
-    spin, boosts = draw(TABLE, words)
+    spin, boosts = draw(table, words)
     assert (spin.text, boosts) == ("28", {"3": "49:1", "4": "99:1", "36": "499:1"})
 
 
-def test_boosts_come_as_often_as_the_plan_says():
-    draws = [draw(TABLE, seeded_words(Seeds("s" * 32, "", nonce))) for nonce in range(20_000)]
+def test_boosts_come_as_often_as_the_plan_says(table):
+    draws = [draw(table, seeded_words(Seeds("s" * 32, "", nonce))) for nonce in range(20_000)]
     odds = {"49:1": 60, "99:1": 22, "199:1": 9, "299:1": 4, "399:1": 3, "499:1": 2}
     pockets = dict.fromkeys(map(str, range(37)), 1)
     for seen, weights in [

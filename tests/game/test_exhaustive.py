@@ -1,96 +1,204 @@
-"""Every spot on every pocket, and every pair and triple of pockets, for every preset."""
+"""Every bet under every spin, at every preset and example, against the model. See docs/testing.md."""
 
-from itertools import combinations
+from itertools import product
 
 import pytest
 
-from tests.support.sheets import FELTS, GAMES, RED
+from croupier import load_catalog
+from tests.support.cases import InProcess, as_the_model_answers
+from tests.support.plain_round import PlainRound
+from tests.support.server import ROOT
+from tests.support.sheets import EVERY_GAME, table_named
 
-SPOT_COUNTS = {
-    "american": 161,
-    "milton-bradley-1939": 156,
-    "atlantic-city": 161,
-    "european": 157,
-    "french": 161,
-    "en-prison": 161,
-    "triple-zero": 165,
-}
-SINGLE = (
-    "0 32 15 19 4 21 2 25 17 34 6 27 13 36 11 30 8 23 10 5 24 16 33 1 20 14 31 9 22 18 29 7 28 12 35 3 26"
-)
-DOUBLE = (
-    "0 28 9 26 30 11 7 20 32 17 5 22 34 15 3 24 36 13 1 00 27 10 25 29 12 8 19 31 18 6 21 33 16 4 23 35 14 2"
-)
+ROUNDINGS = ["down", "refuse"]
+SLOW = ["example.two-balls", "european with multiplier", "european with multiplier-drawn"]
+QUICK_PRISONS = [
+    ("en-prison", 1),
+    ("milton-bradley-1939", 1),
+    ("milton-bradley-1939", 3),
+    ("multiple-prison", 10),
+]
+WITH_A_ZERO_RULE = [name for name, game in EVERY_GAME.items() if game.layout.zeros and game.balls == 1]
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_the_table_lists_exactly_the_legal_spots(doors, name):
-    spots = doors.describe(name)["spots"]
-
-    assert len(spots) == SPOT_COUNTS[name]
-    assert {spot["position"]: (spot["kind"], spot["pockets"]) for spot in spots} == GAMES[name].spots
+@pytest.fixture(scope="module")
+def engine():
+    return InProcess(load_catalog(ROOT / "docs/examples"))
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_every_spot_on_every_pocket(doors, name):
-    game = GAMES[name]
-    bets = [{"position": position, "stake": 7} for position in game.spots]
-    for pocket in game.pockets:
-        answer = doors.settle(name, pocket, bets)
-
-        paid = [(result["outcome"], result["payout"], result["held"]) for result in answer["results"]]
-        expected = [game.settle(position, 7, pocket) for position in game.spots]
-        assert paid == [(outcome, payout, 7 if depth else 0) for outcome, payout, depth in expected]
-        assert answer["color"] == ("green" if int(pocket) == 0 else "red" if int(pocket) in RED else "black")
+def cases(*columns, quick):
+    """Each combination. Those that are not `quick` are left to `make test-exhaustive`."""
+    return [
+        pytest.param(*row, marks=() if quick(*row) else pytest.mark.exhaustive) for row in product(*columns)
+    ]
 
 
-@pytest.mark.parametrize("size", [2, 3])
-@pytest.mark.parametrize("name", GAMES)
-def test_every_pair_and_triple_of_pockets(doors, name, size):
-    game = GAMES[name]
-    groups, offered = list(combinations(game.pockets, size)), game.spots
-    bets = [{"position": ",".join(reversed(group)), "stake": 1} for group in groups]
-
-    checks = doors.validate(name, bets)["checks"]
-
-    for group, check in zip(groups, checks, strict=True):
-        position = "-".join(group)
-        expected = (
-            None
-            if position in offered
-            else "NOT_OFFERED"
-            if position in FELTS[game.wheel]
-            else "NOT_ON_LAYOUT"
-        )
-        assert check.get("violation", {}).get("reason") == expected, position
+def table_and_game(name, **rules):
+    table = table_named(name) | {"rules": rules, "allow_player_edge": True}
+    return table, EVERY_GAME[name].overridden(table)
 
 
-def test_62_of_the_703_pairs_on_a_double_zero_felt_are_splits(doors):
-    pairs = [{"position": f"{a} {b}", "stake": 1} for a, b in combinations(GAMES["american"].pockets, 2)]
-    checks = doors.validate("american", pairs)["checks"]
-    assert (sum("violation" not in check for check in checks), len(checks)) == (62, 703)
+def each_for_a_player(bets):
+    """So that no table's limits refuse one."""
+    return [bet | {"player": str(number)} for number, bet in enumerate(bets)]
+
+
+def boosts_of(game, spin):
+    """None, the least and the most that are legal, and one that no spot's size divides."""
+    if game.max_boost and spin in game.pockets:
+        return [None, game.payouts["straight"], "197:2", game.max_boost]
+    return [None]
+
+
+def assert_settled_as_by_the_model(engine, table, game, spins, bets, carried):
+    model = PlainRound(game, bets, carried)
+    bets = [{"placed_at_ms": 0} | bet for bet in bets]
+    for spin in spins:
+        for boost in boosts_of(game, spin):
+            # Every other pocket is boosted too, which must change nothing.
+            boosts = {pocket: "77:1" for pocket in game.pockets if game.max_boost and pocket != spin}
+            boosts |= {spin: boost} if boost else {}
+            round_ = {"carried": carried, "boosts": boosts, "window": {"closed_at_ms": 1}}
+
+            answer = engine.settle(table, spin, bets, on_invalid="return", **round_)
+
+            found, expected = as_the_model_answers(answer), model.settlement(spin, boost)
+            assert in_one_order(found) == in_one_order(expected), (spin, boost)
+
+
+def in_one_order(answer):
+    """No rule gives the order of a complete bet's chips."""
+    for result in answer["results"] + answer["carried_results"]:
+        if "chips" in result and result["position"].startswith("complete"):
+            result["chips"].sort(key=lambda chip: chip["position"])
+    return answer
+
+
+def assert_every_form_is_settled_as_by_the_model(engine, table, game, positions):
+    """Paid, free, late and carried. 7 a chip is whole at no half, and 2 is whole at every one."""
+    bets, carried = [], []
+    for position in positions:
+        chips = game.chips(position)
+        odd, even = ({"position": position, "stake": each * (sum(chips.values()) or 1)} for each in (7, 2))
+        usual = even if game.rounding == "refuse" else odd
+        bets += [odd, usual | {"free": True}, usual | {"placed_at_ms": 1}] + [even] * (usual is even)
+        if chips and chips.keys() <= game.spots.keys():
+            carried.append(odd | {"prison_depth": 0})
+    spins = [*game.spins, "no-spin", "void"]
+    assert_settled_as_by_the_model(
+        engine, table, game, spins, each_for_a_player(bets), each_for_a_player(carried)
+    )
+
+
+def test_the_model_has_every_preset_and_example(engine):
+    tables = [table_named(name) for name in EVERY_GAME]
+    assert {table["rule_set"] for table in tables} == engine.engine.catalog.rule_sets.keys()
+    assert {
+        engine.describe(table)["payout_table"] for table in tables
+    } == engine.engine.catalog.payout_tables.keys()
 
 
 @pytest.mark.parametrize(
-    ("name", "order"),
-    [("european", SINGLE), ("american", DOUBLE), ("triple-zero", SINGLE.replace("0", "0 000 00", 1))],
+    ("name", "rounding"),
+    cases(EVERY_GAME, ROUNDINGS, quick=lambda name, rounding: rounding == "down" and name not in SLOW),
 )
-def test_the_wheel_runs_clockwise_from_zero(doors, name, order):
-    assert [pocket["pocket"] for pocket in doors.describe(name)["wheel"]] == order.split()
+def test_every_spot(engine, name, rounding):
+    table, game = table_and_game(name, rounding=rounding)
+    assert_every_form_is_settled_as_by_the_model(engine, table, game, game.layout.spots)
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_a_chip_on_a_listed_point_makes_that_bet(doors, name):
-    placed = [(spot["position"], point) for spot in doors.describe(name)["spots"] for point in spot["points"]]
-
-    checks = doors.validate(name, [{"point": point, "stake": 1} for _, point in placed])["checks"]
-
-    assert [check["position"] for check in checks] == [position for position, _ in placed]
-    assert {position for position, _ in placed} == set(GAMES[name].spots)
+def test_every_spot_under_every_pair_of_balls(engine):
+    table, game = table_and_game("example.two-balls")
+    bets = [{"player": "", "position": position, "stake": 7} for position in game.spots]
+    assert_settled_as_by_the_model(engine, table, game, game.spins, bets, [])
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_an_outside_bet_may_be_written_as_all_its_numbers(doors, name):
-    spots = GAMES[name].spots
-    bets = [{"position": ", ".join(reversed(pockets)), "stake": 1} for _, pockets in spots.values()]
-    assert [check["position"] for check in doors.validate(name, bets)["checks"]] == list(spots)
+@pytest.mark.parametrize(
+    ("name", "rounding"),
+    cases(
+        [name for name in EVERY_GAME if name != "mini"],
+        ROUNDINGS,
+        quick=lambda *case: case == ("french", "down"),
+    ),
+)
+def test_every_announced_bet(engine, name, rounding):
+    table, game = table_and_game(name, rounding=rounding, offers={"announced": True})
+    positions = [*game.layout.sectors, *game.named_bets, *(f"finale-{digit}" for digit in range(10))]
+    positions += [f"complete-{pocket}" for pocket in game.pockets]
+    # Each pocket with one reach, and so each reach with several. `test_every_reach` has the other pairs.
+    positions += [f"neighbours-{pocket}-{at % 9 + 1}" for at, pocket in enumerate(game.pockets)]
+    assert_every_form_is_settled_as_by_the_model(engine, table, game, positions)
+
+
+@pytest.mark.parametrize(
+    "name", cases([name for name in EVERY_GAME if name != "mini"], quick=lambda _: False)
+)
+def test_every_reach(engine, name):
+    table, game = table_and_game(name, offers={"announced": True})
+    bets = [
+        {"position": f"neighbours-{pocket}-{reach}", "stake": 7 * (2 * reach + 1)}
+        for pocket in game.pockets
+        for reach in range(1, 10)
+    ]
+    assert_settled_as_by_the_model(engine, table, game, game.spins, each_for_a_player(bets), [])
+
+
+@pytest.mark.parametrize(
+    ("name", "deepest", "overflow", "win"),
+    cases(
+        [name for name in WITH_A_ZERO_RULE if name != "mini"],
+        range(1, 11),
+        ["stay", "lose"],
+        ["release", "pay"],
+        quick=lambda name, deepest, *_: (name, deepest) in QUICK_PRISONS,
+    ),
+)
+def test_every_prisoner(engine, name, deepest, overflow, win):
+    rules = {
+        "zero_rule": "prison",
+        "max_prison_depth": deepest,
+        "prison_overflow": overflow,
+        "prison_win": win,
+    }
+    table, game = table_and_game(name, **rules)
+    # Each halving of 1,023 is rounded.
+    bets = [{"position": position, "stake": 1023} for position in game.spots if game.can_be_spared(position)]
+    prisoners = each_for_a_player(bet | {"prison_depth": at + 1} for bet in bets for at in range(deepest))
+    leavers = [each | {"surrender": True} for each in prisoners]
+
+    assert_settled_as_by_the_model(engine, table, game, game.spins, each_for_a_player(bets), prisoners)
+    assert_settled_as_by_the_model(engine, table, game, ["no-spin", "void"], [], prisoners + leavers)
+
+
+@pytest.mark.parametrize(
+    ("name", "zero_rule", "rounding"),
+    cases(WITH_A_ZERO_RULE, ["lose", "half"], ROUNDINGS, quick=lambda *_: False),
+)
+def test_every_spot_under_another_zero_rule(engine, name, zero_rule, rounding):
+    table, game = table_and_game(name, zero_rule=zero_rule, rounding=rounding)
+    assert_every_form_is_settled_as_by_the_model(engine, table, game, game.layout.spots)
+
+
+@pytest.mark.parametrize(
+    ("name", "rounding"),
+    cases(EVERY_GAME, ROUNDINGS, quick=lambda name, _: name in ("mini", "example.money-wheel")),
+)
+def test_every_spot_is_validated(engine, name, rounding):
+    table, game = table_and_game(name, rounding=rounding)
+    bets = each_for_a_player(
+        {"position": each, "stake": stake} for each in game.layout.spots for stake in (7, 2)
+    )
+
+    assert as_the_model_answers(engine.validate(table, bets)) == PlainRound(game, bets).validation()
+
+
+@pytest.mark.parametrize("name", cases(EVERY_GAME, quick=lambda name: name not in SLOW))
+def test_every_spot_is_described(engine, name):
+    table, game = table_and_game(name)
+
+    described = engine.describe(table)
+
+    found = {spot["position"]: spot | {"points": None} for spot in described["spots"]}
+    assert found == {position: game.described_spot(position) | {"points": None} for position in game.spots}
+    assert described["max_total_stake"] == game.max_total_stake
+    assert [each["pocket"] for each in described["wheel"]] == game.layout.from_the_top

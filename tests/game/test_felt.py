@@ -2,7 +2,7 @@ import pytest
 
 from croupier.game.felt.notation import notation_for
 from croupier.game.felt.plan import built_in_plan
-from tests.support.sheets import FELTS
+from tests.support.sheets import LAYOUTS
 
 
 @pytest.mark.parametrize(
@@ -53,14 +53,14 @@ def test_what_a_chip_bets(wheel, x, y, position):
     assert (spot and spot.position) == position
 
 
-@pytest.mark.parametrize("wheel", FELTS)
+@pytest.mark.parametrize("wheel", LAYOUTS)
 def test_a_sweep_of_the_felt_reaches_exactly_the_legal_spots(wheel):
     felt = notation_for(built_in_plan(wheel)).felt
     reached = {felt.spot_at(x, y) for x in range(-30, 535, 5) for y in range(-130, 1435, 5)} - {None}
-    assert {spot.position for spot in reached} == set(FELTS[wheel])
+    assert {spot.position for spot in reached} == set(LAYOUTS[wheel].spots)
 
 
-@pytest.mark.parametrize("wheel", FELTS)
+@pytest.mark.parametrize("wheel", LAYOUTS)
 def test_a_chip_off_the_rails_bets_exactly_the_pockets_that_it_touches(wheel):
     felt = notation_for(built_in_plan(wheel)).felt
     for x in range(220, 485, 5):

@@ -72,6 +72,35 @@ def test_prices_from_another_file_that_do_not_fit_a_felt(tmp_path, prices, cause
     assert cause in mistake
 
 
+@pytest.mark.parametrize(
+    ("prices", "cause"),
+    [
+        ('extends = "multiplier"', "max_boost: A table with two balls has no boosts"),
+        (
+            'payouts.line = "2:1"\nboth_payouts.line = "3:2"',
+            "both_payouts.line: On 31-32-33-34-35-36, one ball pays",
+        ),
+        (
+            'position_payouts.7 = "2:1"\nboth_payouts.straight = "3:2"',
+            "On 7, one ball pays 2:1 and both only 3:2",
+        ),
+    ],
+)
+def test_prices_that_do_not_fit_two_balls(tmp_path, prices, cause):
+    rules = EUROPEAN + 'balls = 2\npayout_table = "acme.x"'
+    (mistake,) = mistakes_in(tmp_path, a=f'[payout_table]\nname = "acme.x"\n{prices}', b=rules)
+
+    assert mistake.startswith("b.toml: rule_set.payout_table: acme.x does not fit this rule set.")
+    assert cause in mistake
+
+
+def test_shared_boosts_need_a_max_boost(tmp_path):
+    text = '[payout_table]\nname = "acme.x"\nextends = "standard"\nboosted_kinds = "split"'
+    assert mistakes_in(tmp_path, a=text) == [
+        "a.toml: payout_table.boosted_kinds: Boosts can be shared only under a max_boost."
+    ]
+
+
 def test_a_file_past_the_size_is_refused_unread(tmp_path):
     assert mistakes_in(tmp_path, big="[" * (4 * 2**20 + 1)) == ["big.toml: A rule file is at most 4 MiB."]
 

@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 import tomlkit
@@ -12,8 +13,10 @@ from croupier.game.messages.requests import Bounds, Limits, Table
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.documents import document_of, tables_in
 from croupier.game.tables import Tables
-from tests.support.cases import example_files
+from tests.support.cases import catalog_with, example_files
+from tests.support.plain_digest import digest_of
 from tests.support.server import ROOT
+from tests.support.sheets import GAMES
 
 GAME = tomlkit.loads("""
 [rule_set]
@@ -72,6 +75,10 @@ CHANGES = [
     "payout_table.boost_plan.counts.2 = 1",
     'payout_table.boost_plan.odds."10:1" = 4',
     'payout_table.boost_plan.odds."11:1" = 1',
+    'rule_set.wheel = { repeats = true, clockwise = "0 3 1*2 4 2 5 6" }',
+    'rule_set.wheel = { repeats = true, clockwise = "0 3 1*3 4 2 5 6" }',
+    'rule_set.wheel = { repeats = true, clockwise = "0 3 1 4 2 1 5 6" }',
+    'payout_table.boosted_kinds = "split"',
 ]
 REWRITINGS = [
     'rule_set.description = "Other words"',
@@ -88,6 +95,34 @@ REWRITINGS = [
     "rule_set.limits.by_kind.split.max = 90",
     'payout_table.position_payouts = { 1-2 = "6:4", 2-3 = "2:1" }',
     'payout_table.payouts.dozen = "2:1"',
+    'payout_table.position_payouts.1-2 = "1.5:1"',
+    "rule_set.balls = 1",
+    "rule_set.wheel.repeats = true",
+    'rule_set.wheel = { repeats = true, clockwise = "0*1 3 1*1 4 2 5 6" }',
+    'rule_set.wheel.tints.1 = "#123456"',
+    'rule_set.felt.cells.odd.tint = "#123456"',
+    "rule_set.felt.outside.ends.same_pocket = false",
+    "payout_table.boosted_kinds = []",
+    'payout_table.boosted_kinds = "line basket"',  # The first has no price, and the second no spot.
+]
+
+TWO_BALLS = {
+    "rule_set": GAME["rule_set"] | {"zero_rule": "lose", "balls": 2},
+    "payout_table": {key: GAME["payout_table"][key] for key in ("payouts", "position_payouts")},
+}
+CHANGES_TO_TWO_BALLS = [
+    "rule_set.balls = 1",
+    "rule_set.felt.outside.ends.same_pocket = true",
+    'payout_table.both_payouts.straight = "5:1"',
+    'payout_table.both_payouts.straight = "6:1"',
+    'payout_table.both_payouts.special = "5:1"',
+    'payout_table.both_payouts.corner = "5:1"',
+    'payout_table.both_payouts.split = "2:1"',  # This is the usual price of every split but 1-2.
+]
+REWRITINGS_OF_TWO_BALLS = [
+    'payout_table.both_payouts.straight = "8:2"',
+    'payout_table.both_payouts.dozen = "5:1"',
+    'payout_table.both_payouts.corner = "5:1"\nrule_set.offers.corner = false',
 ]
 
 
@@ -98,34 +133,34 @@ def laid_over(base, changes):
 
 
 def tables_with(directory, files):
-    for name, text in files.items():
-        (directory / f"{name}.toml").write_text(text, encoding="utf-8")
-    return Tables(load_catalog(directory))
+    return Tables(catalog_with(directory, files))
 
 
-def digests_after(directory, changes):
+def digests_after(directory, game, changes):
     files = {}
     for number, change in enumerate(["", *changes]):
-        game, name = deepcopy(laid_over(GAME, tomlkit.loads(change).unwrap())), f"a.{number}"
-        game["rule_set"] |= {"name": name, "payout_table": name}
-        game["payout_table"]["name"] = name
-        files[name] = tomlkit.dumps(game)
+        file, name = deepcopy(laid_over(game, tomlkit.loads(change).unwrap())), f"a.{number}"
+        file["rule_set"] |= {"name": name, "payout_table": name}
+        file["payout_table"]["name"] = name
+        files[name] = tomlkit.dumps(file)
     tables = tables_with(directory, files)
     return [tables.find(Table(name, allow_player_edge=True)).digest for name in files]
 
 
-def test_every_part_of_a_file_changes_the_digest(tmp_path):
-    digests = digests_after(tmp_path, CHANGES)
+@pytest.mark.parametrize(("game", "changes"), [(GAME, CHANGES), (TWO_BALLS, CHANGES_TO_TWO_BALLS)])
+def test_every_part_of_a_file_changes_the_digest(tmp_path, game, changes):
+    digests = digests_after(tmp_path, game, changes)
 
     assert [
-        change for change, digest in zip(CHANGES, digests[1:], strict=True) if digests.count(digest) > 1
+        change for change, digest in zip(changes, digests[1:], strict=True) if digests.count(digest) > 1
     ] == []
 
 
-def test_the_same_game_in_other_words_keeps_its_digest(tmp_path):
-    first, *others = digests_after(tmp_path, REWRITINGS)
+@pytest.mark.parametrize(("game", "changes"), [(GAME, REWRITINGS), (TWO_BALLS, REWRITINGS_OF_TWO_BALLS)])
+def test_the_same_game_in_other_words_keeps_its_digest(tmp_path, game, changes):
+    first, *others = digests_after(tmp_path, game, changes)
 
-    assert [change for change, digest in zip(REWRITINGS, others, strict=True) if digest != first] == []
+    assert [change for change, digest in zip(changes, others, strict=True) if digest != first] == []
 
 
 def test_a_built_in_wheel_spelt_out_keeps_its_digest(tmp_path):
@@ -148,8 +183,10 @@ def test_a_built_in_wheel_without_its_sectors_is_another_wheel(tmp_path):
 
     tables = tables_with(tmp_path, {"a": tomlkit.dumps({"rule_set": rule_set})})
 
-    # It refuses voisins, which european takes, so the two must not share a digest.
-    assert tables.find(Table("a.b")).digest != tables.find(Table("european")).digest
+    # This table refuses voisins, which european takes, so the two must not share a digest.
+    game = replace(GAMES["european"], layout=replace(GAMES["european"].layout, sectors={}))
+    pinned = "sha256:375cefcfbd738d6991075d644dfb77819ce812912f57859635e8d285df386d40"
+    assert tables.find(Table("a.b")).digest == pinned == digest_of(game)
 
 
 def test_each_table_lists_its_named_bets_in_its_own_order(tmp_path):
@@ -173,7 +210,7 @@ def test_a_file_and_a_request_that_resolve_alike_share_a_digest(tmp_path):
     assert tables.find(asked).digest == tables.find(Table("test.layers")).digest
 
 
-@pytest.mark.parametrize("overrides", [{}, {"limits": Limits(max_win=7), "position_payouts": {"1": "7:2"}}])
+@pytest.mark.parametrize("overrides", [{}, {"limits": Limits(max_win=7), "position_payouts": {"1": "2:3"}}])
 def test_every_table_survives_json(tmp_path, overrides):
     game = laid_over(
         GAME, {"rule_set": {"name": "a.b", "payout_table": "a.b"}, "payout_table": {"name": "a.b"}}

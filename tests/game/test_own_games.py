@@ -1,227 +1,258 @@
-"""Random wheels, felts, prices and limits, against plain enumeration and a plain second settlement."""
+"""Random wheels, felts, prices and limits, with repeats, shared boosts and two balls, against the model."""
 
-from collections import Counter
 from fractions import Fraction
-from math import ceil
 from random import Random
 
 import pytest
 import tomlkit
+from msgspec import convert
 
-from croupier.engine import RuleFileError, load_catalog
-from tests.support import plain_round as plain
-from tests.support.cases import doors_with
-from tests.support.own_games import INSIDE, OUTSIDE, OwnGame, odds_text
+from croupier import RuleFileError, SettleSpinRequest, Table
+from croupier.game.odds.edge import deviation
+from croupier.game.round.gains import gains_by_spin, players_gains_by_spin
+from croupier.game.round.settlement import read_round
+from tests.support.cases import InProcess, as_the_model_answers, catalog_with, doors_with
+from tests.support.own_games import OwnGame
+from tests.support.plain_digest import digest_of
+from tests.support.plain_draw import seeded_draw
+from tests.support.plain_round import PlainRound, gain_in
+from tests.support.plain_table import INSIDE, OUTSIDE, odds_text
 
-ALL_GAMES = [OwnGame(number) for number in range(25, 60)]
-GAMES = [game for game in ALL_GAMES if game.felt.is_legal]
+ALL_GAMES = [OwnGame(number) for number in range(25, 73)]
+GAMES = [own for own in ALL_GAMES if own.felt.is_legal]
 ROUNDS = 8
-every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
+WINDOW = {"closed_at_ms": 1}
+every_game = pytest.mark.parametrize("own", GAMES, ids=lambda own: own.name)
+
+
+def files_of(games):
+    return {own.name: tomlkit.dumps(own.as_file()) for own in games}
 
 
 @pytest.fixture(scope="module")
-def doors(tmp_path_factory):
-    files = {game.name: tomlkit.dumps(game.as_file()) for game in GAMES}
-    with doors_with(tmp_path_factory.mktemp("rules"), files) as both:
-        yield both
+def engine(tmp_path_factory):
+    return InProcess(catalog_with(tmp_path_factory.mktemp("rules"), files_of(GAMES)))
 
 
-def table_of(game, **overrides):
-    return {"rule_set": game.name, "allow_player_edge": True, **overrides}
+def table_of(own, **overrides):
+    return {"rule_set": own.name, "allow_player_edge": True, **overrides}
 
 
-def test_the_games_have_every_kind_of_spot():
-    assert len(GAMES) > len(ALL_GAMES) / 2
-    assert {kind for game in GAMES for kind, _ in game.felt.spots.values()} == {*INSIDE, *OUTSIDE}
+def test_the_games_have_every_kind_of_spot_and_every_combination():
+    games = [own.game for own in GAMES]
+
+    def has_a_prisoner(game):
+        return game.zero_rule == "prison" and any(map(game.can_be_spared, game.spots))
+
+    assert {kind for game in games for kind, _ in game.spots.values()} == {*INSIDE, *OUTSIDE}
+    for has_repeats in False, True:
+        some = [game for game in games if (len(game.layout.clockwise) > len(game.pockets)) == has_repeats]
+        assert any(game.balls == 2 and "twins" in game.spots for game in some)
+        assert any(game.boosted_kinds and game.boost_plan for game in some)
+        assert any(map(has_a_prisoner, some))
 
 
 def test_a_felt_with_a_hidden_pocket_or_two_spots_alike_is_refused(tmp_path):
-    illegal = [game for game in ALL_GAMES if game not in GAMES]
-    for game in illegal:
-        (tmp_path / f"{game.name}.toml").write_text(tomlkit.dumps(game.as_file()))
+    illegal = [own for own in ALL_GAMES if own not in GAMES]
 
     with pytest.raises(RuleFileError) as raised:
-        load_catalog(tmp_path)
+        catalog_with(tmp_path, files_of(illegal))
 
     assert len(raised.value.mistakes) == len(illegal)
     assert all("the same pockets" in each or "Rails cover" in each for each in raised.value.mistakes)
 
 
 @every_game
-def test_spots_and_points(doors, game):
-    felt, described = game.felt, doors.describe(table_of(game))
+def test_points(engine, own):
+    felt, described = own.felt, engine.describe(table_of(own))
     points = [{"point": {"x": x, "y": y}, "stake": 1} for x, y in felt.chips]
 
-    checks = doors.rest.call("ValidateBets", {"table": table_of(game), "bets": points})["checks"]
+    checks = engine.validate(table_of(own), points)["checks"]
 
     assert [check["position"] for check in checks] == [
         spot[0] if spot else "" for spot in felt.chips.values()
     ]
-    assert {s["position"]: (s["kind"], tuple(s["pockets"])) for s in described["spots"]} == felt.spots
     reachable = {spot[0] for spot in felt.chips.values() if spot}
     for spot in described["spots"]:
         made = {felt.spot_at(point["x"], point["y"])[0] for point in spot["points"]}
         assert made == {spot["position"]} & reachable
-    start = felt.clockwise.index(felt.zeros[0]) if felt.zeros else 0
-    assert [(each["pocket"], each["color"]) for each in described["wheel"]] == [
-        (pocket, "green" if pocket in felt.zeros else "red" if pocket in felt.red else "black")
-        for pocket in felt.clockwise[start:] + felt.clockwise[:start]
+
+
+@every_game
+def test_description(engine, own):
+    game, described = own.game, engine.describe(table_of(own))
+
+    found = {spot["position"]: spot | {"points": None} for spot in described["spots"]}
+    assert found == {position: game.described_spot(position) | {"points": None} for position in game.spots}
+    assert described["wheel"] == [
+        {"pocket": pocket, "color": game.layout.color_of(pocket)} for pocket in game.layout.from_the_top
     ]
-
-
-def worth(game, position):
-    """Of a stake of 1. Prisoners are played for 200 spins, after which next to none is left."""
-    pockets, stake = game.felt.pockets, 6000
-    boosted = sum(Fraction(count * weight, len(pockets)) for count, weight in game.boost_counts.items())
-    boosted /= Fraction(sum(game.boost_counts.values()) or 1)
-    boosts = {
-        odds: boosted * weight / sum(game.boost_odds.values()) for odds, weight in game.boost_odds.items()
-    }
-    paid, moves, depths = Counter(), Counter(), [0]
-    for depth in depths:
-        bet = {"player": "", "position": position, "stake": stake, "prison_depth": depth}
-        for pocket in pockets:
-            for boost, chance in ({None: 1 - boosted} | boosts).items():
-                (result,) = plain.results(game, {}, [], [], [bet], pocket, boost)
-                paid[depth] += chance * result["payout"] / stake / len(pockets)
-            if result["depth"]:
-                moves[depth, result["depth"]] += 1 / len(pockets)
-                depths += {result["depth"]} - {*depths}
-    values = paid
-    for _ in range(200 if moves else 0):
-        values = {at: paid[at] + sum(moves[at, to] * values[to] for to in depths) for at in depths}
-    return pytest.approx(values[0], rel=1e-12) if moves else values[0]
-
-
-@every_game
-def test_prices_and_edges(doors, game):
-    described = doors.describe(table_of(game))
-
-    for spot in described["spots"]:
-        covered = len(spot["pockets"])
-        assert spot["pays"] == odds_text(game.odds(spot["position"]))
-        assert spot["odds_against"] == odds_text(Fraction(len(game.felt.pockets) - covered, covered))
-        assert 1 - Fraction(spot["house_edge"]) == worth(game, spot["position"])
-    longest = max([*map(game.odds, game.felt.spots), game.max_boost or 0])
-    assert described["max_total_stake"] == (2**53 - 1) // max(2, ceil(longest + 1))
+    assert (described["max_total_stake"], described["rules_digest"]) == (
+        game.max_total_stake,
+        digest_of(game),
+    )
     favours_the_player = any(spot["house_edge"].startswith("-") for spot in described["spots"])
-    assert ("violations" in doors.describe(game.name)) == favours_the_player
+    assert ("violations" in engine.describe(own.name)) == favours_the_player
 
 
 @every_game
-def test_the_families_of_announced_bets(doors, game):
-    felt = game.felt
-    inside = {position: pockets for position, (kind, pockets) in felt.spots.items() if kind in INSIDE}
-    numbers = [pocket for pocket in felt.pockets if pocket.isdigit() and pocket not in ("00", "000")]
-    chips = {f"finale-{digit}": {n: 1 for n in numbers if n[-1] == str(digit)} for digit in range(10)}
-    for pocket in felt.pockets[-3:]:
-        chips[f"complete-{pocket}"] = {s: len(pockets) for s, pockets in inside.items() if pocket in pockets}
-        for reach in range(1, 10):
-            name = f"neighbours-{pocket}-{reach}"
-            chips[name] = plain.chips_of(game, name) if 2 * reach < len(felt.pockets) else {}
-    bets = [{"position": name, "stake": sum(spots.values()) or 1} for name, spots in chips.items()]
-    table = table_of(game, rules={"rounding": "down"})
+def test_edges_near_fair(engine, own):
+    """Random prices nearly always favour the player somewhere, so this offers one kind at a time."""
+    for kind in {kind for kind, _ in own.game.spots.values()} & {"split", "even_money", "special"}:
+        offers = {each: each in (kind, "straight") for each in INSIDE + OUTSIDE}
+        prices = {position: "1:9" for position, (each, _) in own.game.spots.items() if each == "straight"}
+        table = {"rule_set": own.name, "rules": {"offers": offers}, "position_payouts": prices}
+        game = own.game.overridden(table)
 
-    results = doors.settle(table, felt.pockets[0], bets, on_invalid="return")["results"]
+        answer = engine.validate(table)
 
-    for spots, result in zip(chips.values(), results, strict=True):
-        if spots and game.offers_announced:
-            assert {chip["position"]: chip["stake"] for chip in result["chips"]} == spots
+        if any(game.mean_return(position) > 1 for position in game.spots):
+            assert answer["violations"][0]["reason"] == "PLAYER_EDGE"
         else:
-            assert result["violation"]["reason"] == ("NOT_OFFERED" if spots else "UNKNOWN_POSITION")
+            assert answer["rules_digest"] == digest_of(game)
 
 
-def random_slips(dice, game):
+@every_game
+def test_deviations(engine, own):
+    game, table = own.game, engine.tables.find(Table(own.name, allow_player_edge=True))
+    for spot in table.spots():
+        variance = game.mean_return(spot.position, power=2) - game.mean_return(spot.position) ** 2
+        assert deviation(table.wagers[spot]) ** 2 == pytest.approx(variance)
+
+
+@every_game
+def test_seeded_draws(engine, own):
+    for nonce in range(12):
+        seeds = {"server_seed": own.name * 3, "client_seed": "Zoë" * (nonce % 2), "nonce": nonce}
+
+        drawn = engine.call("DrawSpin", {"table": table_of(own), "seeds": seeds})
+
+        spin, boosts = seeded_draw(own.game, **seeds)
+        color = own.game.layout.color_of(spin) if own.game.balls == 1 else None
+        assert (drawn["spin"], drawn["boosts"], drawn.get("color")) == (spin, boosts, color)
+
+
+@every_game
+def test_the_families_of_announced_bets(engine, own):
+    table = table_of(own, rules={"rounding": "down"})
+    game, names = own.game.overridden(table), [f"finale-{digit}" for digit in range(10)]
+    for pocket in game.pockets[-3:]:
+        names += [f"complete-{pocket}", *(f"neighbours-{pocket}-{reach}" for reach in range(1, 10))]
+    bets = [{"player": "", "position": name, "stake": sum(game.chips(name).values()) or 1} for name in names]
+
+    results = engine.settle(table, next(iter(game.spins)), bets, on_invalid="return")["results"]
+
+    for name, reason, result in zip(names, PlainRound(game, bets).reasons, results, strict=True):
+        if reason:
+            assert result["violation"]["reason"] == reason
+        else:
+            assert {chip["position"]: chip["stake"] for chip in result["chips"]} == game.chips(name)
+
+
+def random_round(dice, own):
+    """A table with limits, its game, new bets and carried ones."""
+
     def some(**fields):
         return {name: dice.choice(values) for name, values in fields.items() if dice.random() < 0.45}
 
     limits = some(min=[2, 6], max=[12, 36, 120], inside_min=[6, 24], total_min=[12, 40], total_max=[40, 150])
     limits |= some(step=[2, 3]) | some(max_win=[1, 50, 400]) | some(max_win=[20, 150])
     limits["by_kind"] = {kind: some(min=[1, 12], max=[12, 60]) for kind in dice.sample(INSIDE + OUTSIDE, 4)}
-    spared = sorted({position for positions in game.spares.values() for position in positions})
-    announced = ["medley", f"neighbours-{game.felt.pockets[0]}-1"][: len(game.felt.pockets) - 1]
-    legal = dice.choices([*game.felt.spots], k=4) + dice.sample(spared, min(2, len(spared)))
-    legal += announced * game.offers_announced
+    table = table_of(own, limits=limits) if dice.random() < 0.75 else table_of(own)
+    game = own.game.overridden(table)
+    spared = [position for position in game.spots if game.can_be_spared(position)]
+    announced = ["medley", f"neighbours-{game.pockets[0]}-1"]
+    legal = dice.choices([*game.spots], k=4) + dice.sample(spared, min(2, len(spared)))
+    legal += [position for position in game.layout.same_pocket if position in game.spots]
+    for position in announced if game.is_offered("announced") else ():
+        legal += (
+            [position] if game.chips(position) and game.chips(position).keys() <= game.spots.keys() else []
+        )
 
     def bet(positions):
         position = dice.choice(positions)
-        chips = sum(plain.chips_of(game, position).values()) if position != "nowhere" else 1
-        stake = chips * dice.choice([1, 3, 6, 6, 6, 12, 12, 30])
+        stake = (sum(game.chips(position).values()) or 1) * dice.choice([1, 3, 6, 6, 6, 12, 12, 30])
         return {"player": dice.choice(["ann", "ann", "bob", ""]), "position": position, "stake": stake}
 
     carried = [bet(legal) for _ in range(dice.choice([0, 1, 4]))]
     for each in carried:
         is_prisoner = game.zero_rule == "prison" and each["position"] in spared
-        each["prison_depth"] = dice.randint(0, game.deepest) if is_prisoner else 0
+        each["prison_depth"] = dice.randint(0, game.max_prison_depth) if is_prisoner else 0
     bets = [
-        bet([*legal * 4, *announced, "nowhere"])
+        bet([*legal * 4, *announced, "nowhere", dice.choice([*game.layout.spots])])
         | {"free": dice.random() < 0.25, "placed_at_ms": int(dice.random() < 0.1)}
         for _ in range(dice.randint(1, 12))
     ]
-    return limits, bets, carried
+    return table, game, bets, carried
+
+
+def random_boosts(dice, game):
+    boosted = [pocket for pocket in game.pockets if game.max_boost and dice.random() < 0.5]
+    return {pocket: odds_text(Fraction(dice.randint(60, 121), 2)) for pocket in boosted}
 
 
 @every_game
-def test_settlement(doors, game):
-    dice = Random(game.name)
+def test_settlement(engine, own):
+    dice = Random(own.name)
     for _ in range(ROUNDS):
-        limits, bets, carried = random_slips(dice, game)
-        covered = [p for bet in bets for p in game.felt.spots.get(bet["position"], ("", ()))[1]]
-        spins = [covered, covered, game.felt.pockets, game.felt.zeros, ["no-spin", "void"]]
-        spin = dice.choice(dice.choice([each for each in spins if each]))
-        boost = game.max_boost and spin in game.felt.pockets and dice.choice([None, Fraction(91, 2)])
-        reasons = plain.violations(game, limits, bets, carried)
-        expected = plain.results(game, limits, bets, reasons, carried, spin, boost)
-        old, new = expected[: len(carried)], expected[len(carried) :]
+        table, game, bets, carried = random_round(dice, own)
+        covered = [each for bet in bets for each in game.spots.get(bet["position"], ("", ()))[1]]
+        likely = [each for each in (covered, covered, game.pockets, game.layout.zeros) if each]
+        balls = dice.choice([dice.choice(likely), dice.choice(likely), [dice.choice(game.pockets)]])
+        spin, boosts = "+".join(dice.choices(balls, k=game.balls)), random_boosts(dice, game)
+        if dice.random() < 0.2:
+            spin = dice.choice(["no-spin", "void"])
+            carried = [bet | {"surrender": dice.random() < bet["prison_depth"] / 3} for bet in carried]
 
-        answer = doors.settle(
-            table_of(game, limits=limits),
-            spin,
-            bets,
-            carried=carried,
-            window={"closed_at_ms": 1},
-            boosts={spin: odds_text(boost)} if boost else {},
-            on_invalid="return",
+        answer = engine.settle(
+            table, spin, bets, carried=carried, window=WINDOW, boosts=boosts, on_invalid="return"
         )
 
-        for result, due in zip(answer["carried_results"] + answer["results"], expected, strict=True):
-            stated = {key: value for key, value in result.items() if key not in ("id", "kind", "violation")}
-            assert {"free": False, "capped": 0, "depth": due["depth"]} | stated == due
-        assert [(each["position"], each["prison_depth"]) for each in answer["carried"]] == [
-            (each["position"], each["depth"]) for each in expected if each["held"]
-        ]
-        assert answer["totals"] == plain.totals(old, new)
-        assert answer["players"] == [
-            {"player": player}
-            | plain.totals(*([each for each in part if each["player"] == player] for part in (old, new)))
-            for player in dict.fromkeys(bet["player"] for bet in bets + carried)
-        ]
+        assert answer["rules_digest"] == digest_of(game)
+        expected = PlainRound(game, bets, carried).settlement(spin, boosts.get(spin))
+        assert as_the_model_answers(answer) == expected
 
 
 @every_game
-def test_validation(doors, game):
-    dice = Random(f"{game.name} validated")
-
-    def paid(*slip):
-        return [
-            sum(result["payout"] for result in plain.results(game, limits, *slip, pocket, game.max_boost))
-            for pocket in game.felt.pockets
-        ]
-
+def test_validation(engine, own):
+    dice = Random(f"{own.name} validated")
     for _ in range(ROUNDS):
-        (limits, bets, carried), is_open = random_slips(dice, game), dice.random() < 0.3
-        reasons = plain.violations(game, limits, bets, carried, is_open)
-        accepted = [bet for bet, reason in zip(bets, reasons, strict=True) if not reason]
+        (table, game, bets, carried), is_open = random_round(dice, own), dice.random() < 0.3
 
-        answer = doors.validate(
-            table_of(game, limits=limits), bets, carried=carried, window={"closed_at_ms": 1}, open=is_open
-        )
+        answer = engine.validate(table, bets, carried=carried, window=WINDOW, open=is_open)
 
-        assert [check.get("violation", {}).get("reason") for check in answer["checks"]] == reasons
-        assert answer["valid"] == (not any(reasons))
-        assert [check["max_payout"] for check in answer["checks"]] == [
-            0 if reason else max(paid([bet], [None], [])) for bet, reason in zip(bets, reasons, strict=True)
+        assert as_the_model_answers(answer) == PlainRound(game, bets, carried, is_open).validation()
+
+
+@every_game
+def test_the_houses_gain_under_every_spin(engine, own):
+    dice = Random(f"{own.name} gains")
+    for _ in range(ROUNDS // 2):
+        table, game, bets, carried = random_round(dice, own)
+        boosts, model = random_boosts(dice, game), PlainRound(game, bets, carried)
+        fields = {"table": table, "spin": next(iter(game.spins)), "bets": bets, "carried": carried}
+        fields |= {"window": WINDOW, "boosts": boosts, "on_invalid": "return"}
+        request = convert(fields, SettleSpinRequest)
+        compiled = engine.tables.find(request.table)
+
+        round_, spins = read_round(compiled, request), compiled.spins
+
+        answers = [model.settlement(spin.text, boosts.get(spin.text)) for spin in spins.all]
+        assert gains_by_spin(round_) == [gain_in(answer["totals"]) for answer in answers]
+        assert players_gains_by_spin(round_) == {
+            player["player"]: [gain_in(answer["players"][at]) for answer in answers]
+            for at, player in enumerate(answers[0]["players"])
+        }
+        assert spins.weights == [
+            sum(game.spins[text] for text in {spin.text, "+".join(reversed(spin.pockets))})
+            for spin in spins.all
         ]
-        assert [(each["pocket"], each["payout"]) for each in answer["exposure"]] == list(
-            zip(game.felt.pockets, paid(accepted, [None] * len(accepted), carried), strict=True)
-        )
+        assert sum(spins.weights) == spins.total_weight == game.spins.total()
+
+
+def test_both_doors_give_the_same_answers(tmp_path):
+    with doors_with(tmp_path, files_of(GAMES[:6])) as doors:
+        for own in GAMES[:6]:
+            test_description(doors, own)
+            test_settlement(doors, own)
+            test_validation(doors, own)

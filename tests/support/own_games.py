@@ -1,13 +1,13 @@
-"""Random games of an operator's own: each as a rule file, and as the spots that plain enumeration finds."""
+"""Random games of an operator's own: each as a rule file, and as a `Game` whose spots enumeration found."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, groupby, product
 from random import Random
 
+from tests.support.plain_table import INSIDE, OUTSIDE, RULES, Game, Layout, in_order, odds_text
+
 REACH = 15
-INSIDE = ["straight", "split", "zero_split", "street", "trio", "corner", "basket", "line"]
-OUTSIDE = ["dozen", "column", "double_dozen", "double_column", "even_money", "special"]
 LABELS = [*map(str, range(1, 24)), "0", "00", "000", "07", "100", "A", "b", "Joker", "X1", "2x"]
 
 
@@ -27,11 +27,6 @@ class Box:
 
     def overlaps(self, other, axis):
         return max(self.span(axis)[0], other.span(axis)[0]) < min(self.span(axis)[1], other.span(axis)[1])
-
-
-def in_order(pockets):
-    numbers = sorted((each for each in pockets if each.isdigit()), key=lambda each: (int(each), len(each)))
-    return (*numbers, *sorted(each for each in pockets if not each.isdigit()))
 
 
 class OwnFelt:
@@ -72,12 +67,12 @@ class OwnFelt:
             self._place(dice, name)
         self.chips = {point: self.spot_at(*point) for point in product(self._stops("x"), self._stops("y"))}
         """Points at which a chip does all that it can do, each with the spot that it makes."""
-        self.found = {*self.chips.values(), *((name, *spot) for name, spot in self.outside.items())} - {None}
-        self.spots = {position: (kind, pockets) for position, kind, pockets in sorted(self.found)}
+        made = {spot[0]: spot[1:] for spot in self.chips.values() if spot}
+        self.spots = dict(sorted((made | self.outside).items()))
 
     @property
     def is_legal(self):
-        distinct = all(first[2] != second[2] for first, second in combinations(self.found, 2))
+        distinct = all(first[1] != second[1] for first, second in combinations(self.spots.values(), 2))
         return distinct and set(self.pockets) <= self.spots.keys()
 
     def _place(self, dice, name):
@@ -161,86 +156,120 @@ class OwnFelt:
         }.get(len(pockets))
         return kind and ("-".join(in_order(pockets)), kind, in_order(pockets))
 
-    def as_rule_set(self):
-        cells = {}
-        for box in self.boxes[len(self.grid["pockets"]) :]:
-            cells.setdefault(box.name, []).append(
-                {key: getattr(box, key) for key in ("x", "y", "width", "height")}
-            )
-        outside = {name: {"kind": kind, "pockets": pockets} for name, (kind, pockets) in self.outside.items()}
-        return {
-            "wheel": {"clockwise": " ".join(self.clockwise), "red": self.red, "green": self.zeros},
-            "felt": {"grid": self.grid, "rails": self.rails, "outside": outside, "cells": cells},
-        }
+    def as_layout(self):
+        cells = [(self._position(box.name), *astuple(box)[1:]) for box in self.boxes]
+        return Layout(self.clockwise, self.zeros, self.red, self.spots, [*self.outside], cells, self.rails)
 
 
 class OwnGame:
+    """Its number decides whether it has repeats, and whether it has two balls, shared boosts or a prison."""
+
     def __init__(self, number):
         dice = Random(number)
         self.name, self.felt = f"random.game-{number}", OwnFelt(dice)
-        spots, pockets = self.felt.spots, self.felt.pockets
-        self.zero_rule = dice.choice(["lose", "half", "half", "prison", "prison"])
-        self.deepest, self.prison_win = dice.randint(1, 4), dice.choice(["release", "pay"])
-        self.late_bets, self.rounding = (
-            dice.choice(["forfeit", "return"]),
-            dice.choice(["down", "down", "refuse"]),
+        layout = self.felt.as_layout()
+        if number % 2:
+            runs = [[pocket] * dice.choice([1, 1, 2, 9]) for pocket in dice.choices(layout.clockwise, k=4)]
+            runs += [[pocket] for pocket in layout.clockwise]
+            layout = replace(layout, clockwise=[each for run in dice.sample(runs, len(runs)) for each in run])
+        inside = [position for position, (kind, _) in layout.spots.items() if kind in INSIDE]
+        game = Game(
+            layout,
+            {kind: _price(dice) for kind in INSIDE + OUTSIDE if kind == "straight" or dice.random() < 0.9},
+            position_payouts={each: _price(dice) for each in dice.choices([*layout.spots, *inside], k=3)},
+            max_prison_depth=dice.randint(1, 4),
+            prison_overflow=dice.choice(["stay", "lose"]),
+            prison_win=dice.choice(["release", "pay"]),
+            late_bets=dice.choice(["forfeit", "return"]),
+            rounding=dice.choice(["down", "down", "refuse"]),
+            zero_combinations=dice.random() < 0.85,
+            offers={
+                kind: dice.random() < 0.8 for kind in ("announced", "double_dozen", "double_column", "line")
+            },
+            named_bets={"medley": dice.choices(inside, k=dice.randint(1, 6))},
         )
-        self.offers_announced = self.zero_rule == "prison" or dice.random() < 0.7
-        sparable = (
-            ["even_money"] if self.zero_rule == "prison" else OUTSIDE + INSIDE * (not self.offers_announced)
-        )
-        self.stated_spares, self.spares = {}, {}
-        for zero in self.felt.zeros:
-            missing = {position: kind for position, (kind, covered) in spots.items() if zero not in covered}
-            self.spares[zero] = [position for position, kind in missing.items() if kind == "even_money"]
-            if dice.random() < 0.5:
-                chosen = [
-                    position for position, kind in missing.items() if kind in sparable and dice.random() < 0.7
-                ]
-                self.spares[zero] = self.stated_spares[zero] = chosen
-        inside = [position for position, (kind, _) in spots.items() if kind in INSIDE]
-        self.named_bets = {"medley": dice.choices(inside, k=dice.randint(1, 6))}
-        self.prices = {kind: _price(dice) for kind in INSIDE + OUTSIDE}
-        self.own_prices = {position: _price(dice) for position in dice.choices([*spots, *pockets], k=3)}
-        self.max_boost = dice.choice([None, Fraction(121, 2)])
-        self.boost_counts = {0: 3, 1: 2, len(pockets): 1} if self.max_boost and dice.random() < 0.6 else {}
-        self.boost_odds = {Fraction(30): 5, Fraction(121, 2): 2}
-
-    def odds(self, position):
-        return self.own_prices.get(position) or self.prices[self.felt.spots[position][0]]
+        match number // 2 % 4:
+            case 0:
+                self.game = _with_two_balls(dice, game)
+            case 1:
+                shared = _with_boosts(dice, _with_spares(dice, game, dice.choice(["lose", "half"])))
+                self.game = replace(shared, boosted_kinds=dice.sample(INSIDE[1:], 5))
+            case 2:
+                self.game = _with_spares(dice, _with_boosts(dice, game), "prison")
+            case 3:
+                self.game = _with_spares(dice, game, "half")
 
     def as_file(self):
-        rule_set = {
-            "name": self.name,
-            "payout_table": self.name,
-            **{rule: getattr(self, rule) for rule in ("zero_rule", "prison_win", "late_bets", "rounding")},
-            "max_prison_depth": self.deepest,
-            "offers": {"announced": self.offers_announced, "double_dozen": True, "double_column": True},
-            "spares": self.stated_spares,
-            "named_bets": self.named_bets,
-            **self.felt.as_rule_set(),
+        game, layout, grid = self.game, self.game.layout, self.felt.grid
+        cells = {}
+        for box in self.felt.boxes[len(grid["pockets"]) :]:
+            sizes = {key: getattr(box, key) for key in ("x", "y", "width", "height")}
+            cells.setdefault(box.name, []).append(sizes)
+        outside = {
+            name: dict(zip(["kind", "pockets"], layout.spots[name], strict=True)) for name in layout.outside
         }
-        prices = {
-            "name": self.name,
-            "payouts": {kind: odds_text(odds) for kind, odds in self.prices.items()},
-            "position_payouts": {position: odds_text(odds) for position, odds in self.own_prices.items()},
+        for name in layout.same_pocket:
+            outside[name]["same_pocket"] = True
+        runs = [(pocket, len(list(run))) for pocket, run in groupby(layout.clockwise)]
+        clockwise = " ".join(f"{pocket}*{count}" if count > 1 else pocket for pocket, count in runs)
+        wheel = {"clockwise": clockwise, "red": layout.red, "green": layout.zeros}
+        rule_keys = [*RULES, "balls", "zero_combinations", "offers", "spares", "named_bets"]
+        price_keys = [
+            "payouts",
+            "position_payouts",
+            "both_payouts",
+            "boosted_kinds",
+            "max_boost",
+            "boost_plan",
+        ]
+        rule_set = {key: getattr(game, key) for key in rule_keys} | {
+            "wheel": wheel | {"repeats": len(layout.clockwise) > len(game.pockets)},
+            "felt": {"grid": grid, "rails": layout.rails, "outside": outside, "cells": cells},
         }
-        if self.max_boost:
-            prices["max_boost"] = odds_text(self.max_boost)
-        if self.boost_counts:
-            prices["boost_plan"] = {
-                "counts": {str(count): weight for count, weight in self.boost_counts.items()},
-                "odds": {odds_text(odds): weight for odds, weight in self.boost_odds.items()},
-            }
-        return {"rule_set": rule_set, "payout_table": prices}
+        return {
+            "rule_set": {"name": self.name, "payout_table": self.name} | rule_set,
+            "payout_table": {"name": self.name}
+            | {key: getattr(game, key) for key in price_keys if getattr(game, key)},
+        }
 
 
-def odds_text(odds):
-    return f"{odds.numerator}:{odds.denominator}"
+def _with_spares(dice, game, zero_rule):
+    sparable = ["even_money"] if zero_rule == "prison" else OUTSIDE + INSIDE * (not game.offers["announced"])
+    spares = {
+        zero: [
+            position
+            for position, (kind, pockets) in game.layout.spots.items()
+            if kind in sparable and zero not in pockets and dice.random() < 0.7
+        ]
+        for zero in game.layout.zeros
+        if dice.random() < 0.5
+    }
+    return replace(game, zero_rule=zero_rule, spares=spares)
+
+
+def _with_boosts(dice, game):
+    plan = {"counts": {"1": 2, "0": 3, str(len(game.pockets)): 1}, "odds": {"121:2": 2, "30:1": 5}}
+    return replace(game, max_boost="121:2", boost_plan=dice.choice([plan, plan, None]))
+
+
+def _with_two_balls(dice, game):
+    """One spot for pairs lists the pockets of another spot. Some kinds have only a price for both."""
+    layout = game.layout
+    pairs = {"twins": dice.choice(list(layout.spots.values()))[1], "any-pair": game.pockets}
+    pairs = pairs if pairs["twins"] != game.pockets else {"any-pair": game.pockets}
+    spots = layout.spots | {name: ("special", pockets) for name, pockets in pairs.items()}
+    layout = replace(layout, spots=spots, outside=[*layout.outside, *pairs], same_pocket=[*pairs])
+    payouts = {kind: odds for kind, odds in game.payouts.items() if dice.random() < 0.8}
+    game = replace(game, layout=layout, balls=2, payouts=payouts | {"special": _price(dice)})
+    both = {}
+    for kind in dice.sample(INSIDE + OUTSIDE, 10):
+        usual = [game.prices[position][0] or 1 for position in spots if spots[position][0] == kind]
+        both[kind] = odds_text(max(usual, default=1) + dice.choice([0, 1, 7, Fraction(5, 4)]))
+    return replace(game, both_payouts=both)
 
 
 def _price(dice):
-    return Fraction(dice.randint(1, 30), dice.choice([1, 1, 1, 2, 3]))
+    return odds_text(Fraction(dice.randint(1, 30), dice.choice([1, 1, 1, 2, 3])))
 
 
 def with_spots(count):

@@ -22,7 +22,7 @@ def tables(draw):
     name, overrides = draw(st.sampled_from(list(GAMES))), draw(rules)
     payouts = draw(st.dictionaries(st.sampled_from(list(STANDARD)), odds, max_size=4))
     table = {"rule_set": name, "rules": overrides, "payouts": payouts, "allow_player_edge": True}
-    return table, GAMES[name].overridden(overrides, payouts)
+    return table, GAMES[name].overridden(table)
 
 
 def slips(game, max_size=12):

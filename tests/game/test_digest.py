@@ -4,7 +4,6 @@ from hashlib import sha256
 
 import pytest
 
-from tests.support.cases import InProcess, catalog_with, example_files
 from tests.support.plain_digest import digest_of
 from tests.support.sheets import EVERY_GAME, table_named
 
@@ -52,11 +51,6 @@ zero_rule=prison
 
 def digest(doors, **table):
     return doors.describe({"rule_set": "en-prison"} | table)["rules_digest"]
-
-
-@pytest.fixture(scope="module")
-def engine(tmp_path_factory):
-    return InProcess(catalog_with(tmp_path_factory.mktemp("rules"), example_files()))
 
 
 @pytest.mark.parametrize("name", EVERY_GAME)

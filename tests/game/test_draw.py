@@ -10,7 +10,6 @@ import pytest
 from croupier import Seeds, Table, load_catalog
 from croupier.game.draw import below, draw, seeded_words
 from croupier.game.tables import Tables
-from tests.support.cases import InProcess, catalog_with, example_files
 from tests.support.plain_draw import seeded_draw
 from tests.support.sheets import EVERY_GAME, table_named
 
@@ -20,11 +19,6 @@ WORD = 2**32
 @pytest.fixture(scope="module")
 def table():
     return Tables(load_catalog()).find(Table("european", "multiplier-drawn"))
-
-
-@pytest.fixture(scope="module")
-def engine(tmp_path_factory):
-    return InProcess(catalog_with(tmp_path_factory.mktemp("rules"), example_files()))
 
 
 def word_for(choice, bound):

@@ -64,5 +64,7 @@ def test_a_sweep_of_the_felt_reaches_exactly_the_legal_spots(wheel):
 def test_a_chip_off_the_rails_bets_exactly_the_pockets_that_it_touches(wheel):
     felt = notation_for(built_in_plan(wheel)).felt
     for x in range(220, 485, 5):
+        cells = [cell for cell in LAYOUTS[wheel].cells if -15 <= x - cell[1] <= cell[3] + 15]
         for y in range(0, 1285, 5):
-            assert set(felt.spot_at(x, y).pockets) == {cell.position for cell in felt.touched_by(x, y)}
+            touched = {cell[0] for cell in cells if -15 <= y - cell[2] <= cell[4] + 15}
+            assert set(felt.spot_at(x, y).pockets) == touched

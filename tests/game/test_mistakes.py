@@ -41,6 +41,7 @@ def test_a_mistake(tmp_path, text, key, cause):
 
     assert mistake.startswith(f"mine.toml: {'payout_table' if 'multiplier' in text else 'rule_set'}.{key}: ")
     assert cause in mistake
+    assert mistake.endswith(".")
 
 
 def test_a_cycle_through_two_files(tmp_path):
@@ -75,14 +76,14 @@ def test_prices_from_another_file_that_do_not_fit_a_felt(tmp_path, prices, cause
 @pytest.mark.parametrize(
     ("prices", "cause"),
     [
-        ('extends = "multiplier"', "max_boost: A table with two balls has no boosts"),
+        ('extends = "multiplier"', "max_boost: Two balls take no boosts"),
         (
             'payouts.line = "2:1"\nboth_payouts.line = "3:2"',
-            "both_payouts.line: On 31-32-33-34-35-36, one ball pays",
+            "both_payouts.line: One ball would pay 2:1",
         ),
         (
             'position_payouts.7 = "2:1"\nboth_payouts.straight = "3:2"',
-            "On 7, one ball pays 2:1 and both only 3:2",
+            "on the straight 7, and both only 3:2",
         ),
     ],
 )
@@ -134,7 +135,7 @@ def test_a_boost_plan_whose_edge_nobody_could_print(tmp_path):
 
 def violation_at(directory, text, bet):
     (directory / "a.toml").write_text(text)
-    request = ValidateBetsRequest(Table("acme.x"), [bet])
+    request = ValidateBetsRequest(Table("acme.x", allow_player_edge=True), [bet])
     return Engine(load_catalog(directory)).validate_bets(request).checks[0].violation.message
 
 

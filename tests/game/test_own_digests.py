@@ -103,6 +103,7 @@ REWRITINGS = [
     'rule_set.felt.cells.odd.tint = "#123456"',
     "rule_set.felt.outside.ends.same_pocket = false",
     "payout_table.boosted_kinds = []",
+    "payout_table.boosted_kinds = false",
     'payout_table.boosted_kinds = "line basket"',  # The first has no price, and the second no spot.
 ]
 

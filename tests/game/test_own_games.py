@@ -1,5 +1,6 @@
 """Random wheels, felts, prices and limits, with repeats, shared boosts and two balls, against the model."""
 
+from collections import Counter
 from fractions import Fraction
 from random import Random
 
@@ -16,7 +17,7 @@ from tests.support.own_games import OwnGame
 from tests.support.plain_digest import digest_of
 from tests.support.plain_draw import seeded_draw
 from tests.support.plain_round import PlainRound, gain_in
-from tests.support.plain_table import INSIDE, OUTSIDE, odds_text
+from tests.support.plain_table import INSIDE, OUTSIDE, odds_in, odds_text
 
 ALL_GAMES = [OwnGame(number) for number in range(25, 73)]
 GAMES = [own for own in ALL_GAMES if own.felt.is_legal]
@@ -118,6 +119,17 @@ def test_deviations(engine, own):
     for spot in table.spots():
         variance = game.mean_return(spot.position, power=2) - game.mean_return(spot.position) ** 2
         assert deviation(table.wagers[spot]) ** 2 == pytest.approx(variance)
+
+
+@every_game
+def test_the_chance_of_every_spin_and_boost(engine, own):
+    game, table = own.game, engine.tables.find(Table(own.name, allow_player_edge=True))
+    expected = Counter()
+    for spin, ways in game.spins.items():
+        for boost, chance in game.boost_chances.items():
+            expected[*sorted(spin.split("+")), odds_in(boost)] += chance * Fraction(ways, game.spins.total())
+
+    assert {(*sorted(spin.pockets), spin.boost): chance for spin, chance in table.every_draw()} == expected
 
 
 @every_game
@@ -243,11 +255,6 @@ def test_the_houses_gain_under_every_spin(engine, own):
             player["player"]: [gain_in(answer["players"][at]) for answer in answers]
             for at, player in enumerate(answers[0]["players"])
         }
-        assert spins.weights == [
-            sum(game.spins[text] for text in {spin.text, "+".join(reversed(spin.pockets))})
-            for spin in spins.all
-        ]
-        assert sum(spins.weights) == spins.total_weight == game.spins.total()
 
 
 def test_both_doors_give_the_same_answers(tmp_path):

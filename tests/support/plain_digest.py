@@ -22,9 +22,8 @@ def digest_of(game):
     }
     lines["max_boost"] = _lowest(game.max_boost)
     lines["balls"] = game.balls == 2 and 2
-    lines["boosted_kinds"] = ",".join(
-        sorted({kind for kind, _ in game.spots.values()} & {*game.boosted_kinds})
-    )
+    kinds = {kind for kind, _ in game.spots.values()}
+    lines["boosted_kinds"] = "straight" in kinds and ",".join(sorted(kinds & {*game.boosted_kinds}))
     for position, (kind, _) in game.spots.items():
         usual, both = game.prices[position]
         lines[f"pays.{kind}"] = _lowest(game.payouts.get(kind))

@@ -8,6 +8,7 @@ absent. The server has the rule files of docs/examples and tests/cases/tables.
 import re
 import tomllib
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -106,6 +107,39 @@ def test_the_catalog_has_prices_for_both_balls_and_boosted_kinds_only_where_they
     assert tables["example.two-balls"]["both_payouts"] == EVERY_GAME["example.two-balls"].both_payouts
     assert tables["example.shared-boosts"]["boosted_kinds"] == ["split", "street", "trio", "corner", "line"]
     assert tables["multiplier-drawn"].keys() == {"name", "description", "payouts", "max_boost"}
+
+
+def contrast(*colors):
+    """By the formula of WCAG 2."""
+
+    def luminance(color):
+        channels = [each / 255 for each in bytes.fromhex(color[1:])]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+    darker, lighter = sorted(map(luminance, colors))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@pytest.mark.parametrize(
+    "name", ["example.money-wheel", "example.shared-boosts", "example.two-balls", "test.pairs"]
+)
+def test_the_picture_has_every_cell_in_its_tint_with_a_readable_label(doors, name):
+    picture = ElementTree.fromstring(doors.rest.http.get(f"/v1/tables/{name}/layout.svg").text)
+    cells = picture.find("{*}g")
+
+    for cell, group in zip(doors.describe(name)["cells"], cells, strict=True):
+        box, *lines = group
+        assert (group.get("data-position"), " ".join(line.text for line in lines)) == (
+            cell["position"],
+            cell["label"],
+        )
+        assert min(float(line.get("font-size")) for line in lines) >= 20
+        if "tint" in cell:
+            assert box.get("fill") == cell["tint"]
+            assert contrast(cell["tint"], group.get("fill")) >= 4.5
+        else:
+            assert contrast(box.get("fill"), cells.get("fill")) >= 3  # This is enough for large type.
 
 
 def test_a_spot_with_no_cell_has_no_points(doors):

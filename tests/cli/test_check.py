@@ -19,6 +19,9 @@ def test_the_examples_are_clean():
     assert (run.returncode, run.stderr) == (0, "")
     assert ["straight", "9", "1/9", "8:1", "7:1", "1/9", "11.1111%", "8/9", "88.8889%", "2.5142"] in printed
     assert ["Spots:", "15"] in printed
+    assert ["Segments:", "54"] in printed
+    assert ["Balls:", "2"] in printed
+    assert ["Shared", "by:", "split,", "street,", "trio,", "corner,", "line"] in printed
     assert ["Limits:", "max", "1000,", "total_max", "1500"] in printed
 
 
@@ -67,6 +70,9 @@ def test_the_mistakes_of_every_file_are_listed(tmp_path):
             "The spot red and the wheel's red pockets differ in 1,",
         ),
         ('zero_rule = "half"\nspares.0 = []', "no green pocket spares a spot"),
+        ("balls = 2", "favour the player"),
+        ('wheel = { clockwise = "0..36 17", repeats = true }', "favour the player: 17,"),
+        (PRICES + 'extends = "multiplier-drawn"\nboosted_kinds = "line"', "line bets favour the player"),
     ],
 )
 def test_a_probable_slip_is_a_warning(tmp_path, text, warning):

@@ -5,7 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from croupier.cli.draw import draw
+from tests.support.plain_draw import seeded_draw
 from tests.support.server import CROUPIER, ROOT, croupier
+from tests.support.sheets import EVERY_GAME
 
 SEED = "f7b51b19a4563681f2c1e00ef747884a"
 
@@ -36,6 +38,17 @@ def test_it_prints_what_the_server_draws(doors):
         (answer["spin"], answer["boosts"]) for answer in answers
     ]
     assert lines(*flags, stdin=json.dumps(table)) == [answer["spin"] for answer in answers]
+
+
+@pytest.mark.parametrize("name", ["example.money-wheel", "example.shared-boosts", "example.two-balls"])
+def test_it_prints_the_models_draws_of_each_kind_of_game(name):
+    flags = name, f"--rules-dir={ROOT}/docs/examples", "--count=50", f"--server-seed={SEED}"
+    draws = [seeded_draw(EVERY_GAME[name], SEED, "", nonce) for nonce in range(50)]
+
+    assert lines(*flags) == [spin for spin, _ in draws]
+    assert lines(*flags, "--boosts") == [
+        " ".join([spin, *map("=".join, boosts.items())]) for spin, boosts in draws
+    ]
 
 
 def test_without_seeds_each_run_differs_and_covers_the_wheel():

@@ -4,6 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+import tomlkit
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from msgspec import convert
@@ -15,6 +16,8 @@ from croupier.cli.rule_file_text import rule_file_text
 from croupier.game.catalog import Catalog
 from croupier.game.table.documents import document_of, tables_in
 from tests.support import strategies
+from tests.support.cases import catalog_with, example_files
+from tests.support.own_games import OwnGame
 from tests.support.server import CROUPIER, ROOT, croupier, running_server
 from tests.support.traffic import doors_of
 
@@ -47,6 +50,14 @@ def test_a_boost_plan_whose_counts_have_unequal_weights(tmp_path):
     plan = 'boost_plan = { counts = { 0 = 7, 2 = 3, 5 = 1 }, odds = { "49:1" = 2, "99:1" = 5 } }'
     (tmp_path / "a.toml").write_text(f'[payout_table]\nname = "acme.a"\nextends = "multiplier"\n{plan}')
     assert_round_trip(Table("european", "acme.a"), Engine(load_catalog(tmp_path)))
+
+
+def test_repeats_tints_shared_boosts_and_two_balls_together(tmp_path):
+    games = [own for own in map(OwnGame, range(25, 36)) if own.felt.is_legal]
+    files = {own.name: tomlkit.dumps(own.as_file()) for own in games}
+    engine = Engine(catalog_with(tmp_path, example_files() | files))
+    for name in ["test.segments", "test.pairs", "test.sharing", *files]:
+        assert_round_trip(Table(name, allow_player_edge=True), engine)
 
 
 @pytest.mark.parametrize("name", CATALOG.rule_sets)

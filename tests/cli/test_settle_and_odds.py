@@ -1,9 +1,16 @@
 import json
+from fractions import Fraction
 
 import pytest
+from click.testing import CliRunner
 
-from tests.support.server import croupier
+from croupier.cli.odds import odds
+from croupier.cli.settle import settle
+from tests.support.plain_table import odds_in
+from tests.support.server import ROOT, croupier
+from tests.support.sheets import EVERY_GAME
 
+EXAMPLES = f"--rules-dir={ROOT}/docs/examples"
 ROUND = {
     "table": {"rule_set": "milton-bradley-1939"},
     "spin": "0",
@@ -47,6 +54,21 @@ def test_settle_prints_free_chips_and_what_a_cap_withheld():
     assert ["p2", "odd", "(free)", "10", "won", "1:1", "10", "0", "0"] in printed
     assert ["Player", "Stake", "Free", "chips", "Carried", "in", "Payout", "Held", "Capped"] in printed
     assert ["Total", "100", "10", "0", "1110", "0", "2500"] in printed
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "row"),
+    [
+        ("example.money-wheel", {"spin": "joker"}, "joker 10 won 40:1 410 0"),
+        ("example.shared-boosts", {"spin": "17", "boosts": {"17": "499:1"}}, "16-17-18 10 won 497:3 1666 0"),
+        ("example.two-balls", {"spin": "20+17"}, "17-20 10 won 16:1 170 0"),
+    ],
+)
+def test_settle_prints_each_kind_of_game(name, fields, row):
+    round_ = {"table": {"rule_set": name}, "bets": [{"position": row.split()[0], "stake": 10}]} | fields
+    printed = CliRunner().invoke(settle, [EXAMPLES], input=json.dumps(round_)).stdout
+    assert printed.startswith(f"Spin: {fields['spin']}")
+    assert row.split() in rows(printed)
 
 
 def test_settle_escapes_what_the_terminal_cannot_show():
@@ -164,3 +186,24 @@ def test_the_deviation_of_a_prison_bet_counts_its_release():
     # The return is 2 with a chance of 18/37, and 1 with a chance of 1/37 * 1/2.
     rows = json.loads(croupier("odds", "en-prison", "--json").stdout)["kinds"]
     assert rows[-1]["standard_deviation"] == pytest.approx((145 / 74 - (73 / 74) ** 2) ** 0.5)
+
+
+@pytest.mark.parametrize("name", ["example.money-wheel", "example.shared-boosts", "example.two-balls"])
+def test_the_sheet_of_each_kind_of_game_has_the_models_figures(name):
+    game, sheet = EVERY_GAME[name], json.loads(CliRunner().invoke(odds, [name, EXAMPLES, "--json"]).stdout)
+
+    assert sorted(position for row in sheet["kinds"] for position in row["positions"]) == sorted(game.spots)
+    for row in sheet["kinds"]:
+        position = row["positions"][-1]
+        mean, (usual, both) = game.mean_return(position), game.prices[position]
+        assert Fraction(row["probability"]) == game.chance_of_a_win(position)
+        assert (Fraction(row["return_to_player"]), Fraction(row["house_edge"])) == (mean, 1 - mean)
+        assert row["standard_deviation"] ** 2 == pytest.approx(game.mean_return(position, power=2) - mean**2)
+        assert odds_in(row["pays"]) == (usual or both)
+        assert odds_in(row.get("pays_both")) == (both or usual if game.balls == 2 else None)
+
+
+def test_the_printed_sheet_of_two_balls_has_no_price_for_one_where_both_are_needed():
+    printed = [row[:6] for row in rows(CliRunner().invoke(odds, ["example.two-balls", EXAMPLES]).stdout)]
+    assert ["straight", "37", "73/1369", "1296:73", "17:1", "34:1"] in printed
+    assert ["dozen", "3", "144/1369", "1225:144", "8:1", "73/1369"] in printed

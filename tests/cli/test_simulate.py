@@ -18,9 +18,11 @@ from croupier.cli.simulation.repeated_round import RepeatedRound
 from croupier.cli.simulation.run import run
 from croupier.cli.simulation.statistics import chi_square_tail, independence, uniformity
 from croupier.game.tables import Tables
-from tests.support.server import croupier
+from tests.support.server import ROOT, croupier
+from tests.support.sheets import EVERY_GAME
 
-TABLES = Tables(load_catalog())
+EXAMPLES = ROOT / "docs/examples"
+TABLES = Tables(load_catalog(EXAMPLES))
 PRISON = {"rule_set": "en-prison"}
 
 
@@ -34,8 +36,9 @@ def round_of(table, *bets, **rest):
     )
 
 
-def report_of(round_, spins=5000):
-    result = CliRunner().invoke(simulate, [f"--spins={spins}", "--seed=1", "--json"], input=round_)
+def report_of(round_, spins=5000, rules_dir=EXAMPLES):
+    flags = [f"--spins={spins}", "--seed=1", "--json", f"--rules-dir={rules_dir}"]
+    result = CliRunner().invoke(simulate, flags, input=round_)
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
 
@@ -71,6 +74,15 @@ EXACT = {
     "only a free chip": (round_of("french", bet("red", 10, free=True)), "18/37"),
     "a free chip on top": (round_of("european", bet("red", 10), bet("red", 10, free=True)), "54/37"),
     "a rejected bet": (round_of("european", bet("red", 1), bet("3-4", 99), on_invalid="return"), "36/37"),
+    "a cap": (round_of({"rule_set": "european", "limits": {"max_win": 3000}}, bet("17", 100)), "31/37"),
+    # 24 segments pay 2, and one pays 41.
+    "a money wheel": (round_of("example.money-wheel", bet("1", 1), bet("joker", 1)), "89/108"),
+    "a shared boost": (round_of("example.shared-boosts", bet("16-17-18", 3)), "36/37"),
+    # 34 times in 37 it pays 10, and otherwise 16, 33, 66, 100, 133 or 166, which is 34.11 on average.
+    "a rounded share": (round_of("example.shared-boosts", bet("16-17-18", 1)), "132699/136900"),
+    "two balls": (round_of("example.two-balls", bet("17", 1)), "1331/1369"),
+    # Of 1,369 spins, 264 pay 4 and not 4.5, and 16 pay 8.
+    "rounded for one ball": (round_of("example.two-balls", bet("1-2-4-5", 1)), "32/37"),
 }
 
 
@@ -164,6 +176,57 @@ def test_a_biased_wheel_and_a_sticky_one_are_found_out():
         return [test.p_value > 0.001 for test in tests]
 
     assert [passes(spins) for spins in (fair, biased, sticky)] == [[True, True], [False, True], [True, False]]
+
+
+def passes_both_tests(name, spins):
+    report = played(Table(name), spins, Bet(position="1", stake=1))
+    return [test.p_value > 0.001 for test in (report.uniformity, report.independence)]
+
+
+def test_a_money_wheel_is_held_to_its_segments():
+    game, dice = EVERY_GAME["example.money-wheel"], random.Random(1)
+    fair, by_pocket = (dice.choices(each, k=15_000) for each in (game.layout.clockwise, game.pockets))
+    one_more_joker = dice.choices([*game.layout.clockwise, "joker"], k=15_000)
+
+    found = [passes_both_tests("example.money-wheel", spins) for spins in (fair, by_pocket, one_more_joker)]
+
+    assert found == [[True, True], [False, True], [False, True]]
+
+
+def test_a_biased_second_ball_and_one_that_follows_the_first_are_found_out():
+    dice = random.Random(1)
+    fair = [dice.choices(range(37), k=2) for _ in range(8000)]
+    biased = [(first, 17 if at % 40 == 0 else second) for at, (first, second) in enumerate(fair)]
+    following = [(first, first if at % 12 == 0 else second) for at, (first, second) in enumerate(fair)]
+
+    found = [
+        passes_both_tests("example.two-balls", [f"{first}+{second}" for first, second in spins])
+        for spins in (fair, biased, following)
+    ]
+
+    assert found == [[True, True], [False, True], [True, False]]
+
+
+@pytest.mark.parametrize(
+    ("name", "balls", "freedom"), [("example.money-wheel", 1, 6), ("example.two-balls", 2, 36)]
+)
+def test_the_draws_of_other_wheels_are_uniform(name, balls, freedom):
+    report = report_of(round_of(name, bet("1", 1)), 1000)
+    assert sum(report["pockets"].values()) == 1000 * balls
+    assert report["uniformity"]["degrees_of_freedom"] == freedom
+    assert report["uniformity"]["p_value"] > 0.001
+
+
+def test_a_win_too_rare_for_the_run_gets_no_interval(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        '[rule_set]\nname = "acme.a"\npayout_table = "acme.a"\n'
+        'wheel = { clockwise = "R*999 G", repeats = true }\nfelt.grid = { pockets = "R G", columns = 2 }\n'
+        '[payout_table]\nname = "acme.a"\nposition_payouts.G = "899:1"'
+    )
+    short, long = (report_of(round_of("acme.a", bet("G", 1)), spins, tmp_path) for spins in (170, 2500))
+
+    assert (short["exact_fraction"], short["confidence_interval"]) == ("9/10", None)
+    assert long["confidence_interval"][0] < 0.9 < long["confidence_interval"][1]
 
 
 def test_a_seed_plays_the_spins_that_draw_prints():

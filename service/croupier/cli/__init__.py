@@ -41,6 +41,8 @@ def main() -> None:
         _fail(error.format_message(), error.exit_code)
     except (RuleFileError, StartupError) as error:
         _fail(str(error), 1)
+    except OSError as error:  # The disk that takes the output may be full, for one.
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
     except click.Abort:
         sys.exit(_INTERRUPTED)
 

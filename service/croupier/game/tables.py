@@ -59,7 +59,10 @@ class Tables:
 
     def _recall(self, key: object) -> _Kept | None:
         with self._lock:
-            return self._kept.get(key)
+            try:
+                return self._kept[key]
+            except KeyError:
+                return None
 
     def _keep(self, key: object, kept: _Kept) -> _Kept:
         with self._lock:

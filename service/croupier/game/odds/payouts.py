@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from croupier.game.messages.requests import Bet
 from croupier.game.table.spin import SpinGroup, Spins
 from croupier.game.table.wager import Prospects
-
-Share = tuple[str, int, Prospects]
-"""A bet's part on one spot: the player, the stake there, and its prospects."""
 
 
 class PayoutsBySpin:
@@ -15,19 +13,21 @@ class PayoutsBySpin:
 
     def __init__(self, spins: Spins, max_win: int | None) -> None:
         self._spins, self._max_win = spins, max_win
-        self._by_group: defaultdict[SpinGroup, int] = defaultdict(int)
+        self._by_group: dict[SpinGroup, int] = {}
         self._winnings: defaultdict[str, list[tuple[SpinGroup, int]]] = defaultdict(list)
         """Each player's, which matter only under max_win."""
 
-    def add(self, shares: Iterable[Share]) -> list[int]:
-        """Also returns the most that each share could be paid alone, which saves validation a second pass."""
+    def add(self, bets: Iterable[Bet], prospects: Iterable[Prospects]) -> list[int]:
+        """Adds bets on one spot each. Returns the most that each could be paid alone, to save a pass."""
         by_group, max_win, highest = self._by_group, self._max_win, []
-        for player, stake, prospects in shares:
+        for bet, fates in zip(bets, prospects, strict=True):
             most = 0
-            for group, fate in prospects:
-                by_group[group] += (payout := fate.payout(stake))
+            for group, fate in fates:
+                # This is `fate.payout`, written out: the call would slow a large validation by a twelfth.
+                payout = bet.stake * fate.numerator // fate.denominator
+                by_group[group] = by_group.get(group, 0) + payout
                 if max_win:
-                    self._winnings[player].append((group, winnings := fate.winnings(stake)))
+                    self._winnings[bet.player or ""].append((group, winnings := fate.winnings(bet.stake)))
                     if winnings > max_win:
                         payout -= winnings - max_win
                 if payout > most:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from croupier.game.felt.places import Place
 from croupier.game.messages.requests import Bet, CarriedBet
-from croupier.game.odds.payouts import PayoutsBySpin, Share
+from croupier.game.odds.payouts import PayoutsBySpin
 from croupier.game.round.prospects import shares_of
 from croupier.game.round.settlement import Round, fates_before_the_spin
 from croupier.game.table.fates import RETURNED, Fate
+from croupier.game.table.wager import Prospects
 
 _Played = tuple[Bet | CarriedBet, Place, Fate | None]
 """A bet, its place, and its fate if that was sealed before the spin."""
@@ -37,23 +38,25 @@ def _bets_of(round_: Round) -> list[_Played]:
 
 def _gains(round_: Round, bets: Iterable[_Played]) -> list[int]:
     table = round_.placement.table
-    taken = 0
-    shares: list[Share] = []
+    taken, by_spin = 0, PayoutsBySpin(table.spins, table.max_win)
+    shares: list[Bet] = []
+    prospects: list[Prospects] = []
     for bet, place, sealed in bets:
         paid_for = 0 if isinstance(bet, Bet) and bet.free else bet.stake
         if sealed:
             taken += paid_for - sealed.payout(paid_for)
         else:
             taken += paid_for
-            shares += shares_of(table, bet, place, round_.boosts)
-    if table.rule_set.zero_rule == "prison":
-        shares = list(map(_with_prison_as_a_return, shares))
-    by_spin = PayoutsBySpin(table.spins, table.max_win)
-    by_spin.add(shares)
+            own_shares, own_prospects = shares_of(table, bet, place, round_.boosts)
+            shares += own_shares
+            prospects += own_prospects
+    by_spin.add(
+        shares,
+        map(_with_prison_as_a_return, prospects) if table.rule_set.zero_rule == "prison" else prospects,
+    )
     return [taken - payout for payout in by_spin.after_max_win()]
 
 
-def _with_prison_as_a_return(share: Share) -> Share:
+def _with_prison_as_a_return(prospects: Prospects) -> Prospects:
     """The house gains no more from a stake that it holds than from one that it hands back."""
-    player, stake, prospects = share
-    return player, stake, [(group, RETURNED if fate.held else fate) for group, fate in prospects]
+    return [(group, RETURNED if fate.held else fate) for group, fate in prospects]

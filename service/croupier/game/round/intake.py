@@ -1,6 +1,5 @@
 """Takes in a round's bets, and refuses the faults that leave no safe settlement."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import merge
 from math import isfinite
@@ -41,7 +40,8 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
     unusual = [] if all(places) else [index for index, place in enumerate(places) if place is None]
     ids, stakes = {bet.id or "" for bet in bets}, _stakes_by_player(bets)
 
-    found = _text_violations("bets", bets, ids, stakes, [bets[index].position or "" for index in unusual])
+    new_positions = [bets[index].position or "" for index in unusual] if unusual else []
+    found = _text_violations("bets", bets, ids, stakes, new_positions)
     if unusual:
         found += _stake_violations("bets", bets, unusual), _point_violations(bets, unusual)
     if window is not None:
@@ -51,10 +51,13 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
     if found:
         _refuse_in_order(found)
 
+    free_indexes = []
     for index in unusual:
         point, position = bets[index].point, bets[index].position or ""
         places[index] = notation.read_point(point.x, point.y) if point else notation.read_position(position)
-    return Intake(cast("list[Place]", places), stakes, [index for index in unusual if bets[index].free])
+        if bets[index].free:
+            free_indexes.append(index)
+    return Intake(cast("list[Place]", places), stakes, free_indexes)
 
 
 def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake:
@@ -75,9 +78,10 @@ def _refuse_in_order(found: list[Found]) -> None:
 
 
 def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:
-    stakes: defaultdict[str, int] = defaultdict(int)
+    stakes: dict[str, int] = {}
     for bet in bets:
-        stakes[bet.player or ""] += bet.stake
+        player = bet.player or ""
+        stakes[player] = stakes.get(player, 0) + bet.stake
     return stakes
 
 

@@ -38,7 +38,7 @@ def read_round(table: CompiledTable, request: SettleSpinRequest) -> Round:
     check_labels(request)
     boosts = table.boosts.read(request.boosts) if request.boosts else {}
     placement = place_bets(table, request, may_surrender=not spin.pockets)
-    return Round(request, placement, spin.boosted(boosts), boosts)
+    return Round(request, placement, spin.boosted(boosts) if boosts else spin, boosts)
 
 
 def settle(round_: Round) -> SettledRound:
@@ -91,7 +91,7 @@ def _pay_new_bets(round_: Round, payer: Payer) -> dict[int, Result]:
     results = {}
     for index in _all_but_the_plain_losses(placement, round_.spin):
         bet = placement.bets[index]
-        results[index] = payer.pay(bet, placement.places[index], sealed.get(index), 0, bool(bet.free))
+        results[index] = payer.pay(bet, placement.places[index], sealed.get(index), 0, bet.free or False)
     for index in sealed:
         results[index].violation = placement.violations.get(index)
     return results

@@ -1,18 +1,17 @@
 """Says before the spin whether bets can be accepted, and what they could cost the house."""
 
 from collections.abc import Mapping
-from itertools import count
 from typing import cast
 
 from croupier.game.errors import violation
 from croupier.game.felt.places import Place
 from croupier.game.messages.answers import Check, Exposure, ValidateBetsResponse
-from croupier.game.messages.requests import ValidateBetsRequest
-from croupier.game.odds.payouts import PayoutsBySpin, Share
+from croupier.game.messages.requests import Bet, ValidateBetsRequest
+from croupier.game.odds.payouts import PayoutsBySpin
 from croupier.game.round.placement import Placement, place_bets
 from croupier.game.round.prospects import shares_of
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.wager import Wager
+from croupier.game.table.wager import Prospects, Wager
 
 _CLOSED = "The bet was placed before betting opened, or after it closed."
 
@@ -24,7 +23,7 @@ def validate(table: CompiledTable, request: ValidateBetsRequest) -> ValidateBets
     by_spin = PayoutsBySpin(table.spins, table.max_win)
     max_payouts = _add_new_bets(placement, by_spin)
     for bet, place in zip(placement.carried, placement.carried_places, strict=True):
-        by_spin.add(shares_of(table, bet, place, table.boosts.highest))
+        by_spin.add(*shares_of(table, bet, place, table.boosts.highest))
     checks = [
         Check(bet.id or "", place.position, most, place.kind)
         for bet, place, most in zip(placement.bets, placement.places, max_payouts, strict=True)
@@ -37,28 +36,30 @@ def validate(table: CompiledTable, request: ValidateBetsRequest) -> ValidateBets
 
 def _add_new_bets(placement: Placement, by_spin: PayoutsBySpin) -> list[int]:
     """Adds those with no violation, and returns the most that each can be paid."""
-    table, wagers = placement.table, cast("Mapping[Place, Wager]", placement.table.wagers)
-    # A paid bet on one spot uses its wager's prospects unchanged. The others are added afterwards.
+    table, bets, places = placement.table, placement.bets, placement.places
+    wagers = cast("Mapping[Place, Wager]", table.wagers)
+    # A paid bet on one spot uses its wager's prospects unchanged. Most rounds have no other bet.
     others = {*placement.violations, *placement.announced_indexes, *placement.free_indexes}
-    max_payouts = by_spin.add(
-        [
-            (bet.player or "", bet.stake, () if index in others else wagers[place].prospects_at_max_boost)
-            for index, bet, place in zip(count(), placement.bets, placement.places, strict=False)
-        ]
-    )
+    if not others:
+        return by_spin.add(bets, [wagers[place].prospects_at_max_boost for place in places])
+    usual = [
+        () if index in others else wagers[place].prospects_at_max_boost for index, place in enumerate(places)
+    ]
+    max_payouts = by_spin.add(bets, usual)
     # Finding the most for chips on several spots takes a pass over the wheel, so like bets share it.
     known: dict[object, int] = {}
     for index in others.difference(placement.violations):
-        bet, place = placement.bets[index], placement.places[index]
-        most, *of_other_shares = by_spin.add(shares := shares_of(table, bet, place, table.boosts.highest))
+        bet, place = bets[index], places[index]
+        shares, prospects = shares_of(table, bet, place, table.boosts.highest)
+        most, *of_other_shares = by_spin.add(shares, prospects)
         if of_other_shares:
             key = place, bet.stake, bet.free
-            most = known.get(key) or known.setdefault(key, _most_paid_together(table, shares))
+            most = known.get(key) or known.setdefault(key, _most_paid_together(table, shares, prospects))
         max_payouts[index] = most
     return max_payouts
 
 
-def _most_paid_together(table: CompiledTable, shares: list[Share]) -> int:
+def _most_paid_together(table: CompiledTable, shares: list[Bet], prospects: list[Prospects]) -> int:
     alone = PayoutsBySpin(table.spins, table.max_win)
-    alone.add(shares)
+    alone.add(shares, prospects)
     return max(alone.after_max_win())

@@ -1,8 +1,5 @@
 """How each spin stands to each spot of a rule set. No price or override changes that, so tables share it."""
 
-from functools import reduce
-from operator import or_
-
 from croupier.game.felt.notation import notation_for
 from croupier.game.felt.places import FeltSpot
 from croupier.game.table.fates import Landing
@@ -44,7 +41,8 @@ class Coverage:
 
     def reached_by(self, spin: Spin) -> frozenset[FeltSpot]:
         """The spots that some ball does not miss. A bet on any other is lost."""
-        return reduce(or_, map(self._reached_from.__getitem__, spin.pockets))
+        first, last = self._reached_from[spin.pockets[0]], self._reached_from[spin.pockets[-1]]
+        return first if first is last else first | last
 
     def _spots_reached_from(self, pocket: str) -> frozenset[FeltSpot]:
         spin = Spin.of([pocket])

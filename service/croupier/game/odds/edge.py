@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import reduce
 from math import sqrt
+from operator import add
 
 from croupier.game.felt.places import Announced, FeltSpot
 from croupier.game.table.compiled import CompiledTable
@@ -23,22 +25,27 @@ def worth_by_depth(
     """
     chances, equations = list(wager.chances(pooled=pooled)), []
     if not wager.deepest_prison:
-        return [sum((chance * value_of(wager.fate(spin)) for spin, chance in chances), _NOTHING)]
+        return [_sum([chance * value_of(wager.fate(spin)) for spin, chance in chances])]
     sure = slope = _NOTHING
     for depth in range(wager.deepest_prison, -1, -1):
-        ending, moves = _NOTHING, {-1: _NOTHING, 0: _NOTHING, +1: _NOTHING}
-        for spin, chance in chances:
-            if (fate := wager.fate(spin, depth)).held:
-                moves[fate.prison_depth - depth] += chance
-            else:
-                ending += chance * value_of(fate)
-        leaving = 1 - moves[0] - moves[+1] * slope
-        sure, slope = (ending + moves[+1] * sure) / leaving, moves[-1] / leaving
+        fates = [(wager.fate(spin, depth), chance) for spin, chance in chances]
+        ending = _sum([chance * value_of(fate) for fate, chance in fates if not fate.held])
+        higher, same, deeper = (
+            _sum([chance for fate, chance in fates if fate.held and fate.prison_depth == depth + move])
+            for move in (-1, 0, +1)
+        )
+        leaving = 1 - same - deeper * slope
+        sure, slope = (ending + deeper * sure) / leaving, higher / leaving
         equations.append((sure, slope))
     worths = [_NOTHING]
     for sure, slope in reversed(equations):
         worths.append(sure + slope * worths[-1])
     return worths[1:]
+
+
+def _sum(terms: list[Fraction]) -> Fraction:
+    """Most of these sums have one term or none, and adding fractions is slow."""
+    return reduce(add, terms) if terms else _NOTHING
 
 
 def house_edge(wager: Wager) -> Fraction:
@@ -47,7 +54,7 @@ def house_edge(wager: Wager) -> Fraction:
 
 
 def chance_of_a_win(wager: Wager) -> Fraction:
-    return sum((group.chance for group, fate in wager.prospects if fate.outcome == "won"), _NOTHING)
+    return _sum([group.chance for group, fate in wager.prospects if fate.outcome == "won"])
 
 
 def deviation(wager: Wager) -> float:
@@ -66,9 +73,7 @@ class Edges:
     def of(self, place: FeltSpot | Announced) -> Fraction:
         if isinstance(place, FeltSpot):
             return self._by_likeness[self._table.likeness(place)]
-        return (
-            sum((self.of(spot) * count for spot, count in place.chips.items()), _NOTHING) / place.chip_count
-        )
+        return _sum([self.of(spot) * count for spot, count in place.chips.items()]) / place.chip_count
 
     def favouring_the_player(self) -> list[FeltSpot]:
         if all(edge.numerator >= 0 for edge in self._by_likeness.values()):

@@ -8,6 +8,7 @@ from math import lcm
 from operator import mul
 
 from croupier.game.errors import member, quoted, refusal
+from croupier.game.felt.places import MOST_POCKETS_INSIDE
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import BoostPlan
 from croupier.game.table.odds_text import odds_text, parse_odds
@@ -84,7 +85,9 @@ class _Plan:
         self._odds = [parse_odds(each.odds, path) for each in plan.odds]
         self._weights = [each.weight for each in plan.odds]
         self._denominator = lcm(*{odds.denominator for odds in self._odds})
-        if self._denominator >= _UNPRINTABLE:
+        # No term of a spot's mean odds can be larger than this.
+        largest = MOST_POCKETS_INSIDE * (self._odds[-1] + 1) * sum(self._weights) * self._denominator
+        if largest >= _UNPRINTABLE:
             message = (
                 "The boost plan's odds have so many different denominators that its exact edge would pass "
                 f"{_MOST_DIGITS:,} digits. Use fewer, such as by writing all of them to 1 or to 100."

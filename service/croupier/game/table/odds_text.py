@@ -29,11 +29,12 @@ def parse_odds(text: str, field: str) -> Fraction:
 # A batch may price a million spots, mostly alike. Sharing their odds and fates saves a third of its memory.
 @lru_cache(1024)
 def _ratio(winnings: str, stake: str) -> Fraction | None:
-    return Fraction(winnings) / Fraction(stake) if Fraction(stake) else None
+    (a, b), (c, d) = Decimal(winnings).as_integer_ratio(), Decimal(stake).as_integer_ratio()
+    return Fraction(a * d, b * c) if c else None
 
 
 def odds_text(odds: Fraction) -> str:
-    return fraction_text(odds).replace("/", ":")
+    return f"{odds.numerator}:{odds.denominator}"
 
 
 def odds_against(chance: Fraction) -> str:

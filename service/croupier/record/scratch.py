@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import Any
 
 from croupier.record.findings import LogError
 
@@ -35,6 +36,11 @@ class Scratch:
     def execute(self, statement: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
         self.flush()
         return self._database.execute(statement, parameters)
+
+    def look_up(self, query: str, key: object) -> Any:
+        """The value that a query finds, or None. Rows that still wait in a batch are not seen."""
+        row = self._database.execute(query, [key]).fetchone()
+        return row and row[0]
 
     def flush(self) -> None:
         for statement, batch in self._batches.items():

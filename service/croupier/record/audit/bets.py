@@ -17,6 +17,8 @@ _SETTLED_TWICE = """
     )
     select round_id, first, last, min(bet), times, count(*) from repeated group by last, first
 """
+_SPIN_AT = "select spin from sightings where line = ?"
+_ROUND_ID_AT = "select round_id from sightings where line = ?"
 _UNMATCHED = """
     select player, id, position, stake, depth, sum(is_given_out), sum(not is_given_out) as sent_in, max(line)
     from carried_bets where line not in retries
@@ -53,8 +55,7 @@ class NewBets:
             self._reader.findings.add("settled_twice", message, place_of(last), round_id, player)
 
     def _spun(self, line: int) -> str:
-        (spin,) = self._reader.scratch.execute("select spin from sightings where line = ?", [line]).fetchone()
-        return f"with the spin {spin}"
+        return f"with the spin {self._reader.scratch.look_up(_SPIN_AT, line)}"
 
 
 class CarriedBets:
@@ -75,16 +76,12 @@ class CarriedBets:
             )
 
     def check(self) -> None:
-        reader = self._reader
-        for player, bet_id, position, stake, depth, given_out, sent_in, line in reader.scratch.execute(
-            _UNMATCHED
-        ):
+        reader, unmatched = self._reader, self._reader.scratch.execute(_UNMATCHED)
+        for player, bet_id, position, stake, depth, given_out, sent_in, line in unmatched:
             bet = f"bet {bet_id!r}" if bet_id else "bet"
             message = (
                 f"The carried {bet} of player {player!r}, {stake} on {position} at prison depth {depth}, "
                 f"was given out {counted(given_out, 'time')} and sent in {counted(sent_in, 'time')}."
             )
-            (round_id,) = reader.scratch.execute(
-                "select round_id from sightings where line = ?", [line]
-            ).fetchone()
+            round_id = reader.scratch.look_up(_ROUND_ID_AT, line)
             reader.findings.add("carried_unmatched", message, reader.place_of(line), round_id, player)

@@ -36,13 +36,14 @@ class RevealedSeeds:
         self._verified = 0
         for index, path in enumerate(files):
             self._read(index, path)
+        reader.scratch.flush()
 
     def add(self, logged: ReplayedDraw) -> None:
         public, answer = logged.request.seeds, logged.answer
         query = "select seed from seeds where commitment = ?"
-        if not public or not (row := self._reader.scratch.execute(query, [public.commitment]).fetchone()):
+        if not public or not (seed := self._reader.scratch.look_up(query, public.commitment)):
             return
-        spin, boosts = draw(logged.table, seeded_words(Seeds(row[0], public.client_seed, public.nonce)))
+        spin, boosts = draw(logged.table, seeded_words(Seeds(seed, public.client_seed, public.nonce)))
         if (spin.text, boosts) == (answer.spin, answer.boosts):
             self._insert_verified([logged.entry.id])
             self._verified += 1

@@ -36,11 +36,8 @@ class RoundTables:
 
     def add(self, replayed: Replayed) -> None:
         if round_id := replayed.request.round_id:
-            table = replayed.table
-            wheel, plan = (
-                self._number(table.spins.identity),
-                self._number(json.encode(table.payouts.boost_plan)),
-            )
+            wheel = self._number(replayed.table.spins.identity)
+            plan = self._number(json.encode(replayed.table.payouts.boost_plan))
             self._insert((replayed.entry.id, round_id, isinstance(replayed, ReplayedDraw), wheel, plan))
 
     def check(self) -> None:
@@ -51,16 +48,15 @@ class RoundTables:
     def _check_round(self, uses: list[_Use]) -> None:
         """Draws come first in `uses`."""
         if other := next((use for use in uses if use.wheel != uses[0].wheel), None):
-            self._report(
-                other, "This record's wheel has other pockets, segments or balls than the one", uses[0]
-            )
+            words = "This record's wheel has other pockets, segments or balls than the one"
+            self._report(other, words, uses[0])
             return
         planned = (use for use in uses if not use.is_draw and use.plan != _NO_PLAN)
         pairs = ((use, draw) for use in planned for draw in uses if draw.is_draw and draw.plan != use.plan)
         if pair := next(pairs, None):
-            self._report(
-                pair[0], "This settlement's table has a boost plan that was not used for the draw", pair[1]
-            )
+            settlement, draw = pair
+            words = "This settlement's table has a boost plan that was not used for the draw"
+            self._report(settlement, words, draw)
 
     def _report(self, use: _Use, words: str, other: _Use) -> None:
         place_of = self._reader.place_of

@@ -22,25 +22,19 @@ def follows(file: StoredFile, before: StoredFile) -> bool:
 def check_succession(files: Iterable[StoredFile], findings: Findings) -> None:
     for series in files_by_writer(files):
         for before, file in pairwise(series):
-            writer, first, last = file.header.writer, _number(before) + 1, _number(file) - 1
             if _number(file) == _number(before):
-                message = (
-                    f"This and {before.place} are both file {_number(file)} of writer {writer}, and differ."
-                )
+                message = f"This file and {before.place} have one writer and one number, and other headers."
                 findings.add("broken_chain", message, file.place)
-            elif first <= last:
-                missing = (
-                    f"File {first} of writer {writer} is"
-                    if first == last
-                    else (f"Files {first} to {last} of writer {writer} are")
-                )
-                message = f"{missing} missing, between {before.place.file} and this one."
-                findings.add("missing_records", message, file.place)
             elif not follows(file, before):
-                message = (
-                    f"This file does not follow {before.place.file}, whose last lines were lost or changed."
-                )
-                findings.add("missing_records", message, file.place)
+                findings.add("missing_records", _gap_between(before, file), file.place)
+
+
+def _gap_between(before: StoredFile, file: StoredFile) -> str:
+    first, last = _number(before) + 1, _number(file) - 1
+    if first > last:
+        return f"This file does not follow {before.place.file}, whose last lines were lost or changed."
+    files = f"file {first}" if first == last else f"files {first} to {last}"
+    return f"Writer {file.header.writer} lacks its {files}, between {before.place.file} and this one."
 
 
 def note_open_edges(files: Iterable[StoredFile], findings: Findings) -> None:

@@ -81,6 +81,9 @@ def history_in(files):
             copies[-1].append(line)
         for copy in copies:
             longest[copy[0]] = max(copy, longest.get(copy[0], []), key=len)
+    checkpointed = HONEST.files[-1]
+    # Lines after the checkpoint are not covered.
+    del longest.get(checkpointed[0], [])[len(checkpointed) :]
     return longest
 
 

@@ -143,6 +143,6 @@ def test_limits_that_so_few_bets_cannot_meet_are_named():
         next(generated(EUROPEAN | {"limits": {"max": 1, "total_min": 100}}, bets=2))
 
 
-def test_a_round_id_has_one_pocket_in_every_run_so_that_a_servers_log_replays():
+def test_a_round_id_has_one_request_in_every_run_so_that_a_servers_log_audits():
     requests = [each.request for table in (EUROPEAN, PRISON, BOOSTED) for each in generated(table, bets=2)]
-    assert len({(each.round_id, each.spin) for each in requests}) == len({each.round_id for each in requests})
+    assert len({repr(each) for each in requests}) == len({each.round_id for each in requests})

@@ -59,7 +59,7 @@ def test_a_cycle_through_two_files(tmp_path):
         ('position_payouts = { red = "1:1", rouge = "1:1" }', "'rouge' and 'red' are both red"),
         (
             'both_payouts.split = "34:1"',
-            "both_payouts: A price for both balls needs a rule set with balls = 2",
+            "both_payouts: acme.x has a price for both balls, which needs a rule set with balls = 2",
         ),
         ('position_payouts.17 = "501:1"', "position_payouts.17: The straight-up odds are above max_boost"),
         ('boost_plan = { counts.38 = 1, odds."49:1" = 1 }', "up to 38 pockets, and there are 37"),

@@ -10,7 +10,7 @@ import msgspec
 
 from croupier.game.errors import RefusedError, or_refusal, too_many_rounds, too_many_values, violation
 from croupier.game.messages.requests import Bet, Point, SettleBatchRequest, SettleSpinRequest
-from croupier.game.messages.shapes import OUT_OF_RANGE, read_as
+from croupier.game.messages.shapes import OUT_OF_RANGE, Strict, read_as
 from croupier.game.messages.sizes import MAX_BETS, MAX_ENTRIES_IN_A_ROUND, MAX_ROUNDS, MAX_VALUES_IN_A_ROUND
 
 RequestT = TypeVar("RequestT")
@@ -18,6 +18,7 @@ RequestT = TypeVar("RequestT")
 # A bet is one object, and its point another.
 _MAX_CONTAINERS = 2 * MAX_BETS + MAX_VALUES_IN_A_ROUND * MAX_ROUNDS
 _COMMAS_OF_BETS = (len(Bet.__struct_fields__) + len(Point.__struct_fields__)) * MAX_BETS
+_LARGE_BATCH_BYTES = 2 * 2**20
 _STRING = re.compile(rb'"[^"]*"')
 
 encode = msgspec.json.Encoder().encode
@@ -27,6 +28,10 @@ class NotJsonError(RefusedError):
     """The body cannot be read at all, as opposed to being JSON of the wrong shape."""
 
 
+class _UnreadBatch(Strict, frozen=True):
+    rounds: list[msgspec.Raw]
+
+
 def decode(body: bytes, shape: type[RequestT]) -> RequestT:
     rounds = MAX_ROUNDS if shape is SettleBatchRequest else 1
     if len(body) > _MAX_CONTAINERS and _holds_too_many_values(body, rounds):
@@ -34,7 +39,7 @@ def decode(body: bytes, shape: type[RequestT]) -> RequestT:
     text = body.removeprefix(BOM_UTF8)
     try:
         try:
-            return msgspec.json.decode(text, type=shape)
+            return _decode_typed(text, shape)
         except msgspec.ValidationError:
             request: RequestT = _decode_with_care(text, shape)
             return request
@@ -47,6 +52,17 @@ def decode(body: bytes, shape: type[RequestT]) -> RequestT:
     except RecursionError:
         cause = "it is nested too deeply"
     raise NotJsonError([violation("", "MALFORMED", f"The request must be JSON in UTF-8 ({cause}).")])
+
+
+def _decode_typed(text: bytes, shape: type[RequestT]) -> RequestT:
+    """A large batch is decoded by the round, since one call of msgspec holds up every other thread."""
+    if shape is SettleBatchRequest and len(text) > _LARGE_BATCH_BYTES:
+        rounds = msgspec.json.decode(text, type=_UnreadBatch).rounds
+        batch: Any = SettleBatchRequest(
+            [msgspec.json.decode(each, type=SettleSpinRequest) for each in rounds]
+        )
+        return batch  # type: ignore[no-any-return]
+    return msgspec.json.decode(text, type=shape)
 
 
 def _decode_with_care(text: bytes, shape: Any) -> Any:

@@ -7,17 +7,27 @@ from google.protobuf.message import DecodeError
 
 from croupier.api.proto_guards import check_fields_are_known, check_value_count
 from croupier.api.proto_reading import reader
-from croupier.api.proto_twins import WITH_WORDS
-from croupier.game.errors import or_refusal, refusal, too_many_rounds
+from croupier.api.proto_twins import WITH_COLUMNS, WITH_WORDS
+from croupier.game.errors import RefusedError, or_refusal, refusal, too_many_rounds
 from croupier.game.messages.requests import SettleBatchRequest, SettleSpinRequest, SettleStreamRequest
 from croupier.game.messages.sizes import MAX_ROUNDS
 from croupier.v1 import settlement_pb2 as pb
 
 RequestT = TypeVar("RequestT", bound=msgspec.Struct)
 
+_ROWS_AT_ONCE = 250
+_UNPARSABLE = (DecodeError, UnicodeDecodeError)  # Protobuf in pure Python raises the second.
+
 
 def encode(message: msgspec.Struct) -> bytes:
-    return encode_plain(type(message), msgspec.to_builtins(message))
+    """A long list is written in slices, since one call of protobuf holds up every other thread."""
+    shape, fields, slices = type(message), msgspec.to_builtins(message), []
+    for name, rows in fields.items():
+        if type(rows) is list and len(rows) > _ROWS_AT_ONCE:
+            starts = range(0, len(rows), _ROWS_AT_ONCE)
+            slices += [encode_plain(shape, {name: rows[start : start + _ROWS_AT_ONCE]}) for start in starts]
+            rows.clear()
+    return b"".join([encode_plain(shape, fields), *slices])
 
 
 def encode_plain(shape: type[msgspec.Struct], fields: dict[str, Any]) -> bytes:
@@ -39,36 +49,50 @@ def decode(data: bytes, shape: type[RequestT]) -> RequestT:
 
 
 def _rounds(data: bytes) -> list[SettleSpinRequest]:
-    batch, is_known = _parse(data, SettleBatchRequest)
-    if len(batch.rounds) > MAX_ROUNDS:
-        raise too_many_rounds()
-    rounds = [or_refusal(_read, each, is_known, SettleSpinRequest) for each in batch.rounds]
-    _check_envelope(batch, is_known, "rounds")
-    return rounds
+    """Each round is parsed alone, since one call of protobuf holds up every other thread."""
+    try:
+        check_value_count(data, pb.SettleBatchRequest.DESCRIPTOR)
+        batch = WITH_COLUMNS["SettleBatchRequestColumns"].FromString(data)
+        if len(batch.rounds) > MAX_ROUNDS:
+            raise too_many_rounds()
+        parsed = [_parse_as(each, pb.SettleSpinRequest) for each in batch.rounds]
+    except _UNPARSABLE:
+        raise _not_a(SettleBatchRequest) from None
+    _check_envelope(batch, "rounds")
+    return [or_refusal(_read, message, is_known, SettleSpinRequest) for message, is_known in parsed]
 
 
 def _streamed_round(data: bytes) -> Any:
     envelope, is_known = _parse(data, SettleStreamRequest)
     round_ = envelope.round
-    _check_envelope(envelope, is_known, "round")
+    if not is_known:
+        _check_envelope(envelope, "round")
     return _read(round_, is_known, SettleSpinRequest)
 
 
-def _check_envelope(envelope: Any, is_known: bool, contents: str) -> None:
-    if not is_known:
-        envelope.ClearField(contents)
-        check_fields_are_known(envelope)
+def _check_envelope(envelope: Any, contents: str) -> None:
+    envelope.ClearField(contents)
+    check_fields_are_known(envelope)
 
 
 def _parse(data: bytes, shape: type) -> tuple[Any, bool]:
-    """The message, and whether the library writes it as `data`, which then has no unknown field."""
     twin = getattr(pb, shape.__name__)
     try:
         check_value_count(data, twin.DESCRIPTOR)
-        message = twin.FromString(data)
-    except (DecodeError, UnicodeDecodeError):  # Protobuf in pure Python raises the second.
-        cause = f"The bytes are not a {shape.__name__}, or a string in them is not UTF-8."
-        raise refusal("", "MALFORMED", cause) from None
+        return _parse_as(data, twin)
+    except _UNPARSABLE:
+        raise _not_a(shape) from None
+
+
+def _not_a(shape: type) -> RefusedError:
+    return refusal(
+        "", "MALFORMED", f"The bytes are not a {shape.__name__}, or a string in them is not UTF-8."
+    )
+
+
+def _parse_as(data: bytes, twin: Any) -> tuple[Any, bool]:
+    """The message, and whether the library writes it as `data`, which then has no unknown field."""
+    message = twin.FromString(data)
     # Most encoders write what this one would, so the known fields alone give the same bytes again.
     message.DiscardUnknownFields()
     return (message, True) if message.SerializeToString() == data else (twin.FromString(data), False)

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import product
 from random import Random
+
+from msgspec import json
 
 from croupier.game.messages.answers import DescribeTableResponse
 from croupier.game.messages.requests import SettleSpinRequest, ValidateBetsRequest
@@ -47,10 +50,12 @@ def _settlements(plan: Plan, referee: Referee, dice: Random) -> Iterator[Round]:
     priced = [(slip, returns.expected(slip.bets) if is_whole else 0) for slip in slips]
     deal = [(*each, spin) for each in priced for spin in spins]
     dice.shuffle(deal)
+    settings = plan.table, table.rules_digest, plan.bets, plan.rounds_per_request, plan.seed, plan.tags
+    series = sha256(json.encode(settings)).hexdigest()[:12]
     for number, ((bets, carried), expected, spin) in enumerate(deal):
         boosts, text = _boosts(table, pockets, dice), "+".join(spin)
-        # One id never has two spins, so a round log of several load tests still replays.
-        round_id = f"load-{number}-on-{text}"
+        # One id always means one request, so a round log of several load tests still passes an audit.
+        round_id = f"load-{series}-{number}"
         request = SettleSpinRequest(
             plan.table, text, bets, carried or None, round_id, boosts=boosts or None, tags=plan.tags
         )

@@ -49,7 +49,7 @@ def _check_balls(table: "CompiledTable", rules_path: str, prices_path: str) -> N
     if table.rule_set.balls == 1:
         if table.payouts.both_prices:
             message = (
-                f"A price for both balls needs a rule set with balls = 2, and {table.payouts.name} has one."
+                f"{table.payouts.name} has a price for both balls, which needs a rule set with balls = 2."
             )
             raise refusal(f"{prices_path}.both_payouts", "INVALID_RULES", message)
     elif table.rule_set.zero_rule != "lose":

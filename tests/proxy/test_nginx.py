@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from croupier.v1 import settlement_pb2 as pb
-from tests import test_cases
+from tests.support.cases import CASES, cut_down, request_of
 from tests.support.doors import PATHS, Grpc, to_message, violations_of
 from tests.support.nginx import PREFIX, running_nginx
 from tests.support.server import running_server, wait_until
@@ -22,7 +22,7 @@ from tests.support.traffic import as_bytes, code_of, doors_of, grpc_health, idle
 pytestmark = pytest.mark.nginx
 
 MIB = 2**20
-RULE_SHEETS = [case for case in test_cases.CASES if case.id.startswith("rule-sheets")]
+RULE_SHEETS = [case for name, case in CASES.items() if name.startswith("rule-sheets")]
 LONGEST_ID = "~" * 128
 
 
@@ -77,9 +77,10 @@ def crashing_on(call, server):
 
 @pytest.mark.parametrize("place", ["proxied", "prefixed"])
 def test_both_rule_sheets_settle_through_both_doors(request, place):
-    assert {"American inside bets", "1939 inside bets"} <= {case.values[0]["name"] for case in RULE_SHEETS}
+    assert {"American inside bets", "1939 inside bets"} <= {case["name"] for case in RULE_SHEETS}
     for case in RULE_SHEETS:
-        test_cases.test_case(request.getfixturevalue(place), *case.values)
+        answer = request.getfixturevalue(place).call(case.get("call", "SettleSpin"), request_of(case))
+        assert cut_down(answer, case["expect"]) == case["expect"], case["name"]
 
 
 @pytest.mark.parametrize("place", ["proxied", "prefixed"])

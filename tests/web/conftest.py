@@ -91,7 +91,7 @@ def open_table(visit, server):
 @pytest.fixture(scope="session")
 def shared_page(new_page):
     """Loading the table again costs less than half as much as opening it in a new profile."""
-    return new_page()
+    return new_page(has_touch=True, permissions=["clipboard-read", "clipboard-write"])
 
 
 @pytest.fixture
@@ -107,4 +107,5 @@ def table(shared_page, server):
     shared_page.mouse.move(0, 0)
     # Emptied from another page, since the table might still save a move.
     shared_page.goto(f"{server.http_url}/static/icon.svg")
-    shared_page.evaluate("localStorage.clear()")
+    shared_page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    shared_page.set_viewport_size(DESKTOP["viewport"])

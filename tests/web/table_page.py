@@ -1,6 +1,7 @@
 """The browser table as a player meets it."""
 
 import json
+import time
 from fractions import Fraction
 
 from playwright.sync_api import expect
@@ -58,6 +59,20 @@ class TablePage:
             self.page.mouse.up(click_count=click_count)
             then()
 
+    def tap_twice(self, button, then=lambda: None):
+        """Two taps 440 ms apart by their own clock, which a browser does not count as a double tap."""
+        box = button.bounding_box()
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        session = self.page.context.new_cdp_session(self.page)
+        start = time.time()
+        for at in start, start + 0.44:
+            for kind, points in ("touchStart", [point]), ("touchEnd", []):
+                session.send(
+                    "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": at}
+                )
+            then()
+        session.detach()
+
     def bet(self, *positions, counters=5, seat=1):
         self.choose(counters=counters, seat=seat)
         with self.page.expect_response("**/v1/validate"):
@@ -65,7 +80,8 @@ class TablePage:
         expect(self.notice).to_contain_text(f"puts {counters} counter")
 
     def force(self, result):
-        self.page.locator("#forced").select_option(result)
+        for field, pocket in zip(("#forced", "#forced-second"), result.split("+"), strict=False):
+            self.page.locator(field).select_option(pocket)
 
     def spin(self, result):
         self.force(result)
@@ -118,17 +134,31 @@ class TablePage:
         self.button("Change table").click()
         expect(self.page.locator("#rules-dialog")).to_be_hidden()
 
-    def seat(self, *names, box):
+    def name_new_players(self, *names):
         self.button("Players").click()
         rows = self.page.locator("#names li")
         while rows.count() > len(names):
-            rows.last.get_by_role("button").click()
+            rows.last.get_by_role("button").press("Enter")
         while rows.count() < len(names):
-            self.button("Add a player").click()
+            self.button("Add a player").press("Enter")
         for row, name in zip(rows.all(), names, strict=True):
             row.get_by_role("textbox").fill(name)
-        self.page.get_by_label("Counters in the box").fill(str(box))
         self.button("Start a new game").click()
+
+    def seat(self, *names, box):
+        self.name_new_players(*names)
+        self.page.get_by_label("Counters in the box").fill(str(box))
+        self.button("Start anew").press("Enter")
+        expect(self.notice).to_contain_text("A new game begins.")
+
+    def surrender(self, offer):
+        self.button("Surrender").click()
+        self.page.get_by_label(offer).check()
+        self.button("Yes, surrender").click()
+
+    def resize(self, width, height):
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def expect_balances(self, *players, bank, felt="0"):
         expect(self.page.locator("#seats .balance")).to_have_text(list(players))

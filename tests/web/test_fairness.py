@@ -37,7 +37,9 @@ def test_spins_follow_from_the_commitment_and_the_players_seed(table):
     table.button("Undo").click()
     table.button(REVEAL).click()
 
-    expect(table.page.locator("#revealed code")).to_have_text([server_seed, commitment])
+    expect(table.page.locator("#revealed code")).to_have_text(
+        ["european", "standard", server_seed, commitment]
+    )
     expect(table.page.locator("#revealed td")).to_have_text(
         ["0", "<i>é</i>", first, "✓ verified", "1", "<i>é</i>", third, "✓ verified"]
     )
@@ -69,3 +71,35 @@ def test_an_insecure_origin_plays_and_says_that_it_cannot_prove(open_table, serv
     table.spin("")
     table.page.reload()
     expect(table.page.locator("#history li")).to_have_count(1)
+
+
+def test_the_panel_keeps_up_with_the_seed_and_a_copied_proof_holds(table, http):
+    status, field = table.page.locator("#seed-status"), table.page.get_by_label("Your seed")
+    table.change_table("european", "multiplier-drawn")
+    field.fill("")
+    table.button("Set").click()
+    expect(status).to_have_text("Your seed is now empty.")
+    field.fill(" two  spaces")
+    expect(status).to_have_text("Press Set to use this seed.")
+    field.press("Enter")
+    expect(status).to_have_text("Your seed is set.")
+    table.spin("")
+    table.change_table("mini")
+    expect(status).to_have_text("There is a new commitment, and with it a new seed of yours.")
+
+    expect(table.page.locator("#revealed")).to_contain_text("payout table multiplier-drawn")
+    assert table.page.locator("#revealed samp").inner_text() == " two  spaces"
+    table.button("Copy the proof").click()
+    expect(table.button("Copied")).to_be_visible()
+    proof = json.loads(table.page.evaluate("navigator.clipboard.readText()"))
+    (spin,) = proof["spins"]
+    request = {
+        "table": {name: proof[name] for name in ("rule_set", "payout_table")},
+        "seeds": {
+            "server_seed": proof["server_seed"],
+            "client_seed": spin["client_seed"],
+            "nonce": spin["nonce"],
+        },
+    }
+    drawn = http.post("/v1/spin", json=request).json()
+    assert (drawn["spin"], drawn["boosts"]) == (spin["spin"], spin["boosts"])

@@ -104,10 +104,17 @@ def test_chips_keep_to_their_number_and_payouts_cover_nothing(open_table, screen
     for cells in ("17",), ("17", "20"), ("17", "18"), ("17", "18", "20", "21"):
         table.bet(*cells, counters=1)
     table.spin("17")
-    paid = ["17 pays 36", "17-20 pays 18", "17-18 pays 18", "17-18-20-21 pays 9"]
+    paid = [
+        "17 pays 36 at 35:1",
+        "17-20 pays 18 at 17:1",
+        "17-18 pays 18 at 17:1",
+        "17-18-20-21 pays 9 at 8:1",
+    ]
     expect(table.payouts).to_have_text([f"Player 1: {tag}" for tag in paid])
-    boxes = [shape.bounding_box() for shape in (*table.payouts.all(), table.page.locator("#felt"))]
-    assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+    assert not any(
+        overlap(*pair) for pair in combinations([tag.bounding_box() for tag in table.payouts.all()], 2)
+    )
+    assert not overlap(*(table.page.locator(part).bounding_box() for part in ("#payouts", "#felt")))
 
 
 def test_a_phone_cuts_no_text_off(open_table):
@@ -116,13 +123,15 @@ def test_a_phone_cuts_no_text_off(open_table):
     for seat in range(1, 5):
         table.bet("red", seat=seat)
     table.spin("0")
-    expect(table.page.locator("#prisoners button")).to_have_count(4)
+    expect(table.prisoners).to_have_count(1)
     clipped = table.page.locator("header *, .table :not(svg, svg *), .footnotes *, .card").evaluate_all(
         """elements => elements.filter(element => {
-            const isClipped = getComputedStyle(element).overflow !== "visible";
+            const { overflowX, overflowY } = getComputedStyle(element);
             const { scrollWidth, clientWidth, scrollHeight, clientHeight } = element;
-            const isLarger = scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + 1;
-            return (isClipped && isLarger) || element.getBoundingClientRect().right > 320;
+            const isTooWide = overflowX !== "visible" && scrollWidth > clientWidth + 1;
+            // Long news may scroll downward in its own room.
+            const isTooHigh = overflowY === "hidden" && scrollHeight > clientHeight + 1;
+            return isTooWide || isTooHigh || element.getBoundingClientRect().right > 320;
         }).map(element => element.outerHTML)"""
     )
     assert clipped == []
@@ -140,3 +149,35 @@ def test_a_phone_fits_the_table_and_a_tap_reaches_a_line(open_table, width):
     expect(table.spin_button).to_be_in_viewport(ratio=1)
     table.spin("20")
     table.expect_balances("1,085", "1,000", "1,000", bank="915")
+
+
+@pytest.mark.parametrize("key", ["Space", "Enter"])
+def test_a_key_pressed_before_aiming_only_shows_the_aim(table, key):
+    felt = table.page.locator("#felt")
+    felt.press(key)
+    expect(table.notice).to_contain_text("0 · Straight")
+    assert table.lit() == {"0"}
+    felt.press(key)
+    table.spin_button.focus()
+    felt.press(key)
+    felt.press("Backspace")
+    expect(table.notice).to_have_text("Player 1 takes back 5 counters.")
+    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+
+
+def test_the_aim_keeps_to_the_row_of_dozens(table):
+    table.change_table("european")
+    table.click("dozen-1")
+    expect(table.stacks).to_have_count(1)
+    for key, dozen in zip(["Right"] * 3 + ["Left"] * 3, "233211", strict=True):
+        table.page.keyboard.press(f"Arrow{key}")
+        assert f"dozen-{dozen}" in table.lit()
+
+
+def test_a_shared_stack_says_who_has_what(table):
+    table.bet("17", counters=1)
+    table.bet("17", counters=10, seat=2)
+    expect(table.notice).to_contain_text("Player 1 has 1 and Player 2 has 10 there.")
+    expect(table.stacks.locator("text")).to_have_text(["11", "10"])
+    table.choose(seat=1)
+    expect(table.stacks.locator("text")).to_have_text(["11", "1"])

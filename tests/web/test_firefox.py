@@ -36,13 +36,25 @@ async def play(url, profile):
         await tab.expect(BALANCES, "995", "995", "1,015", "990")
 
         await tab.visit(url)
-        await tab.expect("#prisoners button", "Surrender Player 1's 5 on Red")
-        await tab.click("#prisoners button")
+        await tab.expect('#surrender[aria-disabled="false"]', "Surrender")
+        await tab.click("#surrender")
+        await tab.expect("#prisoners label", "Player 1's 5 on Red, for 2½ back")
+        await tab.click("#surrender-dialog .primary")
         await tab.expect(BALANCES, "997½", "995", "1,015", "992½")
         await tab.click("#spin")
         await tab.expect('#reveal[aria-disabled="false"]', "Reveal the seed and check them")
         await tab.click("#reveal")
         await tab.expect("#revealed summary", "en-prison: 1 of 1 verified")
+
+        await tab.click("#open-rules")
+        await tab.select("#rule-set", "example.two-balls")
+        await tab.click("#rules-dialog .primary")
+        await tab.expect("#table-description strong", "example.two-balls")
+        await tab.click('.cell[data-position="any-pair"] > rect')
+        await tab.select("#forced", "7")
+        await tab.select("#forced-second", "7")
+        await tab.click("#spin")
+        await tab.expect("#result", "7 red and 7 red. Player 3 wins 175.")
         assert tab.errors == []
 
 

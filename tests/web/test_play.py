@@ -21,7 +21,7 @@ def test_every_way_of_placing_counters_on_the_1939_sheet_is_paid(table):
     # 35 + 17 + 8 + 2 + 2 + 1 + 11 + 5 + ½, less the counter on Even.
     table.expect_balances("1,080½", bank="919½")
     expect(table.result).to_have_text("17 black. Player 1 wins 80½.")
-    expect(table.page.locator("#hub-text")).to_have_text("17")
+    expect(table.page.locator("#hub")).to_have_text("17")
     expect(table.stacks).to_have_count(0)
 
 
@@ -44,7 +44,9 @@ def test_a_prisoner_is_surrendered_for_half_and_other_bets_stay(table):
     table.bet("low", seat=2)
     table.spin("00")
     table.bet("7", seat=3)
-    table.button("Surrender Player 1's 5 on Even").click()
+    table.surrender("Player 1's 5 on Even, for 2½ back")
+    expect(table.notice).to_have_text("Player 1 surrenders 5 on Even, and gets 2½ back.")
+    expect(table.result).to_have_text("00 green. Player 1 has 5 imprisoned. Player 2 has 5 imprisoned.")
     table.expect_balances("997½", "995", "995", bank="1,002½", felt="10")
     expect(table.prisoners).to_have_attribute("data-position", "low")
 
@@ -89,7 +91,7 @@ def test_a_chip_placed_while_the_wheel_turns_is_shown_as_late(
 
     table.expect_balances("1,017", balance, "1,000", bank=bank)
     expect(table.result).to_have_text(f"00 green. Player 1 wins 17. Player 2 {news}.")
-    expect(table.payouts).to_have_text(["Player 1: 0-00 pays 18", f"Player 2: 00 late 100 {fate}"])
+    expect(table.payouts).to_have_text([f"Player 2: 00 late 100 {fate}", "Player 1: 0-00 pays 18 at 17:1"])
     expect(table.page.locator("#payouts .won")).to_have_count(1)
 
 
@@ -103,19 +105,21 @@ def test_the_result_gives_each_players_net(table):
     expect(table.result).to_have_text("1 red. Player 1 loses 20. Player 2 breaks even. Player 3 wins 5.")
 
 
-def test_surrender_is_offered_once_for_a_spot_and_a_double_click_gives_up_one(table):
-    for position in "red", "red", "odd":
-        table.bet(position)
+def test_surrender_is_offered_once_for_a_spot_and_two_taps_give_up_nothing(table):
+    for position, seat in ("red", 1), ("red", 1), ("odd", 2):
+        table.bet(position, seat=seat)
     table.spin("0")
-    offers = table.page.locator("#prisoners button")
-    expect(offers).to_have_text(["Surrender Player 1's 10 on Red", "Surrender Player 1's 5 on Odd"])
-    expect(offers.first).to_be_in_viewport(ratio=1)
+    table.tap_twice(table.button("Surrender"))
+    offers = ["Player 1's 10 on Red, for 5 back", "Player 2's 5 on Odd, for 2½ back"]
+    expect(table.page.locator("#prisoners label")).to_have_text(offers)
+    table.button("Yes, surrender").press("Enter")
+    expect(table.page.get_by_role("alert")).to_have_text("Tick a prisoner first.")
 
-    # So that the second button takes the place of the first.
-    table.page.locator("#prisoners").evaluate("row => { row.style.justifyContent = 'start' }")
-    table.double_click(offers.first, then=lambda: expect(offers).to_have_count(1))
+    table.page.get_by_label(offers[0]).check()
+    # The second tap lands on the felt, once the form has gone.
+    table.tap_twice(table.button("Yes, surrender"), then=lambda: expect(table.prisoners).to_have_count(1))
     table.bet("7", seat=2)
-    table.expect_balances("990", "995", "1,000", bank="1,005", felt="10")
+    table.expect_balances("995", "990", "1,000", bank="1,005", felt="10")
 
 
 def test_the_wheel_stops_with_the_drawn_pocket_under_the_pointer(table):
@@ -125,7 +129,7 @@ def test_the_wheel_stops_with_the_drawn_pocket_under_the_pointer(table):
     draw = drawn.value.json()
 
     expect(table.result).to_contain_text(f"{draw['spin']} {draw['color']}.")
-    heights = table.page.locator("#pockets text").evaluate_all(
+    heights = table.page.locator("#pocket-labels text").evaluate_all(
         """labels => labels.map(label => {
             const { top, bottom } = label.getBoundingClientRect();
             return [(top + bottom) / 2, label.textContent];
@@ -176,7 +180,10 @@ def test_players_are_renamed_added_and_removed_in_mid_game(table):
     table.page.get_by_label("Name at seat 2").fill("Player 3")
     table.page.get_by_label("Name at seat 3").fill("Player 2")
     table.button("Add a player").click()
+    farewell = "Player 1 leaves with 995 counters, 5 of them back from the felt."
+    expect(table.page.locator("#leavers")).to_have_text(farewell)
     table.page.keyboard.press("Enter")
+    expect(table.notice).to_have_text(farewell)
 
     expect(table.page.locator("#seats .name")).to_have_text(["Player 3", "Player 2", "Player 1"])
     # The banker keeps half of the leaver's prisoner, and the newcomer does not inherit it.
@@ -220,7 +227,7 @@ def test_counters_are_divided_equally_and_each_player_has_a_colour(table):
 
 
 def test_two_players_cannot_share_a_name(table):
-    table.seat("Player 1", " Player 1", box=300)
+    table.name_new_players("Player 1", " Player 1")
     expect(table.page.locator("#names input:invalid")).to_have_count(1)
     table.button("Cancel").click()
     table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
@@ -269,7 +276,6 @@ def test_a_broken_bank_is_announced_and_can_be_refilled(table):
     table.bet("red", counters=10)
     table.spin("1")
     expect(table.call).to_have_text("The bank is broken")
-    expect(table.button("New game")).to_be_visible()
     table.button("Refill the bank").click()
     expect(table.call).to_have_text("Place your bets")
     table.expect_balances("20", bank="10")
@@ -281,13 +287,13 @@ def test_players_run_out_one_by_one_and_the_banker_wins(table):
     table.click("black")
     expect(table.notice).to_have_text("That takes 10 counters, and Player 1 has 0 counters.")
     table.spin("2")
-    expect(table.page.get_by_role("radio", name="Player 1")).to_be_disabled()
-    expect(table.page.get_by_role("radio", name="Player 2")).to_be_checked()
+    expect(table.notice).to_have_text("Player 1 is out of counters. Choose another player.")
+    expect(table.page.get_by_role("radio", name="Player 1")).to_be_checked()
 
     table.bet("red", counters=10, seat=2)
     table.spin("2")
     expect(table.call).to_have_text("The banker wins")
     table.expect_balances("0", "0", bank="30")
     table.button("New game").click()
-    table.button("Start a new game").click()
+    table.button("Start anew").click()
     table.expect_balances("10", "10", bank="10")

@@ -36,7 +36,7 @@ def test_a_failed_bet_draw_or_change_of_table_moves_no_counter(table):
     table.bet("red")
     fail_once(table, "/v1/validate")
     table.click("black")
-    expect(table.notice).to_have_text("The server gave no answer.")
+    expect(table.notice).to_have_text("The server gave no answer. The chip is not on Black.")
 
     table.bet("odd")
     fail_once(table, "/v1/spin")
@@ -80,7 +80,9 @@ def test_an_answer_to_another_request_moves_no_counter(table, change):
     table.bet("red")
     table.page.route("**/v1/validate", lambda route: route.fulfill(json={}), times=1)
     table.click("black")
-    expect(table.notice).to_have_text("The server's answer does not match the request.")
+    expect(table.notice).to_have_text(
+        "The server's answer does not match the request. The chip is not on Black."
+    )
 
     table.page.route("**/v1/settle", lambda route: route.fulfill(json=route.fetch().json() | change), times=1)
     table.force("1")
@@ -99,7 +101,10 @@ def test_a_round_that_the_server_will_never_settle_is_called_off(table):
     table.bet("red")
     table.page.route("**/v1/settle", spoil, times=1)
     table.spin("1")
-    expect(table.result).to_have_text("The server cannot settle this round. Every stake has been returned.")
+    expect(table.result).to_have_text(
+        "The server cannot settle this round. The result, 1, is cancelled: nothing wins or loses. "
+        "Every stake has been returned."
+    )
     table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
 
 
@@ -119,10 +124,12 @@ def test_stakes_are_returned_when_the_server_restarts_with_other_rules(open_tabl
     with running_server("--rules-dir", tmp_path, "--http-port", server.http_port):
         table.finish_animations()
         expect(table.result).to_have_text(
-            "The server has changed the rules of test.own. Every stake has been returned."
+            "The server has changed the rules of test.own. "
+            "The result, 1, is cancelled: nothing wins or loses. Every stake has been returned."
         )
         table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
         table.bet("red", counters=10)
+        table.force("3")
         table.spin_button.click()
         expect(table.notice).to_have_text("A late chip is returned.")
 
@@ -130,7 +137,7 @@ def test_stakes_are_returned_when_the_server_restarts_with_other_rules(open_tabl
         table.finish_animations()
         expect(table.result).to_have_text(
             "The server no longer has test.own, so play moves to milton-bradley-1939. "
-            "Every stake has been returned."
+            "The result, 3, is cancelled: nothing wins or loses. Every stake has been returned."
         )
         table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
         table.bet("00")
@@ -146,7 +153,7 @@ def test_a_server_that_hangs_is_waited_for_and_then_tried_again(open_table):
     expect(table.page.locator(".wait.floating")).to_be_in_viewport()
 
     table.page.clock.fast_forward(10_000)
-    expect(table.notice).to_have_text("The server gave no answer in 10 seconds.")
+    expect(table.notice).to_have_text("The server gave no answer in 10 seconds. The chip is not on Black.")
     expect(table.page.locator(".wait.floating")).to_have_text("")
     assert len(requests) == 1
     table.button("Try again").click()
@@ -175,6 +182,7 @@ def test_cancel_drops_a_change_of_table_that_waits_for_the_server(table, path):
 
 def test_clicks_that_outrun_the_server_take_turns_and_never_overdraw(table):
     table.seat("Player 1", box=24)
+    table.choose(counters=5)
     arrived = table.hold("/v1/validate")
     table.force("1")
     for _ in range(4):
@@ -233,3 +241,15 @@ def test_a_key_is_asked_for_until_it_is_right_and_is_never_shown(visit):
         with pytest.raises(subprocess.CalledProcessError) as failure:
             run_curl_panel(table)
         assert b"CROUPIER_API_KEY: set it to an API key of this server" in failure.value.stderr
+
+
+def test_two_taps_on_try_again_only_retry(table):
+    table.resize(390, 844)
+    table.bet("red")
+    table.force("1")
+    fail_once(table, "/v1/validate")
+    table.spin_button.click()
+    expect(table.button("Try again")).to_be_visible()
+    table.tap_twice(table.button("Try again"), then=lambda: expect(table.result).to_contain_text("1 red."))
+    table.bet("odd", seat=2)
+    table.expect_balances("1,005", "995", "1,000", bank="995", felt="5")

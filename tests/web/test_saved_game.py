@@ -12,6 +12,9 @@ pytestmark = pytest.mark.browser
 
 # As a release wrote it. Never write it again: later releases must open this very text.
 FORMAT_1 = Path(__file__).with_name("saved-game-format-1.json").read_text()
+# As the page of commit fb261af wrote it, with prisoners at two depths and a revealed seed that drew boosts.
+VERSION_1_0 = Path(__file__).with_name("saved-game-1.0.0.json").read_text()
+OVERTAKEN = "Another tab moved at the same moment, so your last move here was not played."
 
 
 def second_tab(table):
@@ -33,7 +36,7 @@ def test_a_reload_or_a_visit_to_the_api_keeps_everything(table):
     def expect_the_same_game():
         table.expect_balances("990", "1,035", "995", bank="965", felt="15")
         expect(table.result).to_have_text("0 green. Player 1 has 10 imprisoned. Player 2 wins 35.")
-        expect(table.page.locator("#hub-text")).to_have_text("0")
+        expect(table.page.locator("#hub")).to_have_text("0")
         assert table.stacks.evaluate_all("stacks => stacks.map(stack => stack.parentNode.outerHTML)") == felt
 
     table.page.reload()
@@ -66,6 +69,24 @@ def test_a_game_in_format_1_opens_and_plays_on(table):
     expect(table.page.locator("#revealed summary")).to_have_text("european: 1 of 1 verified")
     table.spin("32")
     table.expect_balances("995", "1,066", bank="939")
+
+
+def test_a_game_of_version_1_0_opens_with_its_prisoners_and_seeds(table):
+    table.load(VERSION_1_0)
+    table.expect_balances("1,990", "1,975", "2,010", bank="1,985", felt="40")
+    saved, opened = json.loads(VERSION_1_0), table.saved_game()
+    assert opened == saved | {"seed": saved["seed"] | {"payout_table": "standard"}}
+    expect(table.page.locator("#settled")).to_contain_text("won on 0-2-3 at 11:1")
+    expect(table.page.get_by_label("Your seed")).to_have_value("mine")
+
+    table.surrender("North's 10 on Red, for 2½ back")
+    table.spin("17")
+    table.expect_balances("1,992½", "2,000", "2,100", bank="1,907½")
+    table.spin("")
+    table.button("Reveal the seed and check them").click()
+    expect(table.page.locator("#revealed summary")).to_have_text(
+        ["multiple-prison: 2 of 2 verified", "european: 2 of 2 verified"]
+    )
 
 
 def test_a_game_that_cannot_be_read_is_reported_and_kept(table):
@@ -141,3 +162,64 @@ def test_a_browser_that_will_not_save_says_so_and_plays_on(table):
     expect(table.page.locator("#unsaved")).to_be_visible()
     table.spin("1")
     table.expect_balances("1,005", "1,000", "1,000", bank="995")
+
+
+def test_a_move_that_another_tab_overtakes_is_reported(table):
+    other = second_tab(table)
+    arrived = table.hold("/v1/validate")
+    table.click("red")
+    slow = arrived()
+    other.bet("odd", seat=2)
+    table.page.wait_for_function("() => localStorage['croupier-game:/'].includes('odd')")
+    slow.continue_()
+    table.expect_balances("1,000", "995", "1,000", bank="1,000", felt="5")
+    expect(table.notice).to_have_text(OVERTAKEN)
+
+    # A tab that has not yet heard of a move writes over it.
+    unaware = table.saved_game()
+    table.bet("black")
+    other.expect_balances("995", "995", "1,000", bank="1,000", felt="10")
+    overwriting = json.dumps(unaware | {"moves": [7, *unaware["moves"]]})
+    other.page.evaluate("text => { localStorage['croupier-game:/'] = text }", overwriting)
+    expect(table.notice).to_have_text(OVERTAKEN)
+
+
+def test_the_chosen_player_and_chip_outlast_a_reload_and_a_change_is_said(table):
+    table.choose(counters=25, seat=3)
+    table.page.reload()
+    table.click("red")
+    expect(table.notice).to_contain_text("Player 3 puts 25 counters")
+
+    table.button("Players").click()
+    table.button("Remove seat 3").click()
+    table.button("Save").press("Enter")
+    expect(table.page.locator("#players-dialog")).to_be_hidden()
+    table.cell("17").hover(force=True)
+    expect(table.notice).to_have_text(
+        "Player 3 leaves with 1,000 counters, 25 of them back from the felt. Player 1 places the next chip."
+    )
+
+
+def test_a_new_game_is_asked_about_and_the_old_one_can_be_saved_and_opened(table, tmp_path):
+    table.bet("red")
+    table.spin("0")
+    before = table.saved_game()
+    table.name_new_players("Ann")
+    expect(table.page.locator("#standings")).to_contain_text(
+        "This ends the present game, in which Player 1 has 995"
+    )
+    with table.page.expect_download() as download:
+        table.page.get_by_role("link", name="Save it to a file first").click()
+    assert table.saved_game() == before
+    table.button("Start anew").click()
+    table.expect_balances("1,000", bank="1,000")
+
+    (tmp_path / "notes.json").write_text("{}")
+    table.name_new_players("Ann")
+    table.page.locator("#game-file").set_input_files(tmp_path / "notes.json")
+    table.button("Open the file").press("Enter")
+    expect(table.page.get_by_role("alert")).to_have_text("That file cannot be opened. It is damaged.")
+    table.page.locator("#game-file").set_input_files(download.value.path())
+    table.button("Open the file").press("Enter")
+    table.expect_balances("995", "1,000", "1,000", bank="1,000", felt="5")
+    assert table.saved_game()["seed"]["server_seed"] != before["seed"]["server_seed"]

@@ -1,5 +1,7 @@
 """Other games than the first: their felts, named bets, limits and boosts."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -27,7 +29,7 @@ def test_each_table_is_drawn_and_played_from_its_description(open_table, screen)
         table.bet(*cells, counters=10)
         table.spin(result)
         expect(table.result).to_contain_text(f"Player 1 wins {winnings}.")
-        expect(table.page.locator("#hub-text")).to_have_text(result)
+        expect(table.page.locator("#hub")).to_have_text(result)
     expect(table.page.locator('.cell[data-position="black"]')).to_have_text("Black <b>letters</b>")
 
 
@@ -99,7 +101,7 @@ def test_a_spot_with_no_cell_has_a_button(table):
 def test_limits_are_shown_and_explained_as_they_bite(table):
     table.change_table("test.letters")
     expect(table.page.locator("#limits dd")).to_have_text(["4", "50", "80", "2", "100"])
-    expect(table.page.locator("#chips .chip")).to_have_text(["2", "10", "20", "50", "200"])
+    expect(table.page.locator("#chips .chip")).to_have_text(["2", "10", "20", "50"])
 
     short = "Player 1 has 2 on A, and needs 4 counters there."
     table.bet("A", counters=2)
@@ -137,9 +139,60 @@ def test_drawn_boosts_light_up_before_the_ball_lands_and_are_settled(open_table,
 
     expect(table.notice).to_contain_text("Boosted: ")
     expect(table.call).to_have_text("No more bets")
-    expect(table.page.locator("#hub-text")).to_have_text("")
+    expect(table.page.locator("#hub")).to_have_text("")
     assert table.positions(".boosted") == set(boosts) != set()
     assert sorted(table.page.locator("#felt .boost").all_text_contents()) == sorted(boosts.values())
     with table.page.expect_request("**/v1/settle") as settling:
         table.finish_animations()
     assert settling.value.post_data_json["boosts"] == boosts
+
+
+def test_an_operators_rail_is_marked_where_it_lies(table):
+    table.change_table("test.letters")
+    first, last = table.cell("G").bounding_box(), table.cell("L").bounding_box()
+    rail = table.page.locator("#felt g:has(> .rail)").bounding_box()
+    assert rail["y"] + rail["height"] / 2 == pytest.approx(first["y"] + first["height"], abs=2)
+    assert rail["height"] < 10
+    assert rail["x"] <= first["x"] < last["x"] < rail["x"] + rail["width"]
+    expect(table.page.locator("#rail-note")).to_be_visible()
+
+
+def test_the_chips_fit_the_bank_and_the_limits(table):
+    table.change_table("european", "multiplier-drawn")
+    expect(table.notice).to_contain_text("The chip is now 1 counter.")
+    table.click("17")
+    expect(table.notice).to_contain_text("puts 1 counter on 17")
+
+    table.change_table("example.house")
+    expect(table.page.locator("#chips .chip")).to_have_text(["1", "5", "10"])
+
+
+def test_the_usual_chip_is_taken_on_every_spot_whatever_the_limits(table, http):
+    tables = [{"rule_set": entry["name"]} for entry in http.get("/v1/catalog").json()["rule_sets"]]
+    awkward = [{"min": 700, "max": 700}, {"max": 30}, {"step": 300, "inside_min": 2000}, {"total_max": 250}]
+    tables += [{"rule_set": "mini", "limits": limits} for limits in awkward]
+    for names in tables:
+        description = http.post("/v1/describe", json={"table": names}).json()
+        chips = table.page.evaluate(
+            """async description => {
+                const { Table } = await import("./static/game/table.js");
+                const { chipSet } = await import("./static/game/chip-set.js");
+                return chipSet({ table: new Table(JSON.parse(description)), ledger: { share: 100000 } });
+            }""",
+            json.dumps(description),
+        )
+        for stake in chips["values"]:
+            positions = [spot["position"] for spot in description["spots"]]
+            bets = [{"player": position, "position": position, "stake": stake} for position in positions]
+            slip = {"table": names, "bets": bets, "open": stake != chips["usual"]}
+            checks = http.post("/v1/validate", json=slip).json()["checks"]
+            taken = ["violation" not in check and check["max_payout"] - stake <= 100_000 for check in checks]
+            assert all(taken) if stake == chips["usual"] else any(taken), (names, stake)
+
+
+def test_the_note_on_boosts_is_in_a_players_words(table):
+    table.button("Rules").click()
+    table.page.locator("#payout-table").select_option("multiplier-drawn")
+    expect(table.page.locator("#payout-table-note")).to_have_text(
+        "A single number pays 29:1. A spin may boost some numbers, which then pay more: up to 500:1."
+    )

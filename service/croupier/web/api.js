@@ -1,6 +1,7 @@
 /** Croupier's REST calls. URLs are relative, so the table also works under a path prefix. */
 
 const TIMEOUT_SECONDS = 10;
+const GATEWAY_STATUSES = [502, 503, 504];
 
 /** No usable answer came. The same request may succeed later. */
 export class RequestFailed extends Error {}
@@ -52,23 +53,23 @@ export class Api {
   /** `belongs` says whether an answer is to this request, and not one that a proxy or a cache mixed up. */
   async #call(path, request, belongs, signal) {
     const url = new URL(path, document.baseURI).href;
-    const { status, answer, failure } = await this.#send(url, request, signal);
+    const { status, answer, wantsKey, failure } = await this.#send(url, request, signal);
     signal?.throwIfAborted();
-    const needsKey = this.#key !== null || status === 401;
+    const needsKey = this.#key !== null || wantsKey;
     if (!request?.seeds) this.#page.onExchange({ url, request, needsKey, status, answer });
 
     if (failure) throw new RequestFailed(failure);
-    if (status === 200) {
-      if (answer && belongs(answer)) return answer;
+    if (status === 200 && answer) {
+      if (belongs(answer)) return answer;
       throw new RequestFailed("The server's answer does not match the request.");
     }
-    if (status === 401) {
+    if (wantsKey) {
       this.#key = await this.#page.askForKey({ wasRefused: this.#key !== null });
       if (this.#key === null) throw new RequestFailed("This server needs an API key.");
       return this.#call(path, request, belongs, signal);
     }
     if (answer?.violations?.length) throw new RequestRefused(answer.violations[0]);
-    throw new RequestFailed(answer?.detail ?? `The server answered with status ${status}.`);
+    throw new RequestFailed(answer?.detail ?? explainStatus(status));
   }
 
   async #send(url, request, signal) {
@@ -84,7 +85,10 @@ export class Api {
         body: JSON.stringify(request),
         signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
       });
-      return { status: response.status, answer: await response.json() };
+      const { status, headers } = response;
+      // A proxy's own 401 asks for something other than the server's key.
+      const wantsKey = status === 401 && /^Bearer\b/i.test(headers.get("www-authenticate"));
+      return { status, wantsKey, answer: parsed(await response.text()) };
     } catch {
       const wait = timeout.aborted ? ` in ${TIMEOUT_SECONDS} seconds` : "";
       return { failure: `The server gave no answer${wait}.` };
@@ -92,6 +96,21 @@ export class Api {
       this.#page.onWait(false);
     }
   }
+}
+
+/** A proxy answers with a page of its own, which is not JSON. */
+function parsed(body) {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+function explainStatus(status) {
+  if (GATEWAY_STATUSES.includes(status)) return `A proxy could not get through to the server (${status}).`;
+  if (status === 401) return "A proxy wants you to sign in (401). Reload the page to do so.";
+  return `A page came in place of the server's answer (${status}).`;
 }
 
 function settles(answer, round) {

@@ -5,8 +5,9 @@ import { BankTooSmall, IllegalMove } from "./errors.js";
 import { nextSeeds, recordDraw } from "./fairness.js";
 import { isPrisoner } from "./ledger.js";
 import { explain } from "./limits.js";
-import { VOID } from "./names.js";
+import { NO_SPIN, VOID } from "./names.js";
 import { isLate } from "./state.js";
+import { ballsOf } from "./table.js";
 
 export class Banker {
   #api;
@@ -44,13 +45,16 @@ export class Banker {
     return checks;
   }
 
-  async draw(state) {
-    const request = { table: state.table.pinned, seeds: nextSeeds(state) };
-    const { spin, boosts } = await this.#api.drawSpin(request, state.seed?.commitment);
-    recordDraw(state, { spin, boosts });
-    return { spin, boosts };
+  /** The next result. Staging may fix some of its `pockets`, one for each ball, and may add a `boosted` pocket. */
+  async draw(state, { pockets, boosted }) {
+    const { table } = state;
+    const { spin, boosts } = await (pockets.some(Boolean)
+      ? this.#stage(table, pockets)
+      : this.#drawFairly(state));
+    return { spin, boosts: { ...boosts, ...(boosted && { [boosted]: table.max_boost }) } };
   }
 
+  /** Resolves to the `spin`, `boosts` and `results` that were settled. */
   payDraw(state) {
     const { bets, carried } = state.ledger;
     return this.#settle(state, {
@@ -61,13 +65,38 @@ export class Banker {
     });
   }
 
-  /** Takes the `chosen` bets off the felt with no spin: stakes go back, and prisoners are surrendered. */
+  /**
+   * Takes the `chosen` bets off the felt with no spin: stakes go back, and prisoners are surrendered. Resolves as
+   * `payDraw` does, or to null if none is chosen.
+   */
   async callOff(state, chosen, signal) {
     const bets = state.ledger.bets.filter(chosen);
     const carried = state.ledger.carried
       .filter(chosen)
       .map((bet) => ({ ...bet, surrender: isPrisoner(bet) }));
-    if (bets.length + carried.length > 0) await this.#settle(state, { spin: VOID, bets, carried }, signal);
+    return bets.length + carried.length > 0
+      ? this.#settle(state, { spin: VOID, bets, carried }, signal)
+      : null;
+  }
+
+  async #drawFairly(state) {
+    const request = { table: state.table.pinned, seeds: nextSeeds(state) };
+    const { spin, boosts } = await this.#api.drawSpin(request, state.seed?.commitment);
+    recordDraw(state, { spin, boosts });
+    return { spin, boosts };
+  }
+
+  /** Whatever is not staged is drawn with no seeds, since a proof would name another result. */
+  async #stage(table, pockets) {
+    if (pockets.includes(NO_SPIN)) return { spin: NO_SPIN };
+    if (pockets.every(Boolean) && !table.boost_plan) return { spin: pockets.join("+") };
+    const { spin, boosts } = await this.#api.drawSpin({ table: table.pinned });
+    return {
+      spin: ballsOf(spin)
+        .map((drawn, ball) => pockets[ball] || drawn)
+        .join("+"),
+      boosts,
+    };
   }
 
   async #settle(state, round, signal) {
@@ -76,7 +105,7 @@ export class Banker {
       isLate(state, round.bets[index]) ? { ...result, late: true } : result,
     );
     state.ledger.pay(settlement);
-    state.last = {
+    return {
       spin: round.spin,
       boosts: round.boosts ?? {},
       results: [...settlement.carried_results, ...results],

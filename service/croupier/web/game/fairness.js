@@ -25,21 +25,34 @@ export function recordDraw({ seed }, draw) {
 }
 
 /** Repeats each draw of a revealed seed, with no server, and resolves to whether each came out the same. */
-export function checkSpins({ server_seed, commitment, wheel, boost_plan, spins }) {
+export function checkSpins({ server_seed, commitment, wheel, balls, boost_plan, spins }) {
   const check = ({ client_seed, nonce, spin, boosts }) =>
-    verifyDraw({ wheel, boost_plan }, { server_seed, client_seed, nonce }, { spin, boosts, commitment }).then(
+    verifyDraw(
+      { wheel, balls, boost_plan },
+      { server_seed, client_seed, nonce },
+      { spin, boosts, commitment },
+    ).then(
       ({ valid }) => valid,
       () => false, // Seeds that no server would have taken.
     );
   return Promise.all(spins.map(check));
 }
 
-/** It keeps the wheel and the plan, so that its spins can be checked after the table is gone. */
-async function newSeed({ rule_set, wheel, boost_plan }) {
+/** A seed keeps all that decides its draws, so that they can be checked after the table is gone. */
+async function newSeed({ names, wheel, balls, boost_plan }) {
   const server_seed = randomHex(32);
   const commitment = await commitmentTo(server_seed);
   // A client seed proves nothing unless it is chosen after the commitment, so an old one is not kept.
-  return { server_seed, commitment, client_seed: randomHex(6), rule_set, wheel, boost_plan, spins: [] };
+  return {
+    server_seed,
+    commitment,
+    client_seed: randomHex(6),
+    ...names,
+    wheel,
+    balls,
+    boost_plan,
+    spins: [],
+  };
 }
 
 function randomHex(bytes) {

@@ -1,10 +1,10 @@
 import { RequestRefused } from "../api.js";
 import { Banker } from "./banker.js";
-import { COUNTER, counters } from "./counters.js";
+import { chipSet } from "./chip-set.js";
+import { COUNTER, counters, total } from "./counters.js";
 import { IllegalMove } from "./errors.js";
 import { renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger } from "./ledger.js";
-import { chipValues } from "./limits.js";
 import { NO_SPIN } from "./names.js";
 import { abandon, isLate, loadState, nearestTable, now, openTable, sitAt } from "./state.js";
 import { Turns } from "./turns.js";
@@ -54,9 +54,13 @@ export class Game {
     return balance < this.#leastStake && !this.state.ledger.lying.some((bet) => bet.player === id);
   }
 
-  /** Opens the saved game, or a new one, or takes up what another tab has played. */
-  open() {
-    return this.#turns.take(() => {});
+  /**
+   * Opens the saved game, or a new one, or takes up what another tab has played. Resolves to whether that tab
+   * overtook a move of this one's.
+   */
+  async open() {
+    await this.#turns.take(() => {});
+    return this.#turns.takeNewsOfLoss();
   }
 
   /** `chip` goes on each of the bet's spots. One put down after "no more bets" is taken too, as late. */
@@ -92,17 +96,17 @@ export class Game {
     });
   }
 
-  /** Gives up all of one player's prisoners on a spot. */
-  surrender(player, position) {
-    return this.#move((state) => {
+  /** Gives up the prisoners with these ids, and resolves to their results. The last spin's result stays on show. */
+  surrender(ids, signal) {
+    return this.#move(async (state) => {
       if (state.closed_at_ms !== null) throw new IllegalMove("It is too late to surrender.");
-      const chosen = (bet) => isPrisoner(bet) && bet.player === player && bet.position === position;
-      return this.#banker.callOff(state, chosen);
-    });
+      const chosen = (bet) => isPrisoner(bet) && ids.includes(bet.id);
+      return (await this.#banker.callOff(state, chosen, signal))?.results ?? [];
+    }, signal);
   }
 
   /**
-   * Closes the betting, draws a result unless one is `forced`, waits for `show` to reveal it, and pays it. The
+   * Closes the betting, draws whatever is not `staged`, waits for `show` to reveal it, and pays it. The
    * result is saved before it is shown, so neither a failure nor a reload can change it.
    */
   async spin(staged, show) {
@@ -125,20 +129,26 @@ export class Game {
     return this.#betweenRounds(async (state) => {
       if (state.table.hasNames(names)) return;
       const table = await openTable(this.#api, names, signal).catch(explainClosedTable);
-      state.last = null;
-      await this.#banker.callOff(state, () => true, signal);
+      state.last = await this.#banker.callOff(state, () => true, signal);
       await sitAt(state, table);
     }, signal);
   }
 
-  /** Renames, adds and removes players, each `{id, name, isNew}`. Only a leaver's bets are called off. */
+  /**
+   * Renames, adds and removes players, each `{id, name, isNew}`. Only a leaver's bets are called off. Resolves to
+   * the leavers, each with the `balance` taken away, of which `refunded` came from the felt.
+   */
   reseat(players, signal) {
     return this.#betweenRounds(async (state) => {
-      const { last } = state;
-      const stays = ({ player }) => players.some(({ id, isNew }) => id === player && !isNew);
-      await this.#banker.callOff(state, (bet) => !stays(bet), signal);
-      state.ledger.reseat(players);
-      state.last = last && { ...last, results: last.results.filter(stays) };
+      const { last, ledger } = state;
+      const stays = (player) => players.some(({ id, isNew }) => id === player && !isNew);
+      const results = (await this.#banker.callOff(state, (bet) => !stays(bet.player), signal))?.results ?? [];
+      const refunded = (id) =>
+        total(results.filter(({ player }) => player === id).map(({ payout }) => payout));
+      const leavers = ledger.seats.filter(({ id }) => !stays(id));
+      ledger.reseat(players);
+      state.last = last && { ...last, results: last.results.filter(({ player }) => stays(player)) };
+      return leavers.map((seat) => ({ ...seat, refunded: refunded(seat.id) }));
     }, signal);
   }
 
@@ -150,6 +160,15 @@ export class Game {
         last: null,
         history: [],
       });
+    }, signal);
+  }
+
+  /** Replaces the game with one that was saved to a file. */
+  restore(text, signal) {
+    return this.#betweenRounds(async (state) => {
+      Object.assign(state, await loadState(this.#api, text, state.table));
+      // The file's seed may have been drawn from, or revealed, since it was saved.
+      await renewSeed(state);
     }, signal);
   }
 
@@ -173,23 +192,22 @@ export class Game {
   }
 
   get #leastStake() {
-    return Math.min(COUNTER, ...chipValues(this.state.table));
+    return Math.min(COUNTER, ...chipSet(this.state).values);
   }
 
-  async #close(state, { forced, boosted }) {
+  async #close(state, staged) {
     if (state.draw) return state.draw;
     // Minima apply only now, and a chip that was taken back may be one that the banker was counting on.
     const bets = state.ledger.bets.filter((bet) => !isLate(state, bet));
     if (state.ledger.lying.length > 0) await this.#banker.accept(state, bets, { open: false });
-    const { spin, boosts } = forced ? { spin: forced } : await this.#banker.draw(state);
-    state.draw = { spin, boosts: { ...boosts, ...(boosted && { [boosted]: state.table.max_boost }) } };
+    state.draw = await this.#banker.draw(state, staged);
     state.closed_at_ms ??= now(state);
     return state.draw;
   }
 
   async #pay(state) {
     if (!state.draw) return; // Another tab has paid it.
-    await this.#banker.payDraw(state);
+    state.last = await this.#banker.payDraw(state);
     if (state.draw.spin !== NO_SPIN) {
       state.history = [state.draw.spin, ...state.history].slice(0, RECENT_SPINS);
       state.closed_at_ms = null;

@@ -12,6 +12,11 @@ export function isPrisoner(bet) {
   return bet.prison_depth > 0;
 }
 
+/** What the server hands back for a bet that is called off: a prisoner is halved for each level. */
+export function refund({ stake, prison_depth = 0 }) {
+  return Math.floor(stake / 2 ** prison_depth);
+}
+
 /** Who holds every counter. The bank, the balances and the stakes on the felt always add up to `in_play`. */
 export class Ledger {
   /** `bets` and `carried` are in the form that the server takes. `points` has where each lies, by its id. */

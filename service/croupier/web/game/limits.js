@@ -3,10 +3,9 @@
  * are written for programmers.
  */
 
-import { COUNTER, counters, figure, staked } from "./counters.js";
+import { counters, figure, staked } from "./counters.js";
 import { capitalised, positionName } from "./names.js";
 
-const CHIPS = [1, 5, 10, 25, 100];
 const INSIDE_KINDS = ["straight", "split", "zero_split", "street", "trio", "corner", "basket", "line"];
 const FALLBACKS = { zero_split: "split", trio: "street" };
 
@@ -30,15 +29,9 @@ export function limitList({ limits }) {
   return [...general, ...byKind].filter(([, bound]) => bound).map(([label, bound]) => [label, figure(bound)]);
 }
 
-/** The chips to play with: whole steps, the smallest within every maximum, the largest up to the minimum. */
-export function chipValues({ limits }) {
-  const { step = 1, min = 0, max, total_max, by_kind = {} } = limits;
-  const maxima = [max, total_max, ...Object.values(by_kind).map((bounds) => bounds.max)];
-  const ceiling = Math.min(...maxima.filter(Boolean));
-  const sizes = [COUNTER, COUNTER / 10, 1].map((size) => Math.ceil(size / step) * step);
-  let unit = sizes.find((size) => size <= ceiling) ?? step;
-  while (unit * CHIPS.at(-1) < min) unit *= 10;
-  return CHIPS.map((count) => count * unit);
+/** The `min` and `max` that hold for a spot, where there are any. */
+export function spotLimits({ limits }, { kind }) {
+  return { ...limits, ...limits.by_kind?.[FALLBACKS[kind]], ...limits.by_kind?.[kind] };
 }
 
 /** Why the server refused one of a player's bets. `slip` is all that the player would have on the felt. */
@@ -80,11 +73,10 @@ function excess(table, name, slip) {
 }
 
 function spotTotals(table, slip) {
-  const { limits } = table;
   const chips = slip.flatMap((bet) => table.spread(bet));
   return [...Map.groupBy(chips, (chip) => chip.position)].map(([position, bets]) => {
     const { kind } = table.spot(position);
-    const { min, max } = { ...limits, ...limits.by_kind?.[FALLBACKS[kind]], ...limits.by_kind?.[kind] };
+    const { min, max } = spotLimits(table, { kind });
     const isNew = bets.some((bet) => bet.prison_depth === undefined);
     return { name: positionName(table, position), kind, stake: staked(bets), min, max, isNew };
   });

@@ -1,6 +1,6 @@
 /** What a player calls spots, kinds and results. */
 
-import { readNeighbours } from "./table.js";
+import { ballsOf, readNeighbours } from "./table.js";
 
 export const NO_SPIN = "no-spin";
 export const VOID = "void";
@@ -22,5 +22,12 @@ export function positionName(table, position) {
 }
 
 export function spinName(table, spin) {
-  return spin === NO_SPIN ? "On the line" : `${spin} ${table.colorOf(spin)}`;
+  if (spin === NO_SPIN) return "On the line";
+  // A tinted pocket is not seen in its colour.
+  const name = (label) => (table.pocket(label)?.tint ? label : `${label} ${table.pocket(label)?.color}`);
+  return listed(ballsOf(spin).map(name));
+}
+
+export function sentences(...parts) {
+  return parts.filter(Boolean).join(" ");
 }

@@ -8,16 +8,22 @@ const CHIP_REACH = 15;
 // In cells. A finger this near a line is drawn onto it, and one this near a cell touches it.
 const PULL = 0.2;
 const TOUCH = 0.15;
-// An arrow key would rather go this much farther than stray sideways.
+// An arrow key that must stray sideways would rather go this much farther.
 const STRAY_COST = 4;
 
 const AXES = ["x", "y"];
+const DIRECTIONS = [-1, 1].flatMap((sign) => [
+  { x: sign, y: 0 },
+  { x: 0, y: sign },
+]);
 
 export class Places {
   #table;
   #pull;
   /** A place for each point of each spot, with the `area` that aims at it. */
   #targets;
+  /** The places that are one straight move from each, as far as they have been needed. */
+  #steps = new WeakMap();
 
   constructor(table) {
     this.#table = table;
@@ -33,7 +39,7 @@ export class Places {
   at(point) {
     const cells = this.#cellsNear(point, TOUCH * this.#table.cellSize);
     // On a line, only a further pocket makes it another bet.
-    const pockets = cells.filter((cell) => this.#table.colorOf(cell.position));
+    const pockets = cells.filter((cell) => this.#table.pocket(cell.position));
     const lines = this.#targets.filter(
       (target) =>
         !target.isCell &&
@@ -47,16 +53,52 @@ export class Places {
     return line || own || { point, cells };
   }
 
-  /** The next spot in a direction, such as `{x: 0, y: -1}`, or the same place at the felt's edge. */
+  /**
+   * The next spot in a direction, such as `{x: 0, y: -1}`, or the same place at the end of its row. The aim
+   * leaves its row only for a part of the felt that no straight moves reach.
+   */
   next(from, direction, { skipLines }) {
-    const [along, across] = direction.x ? AXES : AXES.toReversed();
-    const ahead = ({ point }) => (point[along] - from.point[along]) * direction[along];
-    const aside = ({ point }) => Math.abs(point[across] - from.point[across]);
-    const cost = (to) => ahead(to) + STRAY_COST * gap(to.area[across], from.point[across]) + aside(to) / 10;
-    const options = this.#targets.filter(
-      (to) => ahead(to) > 0 && gap(to.area[across], from.point[across]) < 2 * ahead(to),
-    );
-    return options.filter((to) => to.isCell || !skipLines).sort((a, b) => cost(a) - cost(b))[0] ?? from;
+    const options = this.#targets.filter((to) => to.isCell || !skipLines);
+    const inLine = nearest(from, direction, options, { mayStray: false });
+    if (inLine) return inLine;
+    const linked = this.#linkedTo(from);
+    const islands = options.filter((to) => !linked.has(to));
+    return nearest(from, direction, islands, { mayStray: true }) ?? from;
+  }
+
+  /**
+   * The rails, where a chip also bets on pockets that it does not touch. A table's description does not list
+   * them, so each is given in pieces: the two ends of a stretch on which a chip makes such a bet.
+   */
+  get rails() {
+    const table = this.#table;
+    return this.#targets.flatMap(({ point, cells, spot }) => {
+      const touched = cells.filter((cell) => table.pocket(cell.position));
+      const others = spot.pockets.filter((pocket) => !touched.some((cell) => cell.position === pocket));
+      if (touched.length === 0 || others.length === 0) return [];
+      const reach = (axis) =>
+        Math.max(...others.map((pocket) => gap(edges(table.cell(pocket), axis), point[axis])));
+      // The rows run away from the rail.
+      const axis = reach("x") > reach("y") ? "y" : "x";
+      const ends =
+        touched.length === 1
+          ? edges(touched[0], axis)
+          : [-1, 1].map((side) => point[axis] + side * CHIP_REACH);
+      return [ends.map((end) => ({ ...point, [axis]: end }))];
+    });
+  }
+
+  /** Every place that straight moves lead to. */
+  #linkedTo(from) {
+    const linked = new Set([from]);
+    for (const place of linked) {
+      if (!this.#steps.has(place)) {
+        const step = (direction) => nearest(place, direction, this.#targets, { mayStray: false }) ?? [];
+        this.#steps.set(place, DIRECTIONS.flatMap(step));
+      }
+      for (const next of this.#steps.get(place)) linked.add(next);
+    }
+    return linked;
   }
 
   #target(spot, point) {
@@ -80,6 +122,16 @@ export class Places {
       AXES.every((axis) => gap(edges(cell, axis), point[axis], reach) === 0),
     );
   }
+}
+
+function nearest(from, direction, targets, { mayStray }) {
+  const [along, across] = direction.x ? AXES : AXES.toReversed();
+  const ahead = ({ point }) => (point[along] - from.point[along]) * direction[along];
+  const aside = ({ point }) => Math.abs(point[across] - from.point[across]);
+  const stray = ({ area }) => gap(area[across], from.point[across]);
+  const cost = (to) => ahead(to) + STRAY_COST * stray(to) + aside(to) / 10;
+  const options = targets.filter((to) => ahead(to) > 0 && stray(to) <= (mayStray ? 2 * ahead(to) : 0));
+  return options.sort((a, b) => cost(a) - cost(b))[0];
 }
 
 function edges(cell, axis) {

@@ -26,6 +26,7 @@ const RESULT = record({
   held: whole,
   pays: optional(word),
   capped: optional(whole),
+  chips: optional(list(record({ position: word, payout: whole }))),
   late: optional((value) => value === true),
 });
 const SEED = record({
@@ -33,6 +34,8 @@ const SEED = record({
   commitment: word,
   client_seed: text,
   rule_set: word,
+  payout_table: optional(word),
+  balls: optional(positive),
   wheel: list(record({ pocket: word, color: word })),
   boost_plan: optional(isObject),
   spins: list(record({ ...DRAW, client_seed: text, nonce: whole })),
@@ -55,6 +58,7 @@ const isGame = record({
   history: list(word),
   seed: optional(SEED),
   revealed: list(SEED),
+  moves: optional(list(whole)),
 });
 
 export function writeGame(state) {

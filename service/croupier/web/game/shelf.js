@@ -1,9 +1,13 @@
+/** Several servers may stand behind one origin, each under its own path. */
+export function storageKey(name) {
+  return `croupier-${name}:${new URL(".", document.baseURI).pathname}`;
+}
+
 /** The game's place in the browser's storage, which every tab of this table shares. */
 export class Shelf {
   /** Set while the browser refuses to store the game: its storage is blocked, or full. */
   isRefusing = false;
-  // Several servers may stand behind one origin, each under its own path.
-  #key = `croupier-game:${new URL(".", document.baseURI).pathname}`;
+  #key = storageKey("game");
 
   read() {
     try {

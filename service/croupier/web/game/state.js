@@ -3,9 +3,9 @@
 import { RequestRefused } from "../api.js";
 import { renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger, SEATS } from "./ledger.js";
-import { VOID } from "./names.js";
+import { listed, NO_SPIN, sentences, VOID } from "./names.js";
 import { readGame } from "./saved-game.js";
-import { Table } from "./table.js";
+import { ballsOf, Table } from "./table.js";
 
 const FIRST_TABLE = { rule_set: "milton-bradley-1939" };
 const FIRST_PLAYERS = SEATS.slice(0, 3).map((id, index) => ({ id, name: `Player ${index + 1}` }));
@@ -21,7 +21,8 @@ export async function loadState(api, stored, known) {
   const saved = readGame(stored);
   const table = known?.matches(saved.table) ? known : await nearestTable(api, saved.table);
   const fits = table.matches(saved.table) && saved.ledger.lying.every((bet) => table.chipCount(bet.position));
-  if (fits) return { ...saved, table };
+  // The first release saved a seed without its payout table.
+  if (fits) return { ...saved, table, seed: saved.seed && { ...saved.seed, ...table.names } };
   await abandon(saved, saved.table, table);
   return saved;
 }
@@ -56,7 +57,15 @@ export async function abandon(state, pinned, table) {
   const results = lying.map(({ player, position, stake }) => {
     return { player, position, stake, outcome: "returned", payout: stake, held: 0 };
   });
-  state.last = { spin: VOID, boosts: {}, results, called_off: whyAbandoned(pinned, table) };
+  const spin = state.draw?.spin ?? NO_SPIN;
+  const cancelled =
+    spin !== NO_SPIN && `The result, ${listed(ballsOf(spin))}, is cancelled: nothing wins or loses.`;
+  state.last = {
+    spin: VOID,
+    boosts: {},
+    results,
+    called_off: sentences(whyAbandoned(pinned, table), cancelled),
+  };
   await sitAt(state, table);
 }
 

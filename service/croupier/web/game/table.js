@@ -5,11 +5,15 @@ const WIDEST_REACH = 9;
 /** A DescribeTable answer, and what the page looks up in it. */
 export class Table {
   limits = {};
+  balls = 1;
+  boosted_kinds = [];
+  #pockets;
   #spots;
   #namedBets;
 
   constructor(description) {
     Object.assign(this, description);
+    this.#pockets = new Map(this.wheel.map((segment) => [segment.pocket, segment]));
     this.#spots = new Map(this.spots.map((spot) => [spot.position, spot]));
     this.#namedBets = new Map(this.named_bets.map(({ position, chips }) => [position, chips]));
   }
@@ -23,15 +27,26 @@ export class Table {
     return { ...this.names, expect_digest: this.rules_digest };
   }
 
+  /** Each pocket's label, once. */
+  get labels() {
+    return [...this.#pockets.keys()];
+  }
+
+  /** Some pocket has several segments. */
+  get isMoneyWheel() {
+    return this.#pockets.size < this.wheel.length;
+  }
+
   /** How many neighbours a bet may take on each side, or 0 if there is no such bet. */
   get widestReach() {
-    const isOffered = this.rules.offers.announced && this.wheel.every(({ pocket }) => this.spot(pocket));
+    const isOffered =
+      this.rules.offers.announced && !this.isMoneyWheel && this.labels.every((label) => this.spot(label));
     return isOffered ? Math.min(WIDEST_REACH, Math.floor((this.wheel.length - 1) / 2)) : 0;
   }
 
   /** The shortest side of a pocket's cell, in the felt's units. An operator may draw at any scale. */
   get cellSize() {
-    const cells = this.cells.filter((cell) => this.colorOf(cell.position));
+    const cells = this.cells.filter((cell) => this.pocket(cell.position));
     return Math.min(...cells.flatMap(({ width, height }) => [width, height]));
   }
 
@@ -56,8 +71,9 @@ export class Table {
     return this.cells.find((cell) => cell.position === position);
   }
 
-  colorOf(pocket) {
-    return this.wheel.find((entry) => entry.pocket === pocket)?.color;
+  /** A pocket's `color` and any `tint`, or nothing if the wheel has no such label. */
+  pocket(label) {
+    return this.#pockets.get(label);
   }
 
   /** The chips that a bet is made of, each `{position, count}`. There are none if it is not on this table. */
@@ -109,6 +125,11 @@ export class Table {
     const isSpared = this.spares.some((zero) => zero.pocket === pocket && zero.positions.includes(position));
     return isSpared || (prison_depth > 1 && this.spot(position).pockets.includes(pocket));
   }
+}
+
+/** The one or two pockets of a spin. */
+export function ballsOf(spin) {
+  return spin.split("+");
 }
 
 export function neighbours(pocket, reach) {

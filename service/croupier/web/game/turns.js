@@ -1,7 +1,9 @@
 import { RequestFailed } from "../api.js";
-import { IllegalMove } from "./errors.js";
+import { Overtaken } from "./errors.js";
 import { Ledger } from "./ledger.js";
 import { writeGame } from "./saved-game.js";
+
+const MOVES_KEPT = 20;
 
 /**
  * Plays moves one at a time, each whole or not at all. A move changes a draft of the state, which is kept and
@@ -18,6 +20,9 @@ export class Turns {
   #stored;
   #queue = Promise.resolve();
   #outage;
+  /** The id of this tab's latest move, until another tab is seen to have kept or lost it. */
+  #ownMove;
+  #hasLostMove = false;
 
   /** `load` resolves to the state for a stored text, or to a new game for null. */
   constructor(shelf, load, onChange) {
@@ -39,15 +44,30 @@ export class Turns {
     return turn;
   }
 
+  /** Whether another tab has overtaken a move of this one's since this was last asked. */
+  takeNewsOfLoss() {
+    const hasLostMove = this.#hasLostMove;
+    this.#hasLostMove = false;
+    return hasLostMove;
+  }
+
   async #play(move, signal) {
     await this.#catchUp();
     const { table, ledger, ...rest } = this.state;
     const draft = { table, ledger: new Ledger(structuredClone(ledger)), ...structuredClone(rest) };
+    const before = writeGame(draft);
     const outcome = await move(draft);
     signal?.throwIfAborted();
+    const isMove = writeGame(draft) !== before;
     if (this.#isBehind) {
       await this.#catchUp();
-      throw new IllegalMove("The game moved on in another tab, so that was not played.");
+      if (!isMove) return outcome;
+      this.#hasLostMove = true;
+      throw new Overtaken();
+    }
+    if (isMove) {
+      [this.#ownMove] = crypto.getRandomValues(new Uint32Array(1));
+      draft.moves = [this.#ownMove, ...movesOf(this.state)].slice(0, MOVES_KEPT);
     }
     this.#keep(draft);
     return outcome;
@@ -61,10 +81,23 @@ export class Turns {
   async #catchUp() {
     while (!this.state || this.#isBehind) {
       const stored = this.#shelf.read();
-      this.state = await this.#load(stored);
+      const state = await this.#load(stored);
+      this.#noteLoss(movesOf(state));
+      this.state = state;
       this.#stored = stored;
       this.#onChange();
     }
+  }
+
+  /**
+   * A tab hears of another's write a moment late, so both may write, and the later write wins. The winner's
+   * `moves` then hold some of this tab's, but not its latest.
+   */
+  #noteLoss(moves) {
+    if (this.#ownMove === undefined) return;
+    const hasForked = !moves.includes(this.#ownMove) && movesOf(this.state).some((id) => moves.includes(id));
+    this.#hasLostMove ||= hasForked;
+    this.#ownMove = undefined;
   }
 
   #keep(state) {
@@ -74,4 +107,9 @@ export class Turns {
     this.state = state;
     this.#onChange();
   }
+}
+
+/** The ids of a game's recent moves, latest first. Every game starts from 0. */
+function movesOf({ moves }) {
+  return moves ?? [0];
 }

@@ -2,8 +2,10 @@
 
 import { figure, staked, total } from "../game/counters.js";
 import { positionName, spinName } from "../game/names.js";
+import { ballsOf } from "../game/table.js";
 import { byId, html, setText } from "./dom.js";
-import { outcome } from "./words.js";
+import { howWon, outcome } from "./outcomes.js";
+import { painted } from "./paint.js";
 
 const CALLS = {
   open: "Place your bets",
@@ -14,24 +16,26 @@ const CALLS = {
   bank: "The bank is broken",
 };
 
-export function announce({ phase, ruined, state }) {
+export function announce({ phase, ruined, state }, player) {
   const { table, history, draw, last } = state;
   setText(byId("call"), CALLS[ruined ?? phase]);
-  byId("refill").hidden = ruined !== "bank";
-  byId("new-game").hidden = !ruined;
-  byId("history").replaceChildren(...history.map((spin) => html("li", { class: table.colorOf(spin) }, spin)));
+  const ball = (label) => painted(html("span", {}, label), table.pocket(label));
+  byId("history").replaceChildren(
+    ...history.map((spin) => html("li", { "aria-label": spinName(table, spin) }, ...ballsOf(spin).map(ball))),
+  );
 
-  // Old news keeps its room during a spin, so that the felt does not move under a finger.
   byId("game").classList.toggle("spinning", phase === "spinning");
   if (phase === "spinning") return;
   const unpaid = draw && `${spinName(table, draw.spin)}. It has not been paid yet.`;
   setText(byId("result"), unpaid ?? (last ? outcome(state) : ""));
-  byId("payouts").replaceChildren(...(last && !last.called_off && !draw ? payoutTags(state) : []));
+  byId("payouts").replaceChildren(...(last && !last.called_off && !draw ? payoutTags(state, player) : []));
 }
 
-/** They stand beside the felt, where however many there are, none can cover another or a number. */
-function payoutTags({ table, ledger, last }) {
+/** The tags stand beside the felt, where none can cover a number. The `chosen` player's come first, as few may fit. */
+function payoutTags(state, chosen) {
+  const { table, ledger, last } = state;
   const notable = last.results.filter(({ outcome, payout, late }) => outcome === "won" || payout > 0 || late);
+  notable.sort((a, b) => (b.player === chosen) - (a.player === chosen));
   const alike = Map.groupBy(notable, ({ player, position, outcome }) => `${player} ${position} ${outcome}`);
   return [...alike.values()].map((results) => {
     const [{ player, position, outcome, late }] = results;
@@ -43,6 +47,7 @@ function payoutTags({ table, ledger, last }) {
       html("span", { class: "unseen" }, `${ledger.seat(player).name}: `),
       `${positionName(table, position)} `,
       html("b", {}, outcome === "won" ? `pays ${paid}` : other),
+      outcome === "won" ? ` ${howWon(state, results[0])}` : "",
     );
   });
 }

@@ -4,7 +4,8 @@ import { figure, staked } from "../game/counters.js";
 import { positionName } from "../game/names.js";
 import { standing } from "../game/state.js";
 import { byId, html } from "./dom.js";
-import { fate } from "./words.js";
+import { fate } from "./outcomes.js";
+import { price } from "./words.js";
 
 export function renderBetLists(state) {
   const { ledger, last } = state;
@@ -13,12 +14,14 @@ export function renderBetLists(state) {
     row(state, { ...bets[0], stake: staked(bets) }, prospect(state, bets[0])),
   );
   byId("lying").replaceChildren(...lying);
-  byId("settled").replaceChildren(...(last?.results ?? []).map((result) => row(state, result, fate(result))));
+  byId("settled").replaceChildren(
+    ...(last?.results ?? []).map((result) => row(state, result, fate(state, result))),
+  );
 }
 
 function prospect(state, bet) {
   const spot = state.table.spot(bet.position);
-  const live = spot ? `pays ${spot.pays}` : `${state.table.chipCount(bet.position)} chips`;
+  const live = spot ? `pays ${price(spot)}` : `${state.table.chipCount(bet.position)} chips`;
   return { live, prisoner: "imprisoned", late: "late" }[standing(state, bet)];
 }
 

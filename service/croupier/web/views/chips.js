@@ -3,7 +3,7 @@
 import { figure, staked } from "../game/counters.js";
 import { standing } from "../game/state.js";
 import { svg } from "./dom.js";
-import { translation } from "./projection.js";
+import { CHIP_RADIUS, translation } from "./projection.js";
 
 // A stack is drawn at this radius and then scaled.
 const RADIUS = 30;
@@ -11,17 +11,23 @@ const MOST_LAYERS = 4;
 // Live, late and imprisoned stacks on one point shrink, so that side by side they still lie in one cell.
 const SCALES = [1, 0.72, 0.5];
 
-/** Players share a stack, each with a part of its rim, so that it lies exactly on its spot. */
-export function drawStacks(state, projection) {
+/**
+ * Players share a stack, each with a part of its rim, so that it lies exactly on its spot. A tag gives the part of
+ * the `chosen` player.
+ */
+export function drawStacks(state, projection, chosen) {
   const { table, ledger } = state;
   const chips = ledger.lying.flatMap((bet) => table.spread(bet));
   const pointOf = ({ id, position }) => ledger.points[id] ?? table.spot(position).points[0];
-  const onFelt = Map.groupBy(chips.filter(pointOf), (chip) => translation(projection, pointOf(chip)));
+  // A chip in a cell is drawn last, so that those on its lines cannot cover it.
+  const layer = ({ position }) => Number(Boolean(table.cell(position)));
+  const inLayers = chips.filter(pointOf).sort((a, b) => layer(a) - layer(b));
+  const onFelt = Map.groupBy(inLayers, (chip) => translation(projection, pointOf(chip)));
   return [...onFelt].map(([place, here]) => {
     const stacks = [...Map.groupBy(here, (chip) => standing(state, chip))];
-    const scale = (SCALES[stacks.length - 1] * projection.chipRadius) / RADIUS;
+    const scale = (SCALES[stacks.length - 1] * CHIP_RADIUS) / RADIUS;
     const shift = (index) => 2.1 * RADIUS * (index - (stacks.length - 1) / 2);
-    const drawn = stacks.map(([status, bets], index) => drawStack(bets, status, shift(index)));
+    const drawn = stacks.map(([status, bets], index) => drawStack(bets, status, shift(index), chosen));
     return svg("g", { transform: `${place} scale(${scale})` }, ...drawn);
   });
 }
@@ -34,14 +40,15 @@ export function drawOutlines(table, projection, position) {
     return svg(
       "g",
       { class: "outline", "data-position": chip.position, transform: translation(projection, point) },
-      svg("circle", { r: projection.chipRadius }),
+      svg("circle", { r: CHIP_RADIUS }),
       svg("text", {}, chip.count > 1 ? `×${chip.count}` : ""),
     );
   });
 }
 
-function drawStack(bets, status, shift) {
+function drawStack(bets, status, shift, chosen) {
   const amount = figure(staked(bets));
+  const parts = Map.groupBy(bets, ({ player }) => player);
   const layers = bets.slice(-MOST_LAYERS);
   const edges = layers.map(({ player }, layer) =>
     svg("circle", { class: `edge ${player}`, r: RADIUS, cy: 2.5 * (layers.length - layer) }),
@@ -50,28 +57,44 @@ function drawStack(bets, status, shift) {
     "g",
     { class: `stack ${status}`, transform: `translate(${shift} 0)`, "data-position": bets[0].position },
     ...edges,
-    ...drawRim([...new Set(bets.map((bet) => bet.player))]),
-    svg("circle", { class: "inlay", r: RADIUS - 11 }),
+    ...drawRim(parts),
+    svg("circle", { class: "inlay", r: RADIUS - 9 }),
     ...(status === "prisoner" ? drawCage() : []),
-    svg("text", { class: "amount", "font-size": Math.min(24, 60 / amount.length) }, amount),
+    svg("text", { class: "amount", "font-size": Math.min(31, 56 / amount.length) }, amount),
     ...(status === "late" ? drawLateTag() : []),
+    ...(parts.size > 1 && parts.has(chosen) ? [drawPart(chosen, staked(parts.get(chosen)))] : []),
   );
 }
 
-function drawRim(players) {
-  const arcs = players.map((player, index) =>
-    svg("circle", {
-      class: `face ${player}`,
-      r: RADIUS - 6,
-      pathLength: players.length,
-      "stroke-dasharray": `1 ${players.length - 1}`,
-      "stroke-dashoffset": -index,
-    }),
-  );
+/** Each player's arc is as long as their part of the stake. */
+function drawRim(parts) {
+  const whole = staked([...parts.values()].flat());
+  let start = 0;
+  const arcs = [...parts].map(([player, bets]) => {
+    const share = staked(bets) / whole;
+    const dashes = {
+      pathLength: 1,
+      "stroke-dasharray": `${share} ${1 - share}`,
+      "stroke-dashoffset": -start,
+    };
+    start += share;
+    return svg("circle", { class: `face ${player}`, r: RADIUS - 6, ...dashes });
+  });
   // Deep notches would hide the colours of a shared rim.
-  const depth = players.length > 1 ? 2 : 7;
+  const depth = parts.size > 1 ? 2 : 6;
   const notches = { class: "notches", r: RADIUS - depth / 2, pathLength: 24, "stroke-width": depth };
   return [...arcs, svg("circle", notches)];
+}
+
+function drawPart(player, stake) {
+  const text = figure(stake);
+  const width = 12 + 13 * text.length;
+  return svg(
+    "g",
+    { class: `part ${player}`, transform: "translate(26 -29)" },
+    svg("rect", { x: -width / 2, y: -13, width, height: 26, rx: 13 }),
+    svg("text", {}, text),
+  );
 }
 
 function drawCage() {

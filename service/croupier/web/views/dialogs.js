@@ -16,8 +16,8 @@ export function askForKey({ wasRefused }) {
 }
 
 /**
- * Opens a form that plays `move(signal, button)`, and calls `onDone` when it has. The form stays open, with the
- * reason, if the move fails. Dismissing it aborts the signal, so a move that is still waiting is dropped.
+ * Opens a form that plays `move(signal)`, and gives `onDone` what that resolves to. The form stays open,
+ * with the reason, if the move fails. Dismissing it aborts the signal, so a move that is still waiting is dropped.
  */
 export function openForm(dialog, move, onDone) {
   const dismissal = new AbortController();
@@ -30,9 +30,9 @@ export function openForm(dialog, move, onDone) {
     isWaiting = true;
     report(dialog, "");
     try {
-      await move(signal, event.submitter);
+      const news = await move(signal);
       dialog.close();
-      onDone();
+      onDone(news);
     } catch (error) {
       if (!signal.aborted) report(dialog, error.message);
     } finally {

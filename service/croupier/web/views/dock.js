@@ -1,7 +1,7 @@
 /** The chips to play with, and the buttons beside them. */
 
 import { figure } from "../game/counters.js";
-import { chipValues } from "../game/limits.js";
+import { isPrisoner } from "../game/ledger.js";
 import { byId, html, onPress, setAvailable } from "./dom.js";
 
 const SPIN_LABELS = { open: "Spin", spinning: "Spin", unpaid: "Pay the result", respin: "Spin again" };
@@ -9,32 +9,32 @@ const SPIN_LABELS = { open: "Spin", spinning: "Spin", unpaid: "Pay the result", 
 export class Dock {
   #values = [];
 
-  constructor({ onUndo, onClear, onSpin }) {
+  constructor({ onChoose, onUndo, onClear, onSurrender, onSpin }) {
+    byId("chips").addEventListener("change", ({ target }) => onChoose({ chip: Number(target.value) }));
     onPress(byId("undo"), onUndo);
     onPress(byId("clear"), onClear);
+    onPress(byId("surrender"), onSurrender);
     onPress(byId("spin"), onSpin);
   }
 
-  get chip() {
-    return Number(byId("chips").querySelector(":checked").value);
-  }
-
-  /** `player` is the one who places the next chip. */
-  render({ state, phase }, player) {
-    this.#offerChips(chipValues(state.table));
+  render({ state: { table, ledger }, phase }, { player, chip, values }) {
+    this.#offerChips(values);
     byId("chips").className = player;
+    byId("chips").querySelector(`[value="${chip}"]`).checked = true;
     byId("spin").textContent = SPIN_LABELS[phase];
     setAvailable(byId("spin"), phase !== "spinning");
-    const hasChips = state.ledger.bets.some((bet) => bet.player === player);
+    const hasChips = ledger.bets.some((bet) => bet.player === player);
     for (const id of ["undo", "clear"]) setAvailable(byId(id), phase === "open" && hasChips);
+    // The button keeps its place while there is no prisoner, so that nothing moves when one is taken.
+    byId("surrender").hidden = table.rules.zero_rule !== "prison";
+    setAvailable(byId("surrender"), phase === "open" && ledger.carried.some(isPrisoner));
   }
 
   #offerChips(values) {
     if (values.join() === this.#values.join()) return;
     this.#values = values;
-    const radios = values.map((value) => html("input", { type: "radio", name: "chip", value }));
-    radios[1].checked = true;
+    const radio = (value) => html("input", { type: "radio", name: "chip", value });
     const face = (value) => html("span", { class: "chip" }, figure(value));
-    byId("chips").replaceChildren(...radios.map((radio, at) => html("label", {}, radio, face(values[at]))));
+    byId("chips").replaceChildren(...values.map((value) => html("label", {}, radio(value), face(value))));
   }
 }

@@ -2,9 +2,6 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
-/** The styles change to a single column at the same width. */
-export const narrowScreen = matchMedia("(width < 720px)");
-
 export function byId(id) {
   return document.getElementById(id);
 }
@@ -31,6 +28,22 @@ export function onPress(button, action) {
   button.addEventListener("click", (event) => {
     if (button.ariaDisabled !== "true") action(event);
   });
+}
+
+export function offerDownload(link, text) {
+  URL.revokeObjectURL(link.href);
+  link.href = URL.createObjectURL(new Blob([text]));
+}
+
+/** Copies `text`, and says so on the button. A browser may withhold the clipboard, and `source` is then selected. */
+export async function copy(button, text, source) {
+  try {
+    await navigator.clipboard.writeText(text);
+    button.textContent = "Copied";
+  } catch {
+    getSelection().selectAllChildren(source);
+    button.textContent = "Selected: now copy it";
+  }
 }
 
 function fill(element, attributes, children) {

@@ -1,7 +1,7 @@
 /** What stands in for the table when it cannot open. */
 
 import { UnreadableGame } from "../game/errors.js";
-import { byId, onPress } from "./dom.js";
+import { byId, offerDownload, onPress } from "./dom.js";
 
 export class Entrance {
   constructor({ onRetry, onDiscard }) {
@@ -29,6 +29,6 @@ export class Entrance {
       : `The table could not open. ${error.message}`;
     byId("reopen").hidden = isUnreadable;
     byId("unreadable").hidden = !isUnreadable;
-    if (isUnreadable) byId("download").href = URL.createObjectURL(new Blob([error.text]));
+    if (isUnreadable) offerDownload(byId("download"), error.text);
   }
 }

@@ -1,10 +1,11 @@
 /** The felt: draws a table's cells and counters, and turns pointers and keys into places. */
 
 import { Places } from "../game/places.js";
-import { drawBoosts, drawCells } from "./cells.js";
+import { ballsOf } from "../game/table.js";
+import { drawBoosts, drawCells, drawRails } from "./cells.js";
 import { drawOutlines, drawStacks } from "./chips.js";
-import { byId, narrowScreen, svg } from "./dom.js";
-import { frame, project, translation } from "./projection.js";
+import { byId, svg } from "./dom.js";
+import { CHIP_RADIUS, frame, MARGIN, project, translation } from "./projection.js";
 
 const ARROWS = {
   ArrowLeft: { x: -1, y: 0 },
@@ -15,54 +16,69 @@ const ARROWS = {
 
 export class Felt {
   #element = byId("felt");
-  #layers = { cells: svg("g", {}), stacks: svg("g", {}), boosts: svg("g", {}), outlines: svg("g", {}) };
-  #cursor = svg("circle", { class: "cursor" });
+  #layers = {
+    cells: svg("g", {}),
+    rails: svg("g", {}),
+    stacks: svg("g", {}),
+    boosts: svg("g", {}),
+    outlines: svg("g", {}),
+  };
+  #cursor = svg("circle", { class: "cursor", r: CHIP_RADIUS + 2 });
   #game;
+  #choice;
   #handlers;
   #table;
+  /** The size in pixels that the felt was laid out for. */
+  #room;
   #projection;
   #places;
   #aim;
+  /** The player has aimed since the felt took the focus, so a key may place a chip. */
+  #hasAimed = false;
 
   /** `onAim` and `onPlace` are given a place; `onUndo`, nothing. */
-  constructor(game, handlers) {
+  constructor(game, choice, handlers) {
     this.#game = game;
+    this.#choice = choice;
     this.#handlers = handlers;
     this.#element.append(...Object.values(this.#layers));
-    // It rings a chip from below, so that it crosses out no amount or tag.
+    // The cursor rings a chip from below, so that it crosses out no amount or tag.
     this.#layers.stacks.before(this.#cursor);
 
     this.#element.addEventListener("pointermove", (event) => {
       if (event.pointerType === "touch") return;
       const place = this.#placeUnder(event);
-      if (place !== this.#aim) this.#aimAt(place);
+      if (place !== this.#aim || !this.#hasAimed) this.#aimAt(place);
     });
     this.#element.addEventListener("click", (event) => {
       this.#aimAt(this.#placeUnder(event));
       handlers.onPlace(this.#aim);
     });
     this.#element.addEventListener("pointerleave", () => this.#aimAt(undefined));
-    this.#element.addEventListener("blur", () => this.#light(undefined));
+    this.#element.addEventListener("blur", () => {
+      this.#light(undefined);
+      this.#hasAimed = false;
+    });
     this.#element.addEventListener("focus", () => {
-      if (this.#element.matches(":focus-visible")) this.#aimAt(this.#aim ?? this.#places.first);
+      if (this.#element.matches(":focus-visible")) this.#show(this.#aim ?? this.#places.first);
     });
     this.#element.addEventListener("keydown", (event) => this.#onKey(event));
-    narrowScreen.addEventListener("change", () => {
-      this.#table = undefined;
-      if (game.state) this.render();
-    });
+    new ResizeObserver(() => game.state && this.render()).observe(this.#element.parentElement);
   }
 
   render() {
     const { state, phase } = this.#game;
     const { table, ledger, draw, last } = state;
-    if (table !== this.#table) this.#layOut(table);
-    this.#layers.stacks.replaceChildren(...drawStacks(state, this.#projection));
+    const { width, height } = this.#element.getBoundingClientRect();
+    if (table !== this.#table || width !== this.#room.width || height !== this.#room.height) {
+      this.#layOut(table, { width, height });
+    }
+    this.#layers.stacks.replaceChildren(...drawStacks(state, this.#projection, this.#choice.player));
 
     // A result stays marked until play moves on.
     const fresh = phase === "open" && ledger.bets.length === 0 ? last : null;
     const boosts = (draw ?? fresh)?.boosts ?? {};
-    this.#mark("winner", fresh ? [fresh.spin] : []);
+    this.#mark("winner", fresh ? ballsOf(fresh.spin) : []);
     this.#mark("boosted", Object.keys(boosts));
     this.#layers.boosts.replaceChildren(...drawBoosts(table, this.#projection, boosts));
   }
@@ -74,15 +90,16 @@ export class Felt {
     this.#layers.outlines.replaceChildren(...outlines);
   }
 
-  #layOut(table) {
+  #layOut(table, room) {
+    if (table !== this.#table) this.#places = new Places(table);
     this.#table = table;
-    this.#projection = project(table, narrowScreen.matches);
-    this.#places = new Places(table);
-    const { chipRadius } = this.#projection;
-    const { x, y, width, height } = frame(this.#projection, table.cells, chipRadius + 4);
+    this.#room = room;
+    this.#projection = project(table, room);
+    const { x, y, width, height } = frame(this.#projection, table.cells, MARGIN);
     this.#element.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
-    this.#cursor.setAttribute("r", chipRadius + 2);
     this.#layers.cells.replaceChildren(...drawCells(table, this.#projection));
+    this.#layers.rails.replaceChildren(...drawRails(this.#projection, this.#places.rails));
+    byId("rail-note").hidden = this.#layers.rails.childElementCount === 0;
     this.preview(undefined);
     this.#aimAt(undefined);
   }
@@ -96,8 +113,9 @@ export class Felt {
       this.#aimAt(this.#places.next(aim, direction, { skipLines: event.shiftKey }));
       this.#cursor.scrollIntoView({ block: "nearest" });
     } else if (event.key === "Enter" || event.key === " ") {
+      const mayPlace = this.#hasAimed && !event.repeat;
       this.#aimAt(aim);
-      if (!event.repeat) this.#handlers.onPlace(aim);
+      if (mayPlace) this.#handlers.onPlace(aim);
     } else if (event.key === "Backspace") {
       this.#handlers.onUndo();
     } else {
@@ -113,6 +131,11 @@ export class Felt {
 
   #aimAt(place) {
     this.#aim = place;
+    this.#hasAimed = place !== undefined;
+    this.#show(place);
+  }
+
+  #show(place) {
     this.#light(place);
     if (place?.cells.length) this.#handlers.onAim(place);
   }

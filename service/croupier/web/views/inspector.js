@@ -1,6 +1,6 @@
 /** The last request, as a curl command, and its answer. */
 
-import { byId, onPress } from "./dom.js";
+import { byId, copy, onPress } from "./dom.js";
 
 const COPY = "Copy as curl";
 // If the variable is not set, the shell stops and prints these words.
@@ -8,7 +8,7 @@ const KEY_HEADER = '-H "Authorization: Bearer ${CROUPIER_API_KEY:?set it to an A
 
 export class Inspector {
   constructor() {
-    onPress(byId("copy"), copy);
+    onPress(byId("copy"), () => copy(byId("copy"), byId("curl").textContent, byId("curl")));
   }
 
   show(exchange) {
@@ -45,15 +45,4 @@ function outline(message) {
     return `  ${JSON.stringify(name)}: ${text}`;
   });
   return `{\n${fields.join(",\n")}\n}`;
-}
-
-async function copy() {
-  try {
-    await navigator.clipboard.writeText(byId("curl").textContent);
-    byId("copy").textContent = "Copied";
-  } catch {
-    // Browsers withhold the clipboard from a page that another machine serves over plain HTTP.
-    getSelection().selectAllChildren(byId("curl"));
-    byId("copy").textContent = "Selected: now copy it";
-  }
 }

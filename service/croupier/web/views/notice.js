@@ -5,30 +5,41 @@ import { byId, setText } from "./dom.js";
 // Most answers come sooner, and a sign would only flicker.
 const PATIENCE_MS = 500;
 
-let waitTimer;
+// A form often closes with the pointer over the felt, where any movement brings a hint.
+const READING_MS = 3000;
 
-export function notify(text) {
+let waitTimer;
+/** Set while the notice is news that a hint must not wipe at once. */
+let news;
+
+/** A `remedy` is a button's `label`, and the `action` that it takes. */
+export function notify(text, remedy) {
+  news = undefined;
   setText(byId("notice"), text);
   byId("notice").classList.remove("problem");
-  byId("remedy").hidden = true;
-}
-
-/** Like `notify`, but it leaves a remedy standing, since the pointer may be on its way there. */
-export function hint(text) {
-  if (byId("remedy").hidden) notify(text);
-}
-
-/** Reports a problem, with a button for its remedy if there is one. */
-export function warn(text, label, remedy) {
-  notify(text);
-  byId("notice").classList.add("problem");
-  if (!remedy) return;
   const onclick = () => {
     notify("");
     byId("notice").focus({ preventScroll: true });
-    remedy();
+    remedy.action();
   };
-  Object.assign(byId("remedy"), { hidden: false, textContent: label, onclick });
+  Object.assign(byId("remedy"), { hidden: !remedy, textContent: remedy?.label, onclick });
+}
+
+/** Keeps the present notice for a while after the player next aims, so that it is read. */
+export function holdNotice() {
+  news = {};
+}
+
+/** Like `notify`, but it leaves held news standing, and a remedy too, since the pointer may be on its way there. */
+export function hint(text) {
+  if (news) news.readAt ??= performance.now() + READING_MS;
+  const isUnread = performance.now() < news?.readAt;
+  if (byId("remedy").hidden && !isUnread) notify(text);
+}
+
+export function warn(text, remedy) {
+  notify(text, remedy);
+  byId("notice").classList.add("problem");
 }
 
 export function showWait(isWaiting) {

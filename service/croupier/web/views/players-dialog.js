@@ -1,30 +1,30 @@
-/** The form that renames, adds and removes players, or starts a new game with them. */
+/** The form that renames, adds and removes players, and leads on to a new game with them. */
 
-import { COUNTER, counters } from "../game/counters.js";
-import { equalShare, SEATS } from "../game/ledger.js";
+import { counters, total } from "../game/counters.js";
+import { refund, SEATS } from "../game/ledger.js";
 import { openForm } from "./dialogs.js";
 import { byId, html, onPress, setAvailable } from "./dom.js";
+import { askToRestart } from "./new-game-dialog.js";
+import { leavingNews } from "./outcomes.js";
 import { seatChip, seatNumber } from "./seats.js";
 
 const LONGEST_NAME = 24;
 
 export function askForPlayers(game, onDone) {
-  const { seats, share } = game.state.ledger;
+  const { ledger } = game.state;
   const dialog = byId("players-dialog");
-  byId("names").replaceChildren(...seats.map(nameRow));
-  const box = byId("box");
-  box.value = Math.min(Math.max((share / COUNTER) * (seats.length + 1), box.min), box.max);
-  byId("seating-note").textContent =
-    `A newcomer brings ${counters(share)}. A leaver's bets are called off, and their prisoners surrendered.`;
+  const form = dialog.querySelector("form");
+  byId("names").replaceChildren(...ledger.seats.map(nameRow));
+  byId("seating-note").textContent = `A newcomer brings ${counters(ledger.share)}.`;
   byId("add-player").onclick = addPlayer;
-  dialog.oninput = review;
-  review();
-
-  const move = (signal, button) =>
-    button === byId("restart")
-      ? game.restart(players(), box.valueAsNumber, signal)
-      : game.reseat(players(), signal);
-  openForm(dialog, move, onDone);
+  byId("new-game").onclick = () => {
+    if (!form.reportValidity()) return;
+    dialog.close();
+    askToRestart(game, players(), onDone);
+  };
+  dialog.oninput = () => review(ledger);
+  review(ledger);
+  openForm(dialog, (signal) => game.reseat(players(), signal).then(leavingNews), onDone);
 }
 
 function players() {
@@ -42,7 +42,7 @@ function nameRow({ id, name }) {
   const row = html("li", { class: id }, seatChip(id), input, remove);
   onPress(remove, () => {
     row.remove();
-    review();
+    announceEdit();
     byId("names").focus();
   });
   return row;
@@ -54,11 +54,16 @@ function addPlayer() {
   const row = nameRow({ id, name: `Player ${seatNumber(id)}` });
   row.dataset.isNew = "";
   byId("names").append(row);
-  review();
+  announceEdit();
   row.querySelector("input").select();
 }
 
-function review() {
+/** Adding or removing a row is an edit of the form, as typing is. */
+function announceEdit() {
+  byId("players-dialog").dispatchEvent(new Event("input"));
+}
+
+function review(ledger) {
   const names = players().map(({ name }) => name);
   for (const [index, row] of [...byId("names").children].entries()) {
     const isDistinct = names[index] !== "" && names.indexOf(names[index]) === index;
@@ -66,14 +71,16 @@ function review() {
     setAvailable(row.querySelector("button"), names.length > 1);
   }
   setAvailable(byId("add-player"), names.length < SEATS.length);
-  byId("shares").textContent = byId("box").validity.valid
-    ? shares(byId("box").valueAsNumber, names.length)
-    : "";
+  byId("leavers").textContent = leavingNews(leavers(ledger));
 }
 
-function shares(box, count) {
-  const share = equalShare(box, count);
-  const spare = box * COUNTER - share * (count + 1);
-  const dealt = `In a new game, each player and the banker get ${counters(share)}`;
-  return spare > 0 ? `${dealt}, which leaves ${counters(spare)} in the box.` : `${dealt}.`;
+/** Whoever would leave if the form were saved, as `Game.reseat` would give them. */
+function leavers({ seats, lying }) {
+  const stays = (seat) => players().some(({ id, isNew }) => id === seat.id && !isNew);
+  return seats
+    .filter((seat) => !stays(seat))
+    .map(({ id, name, balance }) => {
+      const refunded = total(lying.filter(({ player }) => player === id).map(refund));
+      return { name, balance: balance + refunded, refunded };
+    });
 }

@@ -1,34 +1,33 @@
-/** How a felt is laid on the screen: turned to suit its shape, and scaled so that a pocket's cell is 100. */
+/** How a felt is laid on the screen: turned and stretched to fill its room, with a pocket's cell at least 100 each way. */
 
-// In cells. A felt that is longer than this does not fit across a phone.
-const ACROSS_A_PHONE = 7.5;
-// An upright felt is squeezed towards this shape, by half at most, so that a phone shows all of its rows.
-const TALLEST = 1.4;
-const DEEPENED = 1.08;
+/** In the screen's units. Chips on a number and on its lines then leave each other's amounts clear. */
+export const CHIP_RADIUS = 29;
+/** Room for a chip on the felt's edge. */
+export const MARGIN = CHIP_RADIUS + 4;
+
+const MOST_STRETCH = { across: 1.9, down: 1.25 };
+// A felt is turned only if that makes its cells this much larger.
+const WORTH_TURNING = 1.1;
 
 /** `toScreen` and `toFelt` are linear, so they map directions as well as points. */
-export function project(table, isNarrow) {
+export function project(table, room) {
   const unit = 100 / table.cellSize;
-  const { width, height } = frame({ toScreen: (point) => point }, table.cells);
-  const [short, long] = [Math.min(width, height), Math.max(width, height)];
-  const isUpright = isNarrow && (height > width || long * unit > ACROSS_A_PHONE * 100);
-  const squeeze = isUpright ? Math.min(1, Math.max(0.5, (TALLEST * short) / long)) : DEEPENED;
-  const chipRadius = Math.min(29, 44 * squeeze);
-  const [across, down] = [unit, unit * squeeze];
+  const { width, height } = frame({ toScreen: ({ x, y }) => ({ x: x * unit, y: y * unit }) }, table.cells);
+  const [asDrawn, turned] = [fit(width, height, room), fit(height, width, room)];
+  const isTurned = turned.scale > WORTH_TURNING * asDrawn.scale;
+  const [across, down] = (isTurned ? turned : asDrawn).stretch.map((stretch) => stretch * unit);
 
-  if (isUpright === height > width) {
+  if (!isTurned) {
     return {
       toScreen: ({ x, y }) => ({ x: x * across, y: y * down }),
       toFelt: ({ x, y }) => ({ x: x / across, y: y / down }),
-      chipRadius,
     };
   }
   // A quarter turn that keeps the felt's start, where the zeros are, at the left or the top.
-  const turn = isUpright ? -1 : 1;
+  const turn = height > width ? 1 : -1;
   return {
     toScreen: ({ x, y }) => ({ x: turn * y * across, y: -turn * x * down }),
     toFelt: ({ x, y }) => ({ x: (-turn * y) / down, y: (turn * x) / across }),
-    chipRadius,
   };
 }
 
@@ -48,4 +47,18 @@ export function frame(projection, cells, margin = 0) {
 export function translation(projection, point) {
   const { x, y } = projection.toScreen(point);
   return `translate(${x} ${y})`;
+}
+
+/** The pixels to a unit at which a felt fits its room, and how far each side can then be stretched. */
+function fit(width, height, room) {
+  const scale = Math.min(room.width / (width + 2 * MARGIN), room.height / (height + 2 * MARGIN));
+  const stretch = (pixels, length, most) =>
+    scale > 0 ? Math.min((pixels / scale - 2 * MARGIN) / length, most) : 1;
+  return {
+    scale,
+    stretch: [
+      stretch(room.width, width, MOST_STRETCH.across),
+      stretch(room.height, height, MOST_STRETCH.down),
+    ],
+  };
 }

@@ -3,10 +3,16 @@
 import { figure, staked } from "../game/counters.js";
 import { positionName } from "../game/names.js";
 import { neighbours } from "../game/table.js";
-import { byId, html, narrowScreen } from "./dom.js";
+import { byId, html, onPress } from "./dom.js";
+import { painted } from "./paint.js";
 
 const USUAL_REACH = 2;
+// More pockets than this would be too small in a ring, so they are laid in rows.
+const MOST_IN_A_RING = 40;
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+/** On a smaller screen, the racetrack takes turns with the felt. */
+const roomForBoth = matchMedia("(orientation: landscape) and (width >= 1100px) and (height >= 760px)");
 
 export class Racetrack {
   #handlers;
@@ -18,7 +24,9 @@ export class Racetrack {
   /** `onAim` and `onPlace` are given a position. `onAim` is given none when the aim leaves. */
   constructor(handlers) {
     this.#handlers = handlers;
-    narrowScreen.addEventListener("change", () => this.#bend());
+    onPress(byId("swap"), () => this.#bringForward(byId("swap").ariaPressed !== "true"));
+    roomForBoth.addEventListener("change", () => this.#findRoom());
+    new ResizeObserver(() => this.#bend()).observe(byId("racetrack"));
   }
 
   render({ state: { table, ledger } }) {
@@ -27,6 +35,13 @@ export class Racetrack {
     for (const [position, badge] of this.#badges) {
       const stake = staked(ledger.lying.filter((bet) => bet.position === position));
       badge.textContent = stake > 0 ? figure(stake) : "";
+    }
+    const chips = ledger.lying.flatMap((bet) => table.spread(bet));
+    for (const button of this.#pockets) {
+      button.classList.toggle(
+        "backed",
+        chips.some(({ position }) => position === button.textContent),
+      );
     }
   }
 
@@ -46,13 +61,31 @@ export class Racetrack {
     byId("named-bets").replaceChildren(...named.map(({ position }) => this.#namedButton(position)));
     this.#pockets = widestReach > 0 ? wheel.map((entry, index) => this.#pocketButton(entry, index)) : [];
     byId("racetrack").hidden = named.length + this.#pockets.length === 0;
+    byId("racetrack").classList.toggle("in-rows", this.#pockets.length > MOST_IN_A_RING);
+    this.#findRoom();
+  }
+
+  #findRoom() {
+    const takesTurns =
+      !byId("racetrack").hidden && (!roomForBoth.matches || this.#pockets.length > MOST_IN_A_RING);
+    byId("swap").hidden = !takesTurns;
+    byId("table").classList.toggle("takes-turns", takesTurns);
+    this.#bringForward(false);
     this.#bend();
   }
 
-  /** Lays the pockets round the four sides, with as many along the top as fit. */
+  #bringForward(isForward) {
+    byId("swap").ariaPressed = String(isForward);
+    byId("table").classList.toggle("racetrack-forward", isForward);
+  }
+
+  /** Shares the pockets among the four sides, by their lengths. */
   #bend() {
     const rest = [...this.#pockets];
-    const long = Math.min(narrowScreen.matches ? 9 : 19, Math.floor((rest.length - 2) / 2));
+    const { clientWidth, clientHeight } = byId("racetrack");
+    const fairShare = Math.round(((rest.length / 2) * clientWidth) / (clientWidth + clientHeight || 1));
+    const long =
+      rest.length > MOST_IN_A_RING ? rest.length : Math.min(fairShare, Math.floor((rest.length - 2) / 2));
     const short = Math.ceil((rest.length - 2 * long) / 2);
     for (const [side, count] of Object.entries({ top: long, right: short, bottom: long, left: short })) {
       byId(`track-${side}`).replaceChildren(...rest.splice(0, count));
@@ -67,10 +100,13 @@ export class Racetrack {
   }
 
   /** The pockets share one tab stop, and the arrow keys go round them. */
-  #pocketButton({ pocket, color }, index) {
-    const button = this.#button(pocket, () => neighbours(pocket, byId("reach").value));
+  #pocketButton(segment, index) {
+    const { pocket } = segment;
+    const button = painted(
+      this.#button(pocket, () => neighbours(pocket, byId("reach").value)),
+      segment,
+    );
     Object.assign(button, {
-      className: color,
       ariaLabel: `${pocket} and neighbours`,
       tabIndex: index ? -1 : 0,
     });

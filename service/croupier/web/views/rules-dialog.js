@@ -1,7 +1,9 @@
 /** The form that chooses the rules and the prices. */
 
+import { sentences } from "../game/names.js";
 import { openForm } from "./dialogs.js";
 import { byId } from "./dom.js";
+import { sharingNote } from "./words.js";
 
 export function askForRules(game, onDone) {
   const { table, ledger } = game.state;
@@ -10,7 +12,7 @@ export function askForRules(game, onDone) {
   const names = () => ({ rule_set: ruleSet.value, payout_table: payoutTable.value });
   const describe = () => {
     byId("rule-set-note").textContent = rule_sets[ruleSet.selectedIndex].description;
-    byId("payout-table-note").textContent = payout_tables[payoutTable.selectedIndex].description;
+    byId("payout-table-note").textContent = priceNote(payout_tables[payoutTable.selectedIndex]);
     dialog.querySelector(".leaving").hidden = ledger.lying.length === 0 || table.hasNames(names());
   };
 
@@ -24,6 +26,16 @@ export function askForRules(game, onDone) {
     describe();
   };
   openForm(dialog, (signal) => game.changeTable(names(), signal), onDone);
+}
+
+/** The description of a payout table with boosts is written for programmers, so a player gets the facts instead. */
+function priceNote({ description, payouts, max_boost, boosted_kinds = [] }) {
+  if (!max_boost) return description;
+  return sentences(
+    payouts.straight && `A single number pays ${payouts.straight}.`,
+    `A spin may boost some numbers, which then pay more: up to ${max_boost}.`,
+    sharingNote(boosted_kinds),
+  );
 }
 
 function offer(select, entries, current) {

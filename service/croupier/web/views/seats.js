@@ -1,6 +1,6 @@
 /** The players and the banker, with their balances, and whose chip comes next. */
 
-import { figure } from "../game/counters.js";
+import { COUNTER, figure } from "../game/counters.js";
 import { SEATS } from "../game/ledger.js";
 import { byId, html } from "./dom.js";
 
@@ -8,24 +8,23 @@ export class Seats {
   #views = new Map();
 
   constructor({ onChoose }) {
-    byId("seats").addEventListener("change", onChoose);
+    byId("seats").addEventListener("change", ({ target }) => onChoose({ player: target.value }));
   }
 
-  /** The id of the player who places the next chip. */
-  get chosen() {
-    return byId("seats").querySelector(":checked")?.value;
-  }
-
-  render(game) {
-    const { seats, inHand, bank, onFelt } = game.state.ledger;
-    const chosen = seats.find((seat) => seat.id === this.chosen);
+  render(game, chosen) {
+    const { seats, inHand, bank, onFelt, in_play } = game.state.ledger;
     const ids = seats.map((seat) => seat.id);
     if (ids.join() !== [...this.#views.keys()].join()) this.#layOut(ids);
 
-    const next = [chosen, ...seats].find((seat) => seat && !game.isOut(seat)) ?? seats[0];
+    // Each seat has room for the most that it could hold, and a fraction, so no win moves the seats.
+    byId("company").style.setProperty(
+      "--digits",
+      Math.floor(in_play / COUNTER).toLocaleString("en").length + 1.5,
+    );
     for (const seat of seats) {
-      const { radio, name, balance } = this.#views.get(seat.id);
-      Object.assign(radio, { checked: seat === next, disabled: game.isOut(seat) });
+      const { label, radio, name, balance } = this.#views.get(seat.id);
+      radio.checked = seat.id === chosen;
+      label.classList.toggle("out", game.isOut(seat));
       name.textContent = seat.name;
       balance.textContent = figure(seat.balance);
     }
@@ -39,8 +38,9 @@ export class Seats {
     const labels = ids.map((id) => {
       const radio = html("input", { type: "radio", name: "seat", value: id });
       const [name, balance] = [html("span", { class: "name" }), html("span", { class: "balance" })];
-      this.#views.set(id, { radio, name, balance });
-      return html("label", { class: `seat ${id}` }, radio, seatChip(id), name, balance);
+      const label = html("label", { class: `seat ${id}` }, radio, seatChip(id), name, balance);
+      this.#views.set(id, { label, radio, name, balance });
+      return label;
     });
     byId("seats").replaceChildren(...labels);
   }

@@ -3,34 +3,44 @@
 import { NO_SPIN, spinName } from "../game/names.js";
 import { byId } from "./dom.js";
 
+const BALL_FIELDS = ["forced", "forced-second"];
+const CHANCE = "Left to chance";
+
 export class Staging {
   #table;
 
-  /** What is staged for the next spin. An empty string means nothing. */
+  /** What is staged for the next spin: a pocket for each ball, and one to boost. An empty string means nothing. */
   get choices() {
-    return { forced: byId("forced").value, boosted: byId("boosted").value };
+    const pockets = BALL_FIELDS.slice(0, this.#table.balls).map((id) => byId(id).value);
+    return { pockets, boosted: byId("boosted").value };
   }
 
   reset() {
-    byId("forced").value = "";
-    byId("boosted").value = "";
+    for (const id of [...BALL_FIELDS, "boosted"]) byId(id).value = "";
   }
 
   render(table) {
     if (table === this.#table) return;
     this.#table = table;
-    const pockets = table.wheel.map(({ pocket }) => pocket);
-    pockets.sort((a, b) => a.localeCompare(b, "en", { numeric: true }) || a.length - b.length);
-    byId("forced").replaceChildren(
-      new Option("Left to chance", ""),
-      ...[NO_SPIN, ...pockets].map((spin) => new Option(spinName(table, spin), spin)),
+    const pockets = table.labels.sort(
+      (a, b) => a.localeCompare(b, "en", { numeric: true }) || a.length - b.length,
     );
+    const offer = (id, spins) =>
+      byId(id).replaceChildren(
+        new Option(CHANCE, ""),
+        ...spins.map((spin) => new Option(spinName(table, spin), spin)),
+      );
+    offer("forced", [NO_SPIN, ...pockets]);
+    offer("forced-second", pockets);
+    byId("forced-label").textContent = table.balls === 2 ? "First ball" : "Result";
+    byId("second-field").hidden = table.balls === 1;
 
     const boostable = table.max_boost ? pockets : [];
+    const besides = table.boost_plan ? ", besides those drawn" : "";
     byId("boost-field").hidden = boostable.length === 0;
     byId("boosted").replaceChildren(
-      new Option(table.boost_plan ? "Left to chance" : "None", ""),
-      ...boostable.map((pocket) => new Option(`${pocket} at ${table.max_boost}`, pocket)),
+      new Option(table.boost_plan ? CHANCE : "None", ""),
+      ...boostable.map((pocket) => new Option(`${pocket} at ${table.max_boost}${besides}`, pocket)),
     );
   }
 }

@@ -1,15 +1,21 @@
-/** The wheel. It only shows a result that has already been drawn. */
+/** The wheel, which only shows a result that has already been drawn. */
 
 import { NO_SPIN } from "../game/names.js";
+import { ballsOf } from "../game/table.js";
 import { byId, svg } from "./dom.js";
+import { painted } from "./paint.js";
+import { drawSegments } from "./segments.js";
 
-const RADII = { numbers: 178, rim: 196 };
 const SPIN_MS = 4200;
-// With no animation, the boosted numbers still get a moment before the result.
+// Where nothing is animated, the boosted numbers still get a moment before the result.
 const BOOST_PAUSE_MS = 1200;
 const ROTOR_TURNS = 3;
-const BALL_TURNS = 6;
-// The ball keeps to the outer track, then drops and bounces into its pocket.
+// Lines between more segments than this would hide their tints.
+const MOST_FRETS = 128;
+const BALL_TURNS = [6, 5];
+// Two balls in one pocket lie one behind the other.
+const BALL_RADII = { alone: [143], together: [152, 134] };
+// A ball keeps to the outer track, then drops and bounces into its pocket.
 const BALL_PATH = {
   translate: ["0 0", "0 -68px", "0 -68px", "0 -2px", "0 -22px", "0 0", "0 -7px", "0 0", "0 0"],
   offset: [0, 0.04, 0.55, 0.68, 0.73, 0.79, 0.83, 0.87, 1],
@@ -24,13 +30,9 @@ export class Wheel {
 
   render({ state, phase }) {
     const { table, draw, history } = state;
-    if (table !== this.#table) {
-      this.#table = table;
-      this.#result = undefined;
-      byId("pockets").replaceChildren(...table.wheel.map((pocket, index) => this.#drawPocket(pocket, index)));
-    }
-    for (const [index, { pocket }] of table.wheel.entries()) {
-      byId("pockets").children[index].classList.toggle("boosted", Object.hasOwn(draw?.boosts ?? {}, pocket));
+    if (table !== this.#table) this.#layOut(table);
+    for (const part of byId("rotor").querySelectorAll("[data-pocket]")) {
+      part.classList.toggle("boosted", Object.hasOwn(draw?.boosts ?? {}, part.dataset.pocket));
     }
     const result = draw?.spin ?? (phase === "respin" ? NO_SPIN : (history[0] ?? null));
     if (phase === "spinning" || result === this.#result) return;
@@ -42,7 +44,6 @@ export class Wheel {
   async spinTo({ spin, boosts }) {
     const from = this.#angle;
     this.#showInHub(null);
-    byId("wheel").scrollIntoView({ block: "nearest", behavior: reducedMotion.matches ? "auto" : "smooth" });
     if (reducedMotion.matches && Object.keys(boosts).length > 0) {
       await byId("wheel").animate(null, BOOST_PAUSE_MS).finished;
     }
@@ -51,50 +52,66 @@ export class Wheel {
     this.#showInHub(spin);
   }
 
-  get #pocketAngle() {
-    return 360 / this.#table.wheel.length;
+  #layOut(table) {
+    this.#table = table;
+    this.#result = undefined;
+    const { wedges, labels } = drawSegments(table);
+    byId("pockets").replaceChildren(...wedges);
+    byId("pocket-labels").replaceChildren(...labels);
+    byId("wheel").classList.toggle("money", table.isMoneyWheel);
+    byId("wheel").classList.toggle("fine", table.wheel.length > MOST_FRETS);
+    // The pointer alone shows a money wheel's result.
+    const length = table.isMoneyWheel && table.balls === 1 ? 0 : table.balls;
+    const orbit = () => svg("g", {}, svg("circle", { class: "ball", r: 9 }));
+    byId("orbits").replaceChildren(...Array.from({ length }, orbit));
   }
 
-  #animate(from) {
+  async #animate(from) {
     const slowing = { duration: SPIN_MS, easing: "cubic-bezier(0.15, 0.45, 0.25, 1)" };
     const animations = [
       byId("rotor").animate({ rotate: [`${from + 360 * ROTOR_TURNS}deg`, `${this.#angle}deg`] }, slowing),
-      byId("orbit").animate({ rotate: ["0turn", `${BALL_TURNS}turn`] }, slowing),
-      byId("ball").animate(BALL_PATH, SPIN_MS),
+      ...[...byId("orbits").children].flatMap((orbit, ball) => [
+        orbit.animate({ rotate: [`${-BALL_TURNS[ball]}turn`, orbit.style.rotate] }, slowing),
+        orbit.firstChild.animate(BALL_PATH, SPIN_MS),
+      ]),
     ];
-    return Promise.allSettled(animations.map((animation) => animation.finished));
+    byId("wheel").classList.add("turning");
+    await Promise.allSettled(animations.map((animation) => animation.finished));
+    byId("wheel").classList.remove("turning");
   }
 
-  /** Puts a pocket under the pointer, or for a no-spin the line between two. */
+  /** Puts the first ball's segment under the pointer, and any other ball in its own. */
   #turnTo(result) {
-    const { wheel } = this.#table;
-    const index =
-      result === NO_SPIN
-        ? Math.floor(Math.random() * wheel.length) + 0.5
-        : wheel.findIndex(({ pocket }) => pocket === result);
+    const step = 360 / this.#table.wheel.length;
+    const [first, second = first] = this.#restingPlaces(result);
     this.#result = result;
-    this.#angle = -Math.max(index, 0) * this.#pocketAngle;
+    this.#angle = -first * step;
     byId("rotor").style.rotate = `${this.#angle}deg`;
+    const orbits = [...byId("orbits").children];
+    const radii = orbits.length > 1 && first === second ? BALL_RADII.together : BALL_RADII.alone;
+    for (const [ball, orbit] of orbits.entries()) {
+      orbit.style.rotate = `${ball * (second - first) * step}deg`;
+      orbit.firstChild.setAttribute("cy", -(radii[ball] ?? radii[0]));
+    }
+  }
+
+  /** For each ball, the index of any segment of its pocket. A no-spin rests on the line between two. */
+  #restingPlaces(result) {
+    const { wheel } = this.#table;
+    const anyOf = (indexes) => indexes[Math.floor(Math.random() * indexes.length)] ?? 0;
+    const indexes = [...wheel.keys()];
+    if (result === NO_SPIN) return [anyOf(indexes) + 0.5];
+    return ballsOf(result ?? "").map((label) => anyOf(indexes.filter((at) => wheel[at].pocket === label)));
   }
 
   #showInHub(result) {
-    const color = this.#table.colorOf(result);
-    byId("hub").setAttribute("class", color ? `hub shown ${color}` : "hub");
-    byId("hub-text").textContent = color ? result : "";
-    if (color) byId("hub-text").setAttribute("font-size", Math.min(60, 140 / result.length));
-  }
-
-  #drawPocket({ pocket, color }, index) {
-    const half = Math.PI / this.#table.wheel.length;
-    const corner = (radius, side) => `${side * radius * Math.sin(half)} ${-radius * Math.cos(half)}`;
-    const { numbers, rim } = RADII;
-    const wedge = `M0 0 ${corner(rim, -1)}A${rim} ${rim} 0 0 1 ${corner(rim, 1)}Z`;
-    const size = Math.min(26, 215 * half, (450 * half) / pocket.length);
-    return svg(
-      "g",
-      { class: color, transform: `rotate(${index * this.#pocketAngle})` },
-      svg("path", { d: wedge }),
-      svg("text", { y: -numbers, "font-size": size }, pocket),
-    );
+    const pockets = ballsOf(result ?? "").flatMap((label) => this.#table.pocket(label) ?? []);
+    const discs = pockets.map((pocket, ball) => {
+      const transform = pockets.length > 1 ? `translate(${ball ? 39 : -39} 0) scale(0.68)` : "";
+      const label = svg("text", { "font-size": Math.min(66, 140 / pocket.pocket.length) }, pocket.pocket);
+      return painted(svg("g", { transform }, svg("circle", { r: 58 }), label), pocket);
+    });
+    byId("hub").replaceChildren(...discs);
+    byId("hub").classList.toggle("shown", discs.length > 0);
   }
 }

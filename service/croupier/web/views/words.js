@@ -1,17 +1,22 @@
-/** How the table speaks of bets and results. */
+/** How the table speaks of bets that are yet to be settled. */
 
-import { counters, figure, staked, total } from "../game/counters.js";
+import { counters, figure, staked } from "../game/counters.js";
 import { shortfall, winCap } from "../game/limits.js";
-import { capitalised, listed, NO_SPIN, positionName, spinName, VOID } from "../game/names.js";
+import { capitalised, listed, positionName, sentences } from "../game/names.js";
+import { chance } from "../game/odds.js";
 import { isLate } from "../game/state.js";
 
 const LATE_FATES = { forfeit: "forfeited", return: "returned" };
 
-export function advice({ phase, state, ruined }) {
+export function advice(game, player) {
+  const { phase, state, ruined } = game;
+  const seat = state.ledger.seat(player);
   if (ruined === "players") return "Every player is out of counters.";
-  if (ruined === "bank") return "The bank cannot pay another win. Refill it, or start a new game.";
+  if (ruined === "bank") return "The bank cannot pay another win.";
   return {
-    open: `Put a chip on ${placesToBet(state.table)}.`,
+    open: game.isOut(seat)
+      ? `${seat.name} is out of counters. Choose another player.`
+      : `Put a chip on ${placesToBet(state.table)}.`,
     spinning: [boostNews(state.draw), lateWarning(state.table)].join(" ").trim(),
     unpaid: "The result must be paid before play goes on.",
     respin: `The banker must spin again. ${lateWarning(state.table)}`,
@@ -19,12 +24,29 @@ export function advice({ phase, state, ruined }) {
 }
 
 /** What a bet of one `chip` on each of its spots would be. */
-export function offer(table, position, chip) {
+export function offer(state, position, chip) {
+  const { table } = state;
   const name = positionName(table, position);
   const spot = table.spot(position);
   if (!spot) return `${name} · ${counters(chip * table.chipCount(position))} · ${chipList(table, position)}`;
   const kind = spot.points.length > 0 ? capitalised(spot.kind) : listed(spot.pockets);
-  return `${name} · ${kind} · pays ${spot.pays} · ${spot.odds_against} against`;
+  const odds = table.isMoneyWheel ? `chance ${chance(table, spot)}` : `${spot.odds_against} against`;
+  const sharing = table.boosted_kinds.includes(spot.kind) && "shares boosts";
+  return [name, kind, `pays ${price(spot)}`, odds, sharing, owners(state, position)]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function price({ pays, pays_both, needs_both, same_pocket }) {
+  if (same_pocket) return `${pays} if both balls share a pocket`;
+  if (needs_both) return `${pays} if both balls land on it`;
+  if (pays_both === pays) return `${pays} with either ball`;
+  return pays_both ? `${pays} with one ball, ${pays_both} with both` : pays;
+}
+
+export function sharingNote(kinds) {
+  const bets = listed(kinds.map((kind) => `${kind.replace("_", " ")}s`));
+  return kinds.length > 0 && `${capitalised(bets)} that cover a boosted number get a share of its boost.`;
 }
 
 /** Why a chip that touches `cells` makes no bet. */
@@ -42,49 +64,23 @@ export function placement(state, bet) {
 
   const spot = table.spot(bet.position);
   const slip = ledger.lying.filter(({ player }) => player === bet.player);
+  const shares = owners(state, bet.position);
   const mayBeCapped = bet.max_payout - bet.stake / table.chipCount(bet.position) >= table.limits.max_win;
   return sentences(
-    spot ? `${placed}, which pays ${spot.pays}.` : `${placed}: ${chipList(table, bet.position)}.`,
+    spot ? `${placed}, which pays ${price(spot)}.` : `${placed}: ${chipList(table, bet.position)}.`,
+    shares && `${shares}.`,
     shortfall(table, name, slip),
     mayBeCapped && winCap(table),
   );
 }
 
-export function fate({ outcome, pays, payout, capped, late }) {
-  if (late) return `late, ${outcome}`;
-  const paid = payout > 0 && outcome !== "returned";
-  return [pays ? `${outcome} at ${pays}` : outcome, paid && `paid ${figure(payout)}`, capped && "capped"]
-    .filter(Boolean)
-    .join(", ");
-}
-
-/** The last settlement, and how each player came out of it. */
-export function outcome({ table, ledger, last }) {
-  const { spin, results, called_off } = last;
-  if (called_off) return sentences(called_off, results.length > 0 && "Every stake has been returned.");
-  const players = ledger.seats.map(({ id, name }) => {
-    const own = results.filter(({ player }) => player === id);
-    return own.length > 0 && `${name} ${listed(fortunes(own, spin))}.`;
-  });
-  const isCapped = results.some(({ capped }) => capped);
-  return sentences(spin !== VOID && `${spinName(table, spin)}.`, ...players, isCapped && winCap(table));
-}
-
-/** The net result first, and then whatever it leaves unsaid. */
-function fortunes(results, spin) {
-  const net = total(results.map(({ payout, held, stake }) => payout + held - stake));
-  const held = total(results.map((result) => result.held));
-  const stakeOf = (fate) => staked(results.filter((result) => result.outcome === fate));
-  const [released, returned, forfeited] = ["released", "returned", "forfeited"].map(stakeOf);
-  const isDecided = results.some((result) => result.outcome === "won" || result.outcome === "lost");
-  return [
-    net > 0 && `wins ${figure(net)}`,
-    net < 0 && `loses ${figure(-net)}${forfeited ? ` (${figure(forfeited)} forfeited as late)` : ""}`,
-    net === 0 && (isDecided || !(held || released || returned)) && "breaks even",
-    held && `has ${figure(held)} ${spin === NO_SPIN ? "standing" : "imprisoned"}`,
-    released && `has ${figure(released)} released`,
-    returned && `has ${spin === VOID ? "" : "a late "}${figure(returned)} returned`,
-  ].filter(Boolean);
+/** Who has what in a stack, if several players share it. */
+function owners({ table, ledger }, position) {
+  const chips = ledger.lying.flatMap((bet) => table.spread(bet)).filter((chip) => chip.position === position);
+  const parts = [...Map.groupBy(chips, ({ player }) => player)].map(
+    ([player, own]) => `${ledger.seat(player).name} has ${figure(staked(own))}`,
+  );
+  return parts.length > 1 && `${listed(parts)} there`;
 }
 
 function placesToBet({ spots, cells }) {
@@ -107,8 +103,4 @@ export function boostNews(draw) {
 
 function lateWarning(table) {
   return `A late chip is ${LATE_FATES[table.rules.late_bets]}.`;
-}
-
-function sentences(...parts) {
-  return parts.filter(Boolean).join(" ");
 }

@@ -26,6 +26,8 @@ _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.
 _HAS_SIBLINGS = "PROMETHEUS_MULTIPROC_DIR" in os.environ
 _GRPC_LABELS = ("grpc_service", "grpc_method", "grpc_type")
 
+_Series = tuple[Counter, Histogram]
+
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
 _REGISTRY = CollectorRegistry()
 
@@ -95,7 +97,10 @@ class RoundFigures(Struct, gc=False):
         return cls(answer.rule_set, answer.totals, settlement.plain_losses, outcomes, free_payout, violations)
 
 
-_unpublished: deque[RoundFigures] = deque()
+# A lone worker publishes its rounds and calls in bulk, which makes a small call about 6% faster.
+# One of several cannot, since it does not know when another is scraped.
+_unpublished_rounds: deque[RoundFigures] = deque()
+_unpublished_calls: deque[tuple[_Series, float | None]] = deque()
 
 
 def start(rule_sets: Iterable[str]) -> None:
@@ -114,27 +119,29 @@ def start(rule_sets: Iterable[str]) -> None:
 
 
 def count_round(figures: RoundFigures) -> None:
-    """A lone worker adds its rounds up later, many at a time, which makes a small call about 4% faster.
-
-    One of several cannot, since it does not know when another is scraped.
-    """
     if _HAS_SIBLINGS:
-        _publish(figures.rule_set, [figures])
+        _publish_rounds(figures.rule_set, [figures])
     else:
-        _unpublished.append(figures)
+        _unpublished_rounds.append(figures)
 
 
-def publish_rounds() -> None:
+def publish() -> None:
     """Call this often, from the thread that scrapes."""
-    rounds_of = defaultdict(list)
-    for _ in range(len(_unpublished)):
-        figures = _unpublished.popleft()
+    rounds_of, seconds_of = defaultdict(list), defaultdict(list)
+    for _ in range(len(_unpublished_rounds)):
+        figures = _unpublished_rounds.popleft()
         rounds_of[figures.rule_set].append(figures)
+    for _ in range(len(_unpublished_calls)):
+        series, seconds = _unpublished_calls.popleft()
+        seconds_of[series].append(seconds)
     for rule_set, rounds in rounds_of.items():
-        _publish(rule_set, rounds)
+        _publish_rounds(rule_set, rounds)
+    for series, times in seconds_of.items():
+        _publish_calls(series, times)
+    _DROPPED_LINES.inc(standard_error.take_dropped_count())
 
 
-def _publish(rule_set: str, rounds: Sequence[RoundFigures]) -> None:
+def _publish_rounds(rule_set: str, rounds: Sequence[RoundFigures]) -> None:
     counters, outcomes = _counters_of(rule_set), []
     stake = payout = plain_losses = 0
     for each in rounds:
@@ -164,41 +171,47 @@ def count_unlogged() -> None:
     _UNLOGGED.inc()
 
 
-def count_dropped_lines() -> None:
-    _DROPPED_LINES.inc(standard_error.take_dropped_count())
-
-
 def set_round_log_failing(is_failing: bool) -> None:
     _ROUND_LOG_FAILING.set(is_failing)
 
 
 def count_http(handler: str, status: int, seconds: float) -> None:
-    requests, durations = _http_series(handler, status)
-    requests.inc()
-    durations.observe(seconds)
+    _count_call(_http_series(handler, status), seconds)
 
 
 def count_grpc(method: str, code: str, seconds: float | None) -> None:
     """A call that was turned away has no time: its 0 would flatter the latency of an overloaded server."""
-    calls, durations = _grpc_series(method, code)
-    calls.inc()
-    if seconds is not None:
-        durations.observe(seconds)
+    _count_call(_grpc_series(method, code), seconds)
+
+
+def _count_call(series: _Series, seconds: float | None) -> None:
+    if _HAS_SIBLINGS:
+        _publish_calls(series, [seconds])
+    else:
+        _unpublished_calls.append((series, seconds))
+
+
+def _publish_calls(series: _Series, times: Sequence[float | None]) -> None:
+    calls, durations = series
+    calls.inc(len(times))
+    for seconds in times:
+        if seconds is not None:
+            durations.observe(seconds)
 
 
 @cache
-def _http_series(handler: str, status: int) -> tuple[Counter, Histogram]:
+def _http_series(handler: str, status: int) -> _Series:
     return _HTTP_REQUESTS.labels(handler, status), _HTTP_SECONDS.labels(handler)
 
 
 @cache
-def _grpc_series(method: str, code: str) -> tuple[Counter, Histogram]:
+def _grpc_series(method: str, code: str) -> _Series:
     labels = (SERVICE, method, "bidi_stream" if method == STREAM_METHOD else "unary")
     return _GRPC_CALLS.labels(*labels, code), _GRPC_SECONDS.labels(*labels)
 
 
 def scrape() -> bytes:
-    publish_rounds()
+    publish()
     registry = _REGISTRY
     if _HAS_SIBLINGS:
         registry = CollectorRegistry()

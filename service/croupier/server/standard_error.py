@@ -10,7 +10,7 @@ from threading import Condition, Thread
 _DESCRIPTOR = 2
 _MOST_QUEUED_BYTES = 2**20
 # Lines gather for this long between writes, which spares a busy worker a change of thread for each call.
-_GATHER_SECONDS = 0.005
+_GATHER_SECONDS = 0.01
 _RETRY_SECONDS = 0.5
 _EXIT_SECONDS = 2
 
@@ -35,9 +35,10 @@ class StandardError:
             if self._queued_bytes >= _MOST_QUEUED_BYTES:
                 self._dropped += 1
                 return
+            if not self._queue:
+                self._changed.notify_all()
             self._queue.append(line)
             self._queued_bytes += len(line)
-            self._changed.notify_all()
 
     def insist(self, subject: object, line: bytes) -> None:
         """The line waits until it can be written, unless a newer one on the same subject takes its place."""
@@ -61,7 +62,7 @@ class StandardError:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._queue or self._vital)
-            is_writable = self._write_vital_lines() & self._write_queued_lines()
+            is_writable = all([self._write_vital_lines(), self._write_queued_lines()])
             has_room = is_writable and self._queued_bytes < _MOST_QUEUED_BYTES // 2
             if has_room and (unreported := self._dropped - reported):
                 reported += unreported

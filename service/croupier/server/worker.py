@@ -61,8 +61,8 @@ async def _run_doors(
 
     grpc.start()
     rest.start(listen(settings, "HTTP", settings.http_port, shared=settings.workers > 1))
-    chores = rest.drop_stalled_clients, *grpc.chores, house.evidence.watch_round_log
-    sweeping = start_vital_task(sweep(*chores, metrics.publish_rounds, metrics.count_dropped_lines))
+    chores = rest.drop_stalled_clients, *grpc.chores, house.evidence.watch_round_log, metrics.publish
+    sweeping = start_vital_task(sweep(*chores))
     on_ready()
     await stop.wait()
     await asyncio.gather(rest.drain(), grpc.drain())

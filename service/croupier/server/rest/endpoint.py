@@ -1,7 +1,7 @@
 """One POST call as a bare ASGI application: FastAPI's parameter solving costs more than settling ten bets."""
 
 import asyncio
-from functools import partial
+from functools import lru_cache, partial
 from typing import Final
 
 from starlette.types import Receive, Scope, Send
@@ -27,6 +27,8 @@ _CLIENT_GONE: Final = Reply(499, (), b"")
 _MOST_ORDINARY_OBJECTS: Final = 1100
 
 _Outcome = tuple[Reply, Receipt | None]
+# The calls that share a write also share its news, which saves each a wake-up of the loop.
+_on_the_loop = lru_cache(maxsize=1)(asyncio.wrap_future)
 
 
 class Endpoint:
@@ -96,7 +98,7 @@ class Endpoint:
         if outcome is None:
             outcome = await (asyncio.wrap_future(lane.submit(work)) if lane else self._turns.run(work))
         reply, receipt = outcome
-        if receipt and not await asyncio.wrap_future(receipt):
+        if receipt and not await _on_the_loop(receipt):
             metrics.count_unlogged()
             return NOT_LOGGED
         return reply

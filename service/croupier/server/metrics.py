@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from croupier import __version__
-from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, STREAM_METHOD, VALIDATE_BETS
+from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, SETTLE_STREAM, VALIDATE_BETS
 from croupier.game.errors import Violation
 from croupier.game.messages.answers import Totals
 from croupier.game.messages.vocabulary import OUTCOMES, REASONS, Outcome
@@ -206,7 +206,7 @@ def _http_series(handler: str, status: int) -> _Series:
 
 @cache
 def _grpc_series(method: str, code: str) -> _Series:
-    labels = (SERVICE, method, "bidi_stream" if method == STREAM_METHOD else "unary")
+    labels = (SERVICE, method, "bidi_stream" if method == SETTLE_STREAM.name else "unary")
     return _GRPC_CALLS.labels(*labels, code), _GRPC_SECONDS.labels(*labels)
 
 

@@ -16,7 +16,7 @@ import grpc
 from grpc_status import rpc_status
 
 from croupier.api import proto_codec
-from croupier.api.calls import SERVICE, SETTLE_STREAM, STREAM_METHOD, UNARY_CALLS
+from croupier.api.calls import SERVICE, SETTLE_STREAM, UNARY_CALLS
 from croupier.api.grpc_status import status_of
 from croupier.game.errors import RefusedError
 from croupier.server import metrics
@@ -60,7 +60,7 @@ class Handlers(grpc.GenericRpcHandler):
             unary = on_pool(unary_pool, self._serve_unary, call.name, house.method(call, proto_codec))
             self._add_route(call.name, admission.requests, grpc.stream_unary_rpc_method_handler(unary))
         stream = on_pool(stream_pool, self._serve_stream, house.method(SETTLE_STREAM, proto_codec))
-        self._add_route(STREAM_METHOD, admission.streams, grpc.stream_stream_rpc_method_handler(stream))
+        self._add_route(SETTLE_STREAM.name, admission.streams, grpc.stream_stream_rpc_method_handler(stream))
 
     def _add_route(self, name: str, quota: Quota, admitted: Handler) -> None:
         self._routes[f"/{SERVICE}/{name}"] = _Route(
@@ -103,7 +103,7 @@ class Handlers(grpc.GenericRpcHandler):
         visit = self._visit(context)
         try:
             while (message := self._waits.read(requests, context, may_idle=True)) is not None:
-                message = self._answer(STREAM_METHOD, method, message, visit, charge, context)
+                message = self._answer(SETTLE_STREAM.name, method, message, visit, charge, context)
                 self._waits.begin(context)
                 # gRPC resumes this only once the answer is sent, which is the back-pressure.
                 yield message
@@ -112,7 +112,7 @@ class Handlers(grpc.GenericRpcHandler):
             succeeded = context.is_active()
         finally:
             self._release(context, self._admission.streams, charge)
-            self._finish(STREAM_METHOD, visit, context, started, succeeded=succeeded)
+            self._finish(SETTLE_STREAM.name, visit, context, started, succeeded=succeeded)
 
     def _answer(
         self, name: str, method: Method, request: bytes, visit: Visit | None, charge: Charge, context: Context

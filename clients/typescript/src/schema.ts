@@ -265,9 +265,9 @@ export interface components {
              *
              *     What a zero does to a bet that it spares.
              *
-             *     - `lose`: It takes the stake.
-             *     - `half`: It takes half of the stake.
-             *     - `prison`: It holds the stake for the next spin.
+             *     - `lose`: The zero takes the stake.
+             *     - `half`: The zero takes half of the stake.
+             *     - `prison`: The zero holds the stake for the next spin.
              */
             zero_rule?: ("half" | "lose" | "prison") | null;
             /** @description From 1 to 10. */
@@ -277,8 +277,8 @@ export interface components {
              *
              *     What a sparing zero does to a prisoner that is already at max_prison_depth.
              *
-             *     - `stay`: It stays at that depth.
-             *     - `lose`: It is lost.
+             *     - `stay`: The prisoner stays at that depth.
+             *     - `lose`: The prisoner is lost.
              */
             prison_overflow?: ("lose" | "stay") | null;
             /**
@@ -481,7 +481,7 @@ export interface components {
          * @description The table whose wheel to spin.
          */
         DrawSpinRequest: {
-            /** @description It gives the wheel, the number of balls and any boost plan. */
+            /** @description The table gives the wheel, the number of balls and any boost plan. */
             table: components["schemas"]["Table"];
             /** @description Comes back untouched. */
             round_id?: string | null;
@@ -970,9 +970,9 @@ export interface components {
              *
              *     What a zero does to a bet that it spares.
              *
-             *     - `lose`: It takes the stake.
-             *     - `half`: It takes half of the stake.
-             *     - `prison`: It holds the stake for the next spin.
+             *     - `lose`: The zero takes the stake.
+             *     - `half`: The zero takes half of the stake.
+             *     - `prison`: The zero holds the stake for the next spin.
              * @enum {string}
              */
             zero_rule: "half" | "lose" | "prison";
@@ -986,8 +986,8 @@ export interface components {
              *
              *     What a sparing zero does to a prisoner that is already at max_prison_depth.
              *
-             *     - `stay`: It stays at that depth.
-             *     - `lose`: It is lost.
+             *     - `stay`: The prisoner stays at that depth.
+             *     - `lose`: The prisoner is lost.
              * @enum {string}
              */
             prison_overflow: "lose" | "stay";
@@ -1108,7 +1108,7 @@ export interface components {
             /** @description The canonical name, which answers use. */
             position: string;
             /**
-             * @description It decides the price and the limits, unless the spot has its own price.
+             * @description The kind decides the price and the limits, unless the spot has its own price.
              *
              *     The shape of a bet. As a map key it is written in lower case with no prefix: "zero_split".
              *
@@ -1143,7 +1143,7 @@ export interface components {
             house_edge: string;
             /** @description Where to draw the chip. A street or line has a point on each rail, and a spot with no cell has none. */
             points: components["schemas"]["Point"][];
-            /** @description With two balls, the odds when both win. */
+            /** @description The odds when two balls both win. Absent with one ball. */
             pays_both?: string;
             /** @description One ball is not enough to win, and pays is the same as pays_both. */
             needs_both?: boolean;

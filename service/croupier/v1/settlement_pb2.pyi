@@ -185,22 +185,22 @@ class _ZeroRuleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ZeroRule.Val
     DESCRIPTOR: _descriptor.EnumDescriptor
     ZERO_RULE_UNSPECIFIED: _ZeroRule.ValueType  # 0
     ZERO_RULE_LOSE: _ZeroRule.ValueType  # 1
-    """It takes the stake."""
+    """The zero takes the stake."""
     ZERO_RULE_HALF: _ZeroRule.ValueType  # 2
-    """It takes half of the stake."""
+    """The zero takes half of the stake."""
     ZERO_RULE_PRISON: _ZeroRule.ValueType  # 3
-    """It holds the stake for the next spin."""
+    """The zero holds the stake for the next spin."""
 
 class ZeroRule(_ZeroRule, metaclass=_ZeroRuleEnumTypeWrapper):
     """What a zero does to a bet that it spares."""
 
 ZERO_RULE_UNSPECIFIED: ZeroRule.ValueType  # 0
 ZERO_RULE_LOSE: ZeroRule.ValueType  # 1
-"""It takes the stake."""
+"""The zero takes the stake."""
 ZERO_RULE_HALF: ZeroRule.ValueType  # 2
-"""It takes half of the stake."""
+"""The zero takes half of the stake."""
 ZERO_RULE_PRISON: ZeroRule.ValueType  # 3
-"""It holds the stake for the next spin."""
+"""The zero holds the stake for the next spin."""
 Global___ZeroRule: _TypeAlias = ZeroRule  # noqa: Y015
 
 class _PrisonOverflow:
@@ -211,18 +211,18 @@ class _PrisonOverflowEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Prison
     DESCRIPTOR: _descriptor.EnumDescriptor
     PRISON_OVERFLOW_UNSPECIFIED: _PrisonOverflow.ValueType  # 0
     PRISON_OVERFLOW_STAY: _PrisonOverflow.ValueType  # 1
-    """It stays at that depth."""
+    """The prisoner stays at that depth."""
     PRISON_OVERFLOW_LOSE: _PrisonOverflow.ValueType  # 2
-    """It is lost."""
+    """The prisoner is lost."""
 
 class PrisonOverflow(_PrisonOverflow, metaclass=_PrisonOverflowEnumTypeWrapper):
     """What a sparing zero does to a prisoner that is already at max_prison_depth."""
 
 PRISON_OVERFLOW_UNSPECIFIED: PrisonOverflow.ValueType  # 0
 PRISON_OVERFLOW_STAY: PrisonOverflow.ValueType  # 1
-"""It stays at that depth."""
+"""The prisoner stays at that depth."""
 PRISON_OVERFLOW_LOSE: PrisonOverflow.ValueType  # 2
-"""It is lost."""
+"""The prisoner is lost."""
 Global___PrisonOverflow: _TypeAlias = PrisonOverflow  # noqa: Y015
 
 class _PrisonWin:
@@ -2057,7 +2057,7 @@ class Spot(_message.Message):
     position: _builtins.str
     """The canonical name, which answers use."""
     kind: Global___Kind.ValueType
-    """It decides the price and the limits, unless the spot has its own price."""
+    """The kind decides the price and the limits, unless the spot has its own price."""
     pays: _builtins.str
     """The odds of a win with no boost, as winnings to stake: "35:1"."""
     odds_against: _builtins.str
@@ -2067,7 +2067,7 @@ class Spot(_message.Message):
     but not rounding, max_win or the caller's own boosts.
     """
     pays_both: _builtins.str
-    """With two balls, the odds when both win."""
+    """The odds when two balls both win. Absent with one ball."""
     needs_both: _builtins.bool
     """One ball is not enough to win, and pays is the same as pays_both."""
     same_pocket: _builtins.bool
@@ -2305,7 +2305,7 @@ class DrawSpinRequest(_message.Message):
     """Comes back untouched."""
     @_builtins.property
     def table(self) -> Global___Table:
-        """It gives the wheel, the number of balls and any boost plan."""
+        """The table gives the wheel, the number of balls and any boost plan."""
 
     @_builtins.property
     def seeds(self) -> Global___Seeds:

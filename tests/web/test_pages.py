@@ -1,4 +1,4 @@
-"""What the server shows a browser needs nothing from anywhere else."""
+"""The pages that the server shows a browser need nothing from anywhere else."""
 
 import re
 

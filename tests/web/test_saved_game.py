@@ -174,6 +174,10 @@ def test_a_move_that_another_tab_overtakes_is_reported(table):
     slow.continue_()
     table.expect_balances("1,000", "995", "1,000", bank="1,000", felt="5")
     expect(table.notice).to_have_text(OVERTAKEN)
+    other.button("Undo").click()
+    other.bet("even", seat=2)
+    expect(table.page.locator("#lying")).to_contain_text("Even")
+    expect(table.notice).to_have_text(OVERTAKEN)
 
     # A tab that has not yet heard of a move writes over it.
     unaware = table.saved_game()

@@ -76,7 +76,7 @@ async function catchUp() {
 }
 
 function warnOfOtherTab(text) {
-  warn(text);
+  warn(sentences(text, ...choice.takeNews()));
   holdNotice();
 }
 

@@ -56,11 +56,11 @@ export class Game {
 
   /**
    * Opens the saved game, or a new one, or takes up what another tab has played. Resolves to whether that tab
-   * overtook a move of this one's.
+   * overtook this one's latest move.
    */
   async open() {
     await this.#turns.take(() => {});
-    return this.#turns.takeNewsOfLoss();
+    return this.#turns.hasLostMove;
   }
 
   /** `chip` goes on each of the bet's spots. One put down after "no more bets" is taken too, as late. */

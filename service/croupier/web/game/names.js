@@ -1,4 +1,4 @@
-/** What a player calls spots, kinds and results. */
+/** A player's names for spots, kinds and results. */
 
 import { ballsOf, readNeighbours } from "./table.js";
 

@@ -12,6 +12,8 @@ const MOVES_KEPT = 20;
  */
 export class Turns {
   state;
+  /** Another tab overtook this one's latest move. */
+  hasLostMove = false;
 
   #shelf;
   #load;
@@ -22,7 +24,6 @@ export class Turns {
   #outage;
   /** The id of this tab's latest move, until another tab is seen to have kept or lost it. */
   #ownMove;
-  #hasLostMove = false;
 
   /** `load` resolves to the state for a stored text, or to a new game for null. */
   constructor(shelf, load, onChange) {
@@ -44,13 +45,6 @@ export class Turns {
     return turn;
   }
 
-  /** Whether another tab has overtaken a move of this one's since this was last asked. */
-  takeNewsOfLoss() {
-    const hasLostMove = this.#hasLostMove;
-    this.#hasLostMove = false;
-    return hasLostMove;
-  }
-
   async #play(move, signal) {
     await this.#catchUp();
     const { table, ledger, ...rest } = this.state;
@@ -62,10 +56,11 @@ export class Turns {
     if (this.#isBehind) {
       await this.#catchUp();
       if (!isMove) return outcome;
-      this.#hasLostMove = true;
+      this.hasLostMove = true;
       throw new Overtaken();
     }
     if (isMove) {
+      this.hasLostMove = false;
       [this.#ownMove] = crypto.getRandomValues(new Uint32Array(1));
       draft.moves = [this.#ownMove, ...movesOf(this.state)].slice(0, MOVES_KEPT);
     }
@@ -96,7 +91,7 @@ export class Turns {
   #noteLoss(moves) {
     if (this.#ownMove === undefined) return;
     const hasForked = !moves.includes(this.#ownMove) && movesOf(this.state).some((id) => moves.includes(id));
-    this.#hasLostMove ||= hasForked;
+    this.hasLostMove ||= hasForked;
     this.#ownMove = undefined;
   }
 

@@ -1,4 +1,4 @@
-/** What the dialogs share, and the one that asks for a key. */
+/** The opening and dismissing of every form, and the dialog that asks for a key. */
 
 import { byId } from "./dom.js";
 

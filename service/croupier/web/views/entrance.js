@@ -1,4 +1,4 @@
-/** What stands in for the table when it cannot open. */
+/** The card that stands in for the table when it cannot open. */
 
 import { UnreadableGame } from "../game/errors.js";
 import { byId, offerDownload, onPress } from "./dom.js";

@@ -1,4 +1,4 @@
-/** What this table is: its name, its prices and its limits. */
+/** The table's name, prices and limits. */
 
 import { limitList } from "../game/limits.js";
 import { capitalised, positionName, sentences } from "../game/names.js";

@@ -118,6 +118,7 @@ def test_surrender_is_offered_once_for_a_spot_and_two_taps_give_up_nothing(table
     table.page.get_by_label(offers[0]).check()
     # The second tap lands on the felt, once the form has gone.
     table.tap_twice(table.button("Yes, surrender"), then=lambda: expect(table.prisoners).to_have_count(1))
+    expect(table.notice).to_have_text("Player 1 surrenders 10 on Red, and gets 5 back.")
     table.bet("7", seat=2)
     table.expect_balances("995", "990", "1,000", bank="1,005", felt="10")
 

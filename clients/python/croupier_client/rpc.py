@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import grpc
 
-from croupier.api.calls import SERVICE, STREAM_METHOD, Call
+from croupier.api.calls import SERVICE, SETTLE_STREAM, Call
 from croupier.api.grpc_status import violations_in
 from croupier_client.errors import (
     AuthenticationError,
@@ -92,7 +92,7 @@ class _Channel:
         return self._methods[name](data, timeout=terms.timeout, metadata=tuple(terms.headers.items()))
 
     def stream(self, terms: Terms, requests: Any = None) -> Any:
-        method = self._channel.stream_stream(f"/{SERVICE}/{STREAM_METHOD}")
+        method = self._channel.stream_stream(f"/{SERVICE}/{SETTLE_STREAM.name}")
         return method(requests, metadata=tuple(terms.headers.items()))
 
     def close(self) -> Any:

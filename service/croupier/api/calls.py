@@ -55,4 +55,3 @@ UNARY_CALLS: Final[tuple[Call[Any, Any], ...]] = (
     LIST_CATALOG,
     DRAW_SPIN,
 )
-STREAM_METHOD: Final = SETTLE_STREAM.name

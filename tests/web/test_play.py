@@ -109,6 +109,8 @@ def test_surrender_is_offered_once_for_a_spot_and_two_taps_give_up_nothing(table
     for position, seat in ("red", 1), ("red", 1), ("odd", 2):
         table.bet(position, seat=seat)
     table.spin("0")
+    table.resize(390, 844)
+    table.page.evaluate("scrollTo(0, 0)")
     table.tap_twice(table.button("Surrender"))
     offers = ["Player 1's 10 on Red, for 5 back", "Player 2's 5 on Odd, for 2½ back"]
     expect(table.page.locator("#prisoners label")).to_have_text(offers)

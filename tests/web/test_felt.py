@@ -151,33 +151,18 @@ def test_a_phone_fits_the_table_and_a_tap_reaches_a_line(open_table, width):
     table.expect_balances("1,085", "1,000", "1,000", bank="915")
 
 
-@pytest.mark.parametrize("key", ["Space", "Enter"])
-def test_a_key_pressed_before_aiming_only_shows_the_aim(table, key):
+def test_a_key_places_nothing_before_aiming_and_the_aim_keeps_to_its_row(table):
     felt = table.page.locator("#felt")
-    felt.press(key)
-    expect(table.notice).to_contain_text("0 · Straight")
-    assert table.lit() == {"0"}
-    felt.press(key)
-    table.spin_button.focus()
-    felt.press(key)
+    for key in "Space", "Enter":
+        table.spin_button.focus()
+        felt.press(key)
+        assert table.lit() == {"0"}
     felt.press("Backspace")
-    expect(table.notice).to_have_text("Player 1 takes back 5 counters.")
-    table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
+    expect(table.notice).to_have_text("Player 1 has no chip to take back.")
 
-
-def test_the_aim_keeps_to_the_row_of_dozens(table):
-    table.change_table("european")
-    table.click("dozen-1")
-    expect(table.stacks).to_have_count(1)
-    for key, dozen in zip(["Right"] * 3 + ["Left"] * 3, "233211", strict=True):
+    table.cell("dozen-1").hover(force=True)
+    stops = ["1-2", "2", "2-3", "3", "3", "2-3", "2", "1-2", "1", "1"]
+    for key, dozens in zip(["Right"] * 5 + ["Left"] * 5, stops, strict=True):
         table.page.keyboard.press(f"Arrow{key}")
-        assert f"dozen-{dozen}" in table.lit()
-
-
-def test_a_shared_stack_says_who_has_what(table):
-    table.bet("17", counters=1)
-    table.bet("17", counters=10, seat=2)
-    expect(table.notice).to_contain_text("Player 1 has 1 and Player 2 has 10 there.")
-    expect(table.stacks.locator("text")).to_have_text(["11", "10"])
-    table.choose(seat=1)
-    expect(table.stacks.locator("text")).to_have_text(["11", "1"])
+        assert len(table.lit() & {str(number) for number in range(37)}) == 12 * len(dozens.split("-"))
+        assert str(12 * int(dozens[-1])) in table.lit()

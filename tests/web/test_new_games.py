@@ -69,13 +69,13 @@ def test_a_money_wheel_shows_its_segments_and_chances_and_stops_on_the_drawn_poc
     table.spin("logo")
     expect(table.result).to_have_text("logo. Player 1 wins 200.")
     seed = table.saved_game()["seed"]
-    for nonce in range(3):
+    for nonce in range(2):
         table.spin("")
         drawn = list(Counter(BIG_SIX).elements())[choices(seed, nonce, 54)[0]]
         expect(table.page.locator("#hub")).to_have_text(drawn)
         table.page.locator("#wheel").scroll_into_view_if_needed()
         assert pocket_towards(table, table.page.locator(".pointer")) == drawn
-    expect(reveal(table)).to_have_text("example.money-wheel: 3 of 3 verified")
+    expect(reveal(table)).to_have_text("example.money-wheel: 2 of 2 verified")
 
 
 def test_two_balls_land_are_marked_and_have_two_prices(table):

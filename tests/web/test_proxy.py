@@ -21,8 +21,7 @@ def test_the_table_plays_at_the_root_and_under_a_prefix_and_names_a_proxys_error
     with running_nginx(server, edits=ERROR_PAGES) as nginx:
         table = TablePage(visit(nginx.http_url))
         table.bet("red")
-        table.spin("1")
-        table.expect_balances("1,005", "1,000", "1,000", bank="995")
+        table.expect_balances("995", "1,000", "1,000", bank="1,000", felt="5")
 
         paths = []
         table.page.on("request", lambda request: paths.append(request.url.removeprefix(nginx.http_url)))

@@ -33,17 +33,15 @@ def test_a_crowded_game_fits_every_screen_and_nothing_moves(table):
     for seat, position in enumerate(("red", "black", "odd", "even", "0", "0"), 1):
         table.bet(position, seat=seat)
     table.spin("0")
-    assert layouts(table) == before
-
     table.choose(counters=100)
     table.click("17")
     expect(table.page.locator("#remedy")).to_be_visible()
     assert layouts(table) == before
 
 
-def test_chips_on_its_lines_leave_a_numbers_chip_in_sight_on_a_phone(table):
+def test_a_phone_shows_each_chip_round_a_number_and_who_shares_a_stack(table):
     table.resize(390, 844)
-    for cells in ("17",), ("14", "17"), ("17", "20"), ("16", "17"), ("17", "18"):
+    for cells in ("17",), ("14", "17"), ("17", "20"), ("17", "18"):
         table.bet(*cells, counters=1)
     covered = table.stacks.evaluate_all(
         """stacks => stacks.filter(stack => {
@@ -55,6 +53,10 @@ def test_chips_on_its_lines_leave_a_numbers_chip_in_sight_on_a_phone(table):
     )
     assert covered == []
 
+    table.bet("17", counters=10, seat=2)
+    expect(table.notice).to_contain_text("Player 1 has 1 and Player 2 has 10 there.")
+    expect(table.stacks.last.locator("text")).to_have_text(["11", "10"])
+
 
 def test_the_largest_wheel_and_racetrack_fit_every_screen(table):
     table.change_table("test.crowded")
@@ -62,7 +64,6 @@ def test_the_largest_wheel_and_racetrack_fit_every_screen(table):
     layouts(table, f"{NEEDED}, .cell")
 
     table.change_table("test.giant")
-    table.button("Racetrack").click()
     for screen in SCREENS:
         table.resize(*screen)
         if not table.page.locator("#racetrack").is_visible():

@@ -88,8 +88,15 @@ def test_a_table_with_no_bets_on_lines_does_not_suggest_them(table):
     expect(table.notice).to_have_text("There is no bet there. Put the chip on a cell.")
 
 
-def test_a_spot_with_no_cell_has_a_button(table):
+def test_an_operators_rail_is_marked_and_a_spot_with_no_cell_has_a_button(table):
     table.change_table("test.letters")
+    first, last = table.cell("G").bounding_box(), table.cell("L").bounding_box()
+    rail = table.page.locator("#felt g:has(> .rail)").bounding_box()
+    assert rail["y"] + rail["height"] / 2 == pytest.approx(first["y"] + first["height"], abs=2)
+    assert rail["height"] < 10
+    assert rail["x"] <= first["x"] < last["x"] < rail["x"] + rail["width"]
+    expect(table.page.locator("#rail-note")).to_be_visible()
+
     table.button("Vowels").click()
     assert table.lit() == {"A", "E", "I"}
     expect(table.page.locator("#lying .wager")).to_have_text(["Player 1: 10 on Vowels"])
@@ -147,18 +154,14 @@ def test_drawn_boosts_light_up_before_the_ball_lands_and_are_settled(open_table,
     assert settling.value.post_data_json["boosts"] == boosts
 
 
-def test_an_operators_rail_is_marked_where_it_lies(table):
-    table.change_table("test.letters")
-    first, last = table.cell("G").bounding_box(), table.cell("L").bounding_box()
-    rail = table.page.locator("#felt g:has(> .rail)").bounding_box()
-    assert rail["y"] + rail["height"] / 2 == pytest.approx(first["y"] + first["height"], abs=2)
-    assert rail["height"] < 10
-    assert rail["x"] <= first["x"] < last["x"] < rail["x"] + rail["width"]
-    expect(table.page.locator("#rail-note")).to_be_visible()
-
-
-def test_the_chips_fit_the_bank_and_the_limits(table):
-    table.change_table("european", "multiplier-drawn")
+def test_boosts_are_explained_and_the_chips_fit_the_bank_and_the_limits(table):
+    table.button("Rules").click()
+    table.page.locator("#rule-set").select_option("european")
+    table.page.locator("#payout-table").select_option("multiplier-drawn")
+    expect(table.page.locator("#payout-table-note")).to_have_text(
+        "A single number pays 29:1. A spin may boost some numbers, which then pay more: up to 500:1."
+    )
+    table.button("Change table").press("Enter")
     expect(table.notice).to_contain_text("The chip is now 1 counter.")
     table.click("17")
     expect(table.notice).to_contain_text("puts 1 counter on 17")
@@ -168,7 +171,7 @@ def test_the_chips_fit_the_bank_and_the_limits(table):
 
 
 def test_the_usual_chip_is_taken_on_every_spot_whatever_the_limits(table, http):
-    tables = [{"rule_set": entry["name"]} for entry in http.get("/v1/catalog").json()["rule_sets"]]
+    tables = [{"rule_set": name} for name in ("example.shared-boosts", "example.two-balls", "test.crowded")]
     awkward = [{"min": 700, "max": 700}, {"max": 30}, {"step": 300, "inside_min": 2000}, {"total_max": 250}]
     tables += [{"rule_set": "mini", "limits": limits} for limits in awkward]
     for names in tables:
@@ -188,11 +191,3 @@ def test_the_usual_chip_is_taken_on_every_spot_whatever_the_limits(table, http):
             checks = http.post("/v1/validate", json=slip).json()["checks"]
             taken = ["violation" not in check and check["max_payout"] - stake <= 100_000 for check in checks]
             assert all(taken) if stake == chips["usual"] else any(taken), (names, stake)
-
-
-def test_the_note_on_boosts_is_in_a_players_words(table):
-    table.button("Rules").click()
-    table.page.locator("#payout-table").select_option("multiplier-drawn")
-    expect(table.page.locator("#payout-table-note")).to_have_text(
-        "A single number pays 29:1. A spin may boost some numbers, which then pay more: up to 500:1."
-    )

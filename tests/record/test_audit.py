@@ -204,6 +204,7 @@ FIRST = {
         ({}, {"bets": [bet("red", id="1", free=None), POINT | {"id": "", "player": "", "free": False}]}),
         ({}, {"boosts": {"2": "60:1", "1": "50:1"}, "tags": {"table": "7", "currency": "EUR"}}),
         ({}, {"table": BOOSTABLE | {"payouts": {"line": "4:1", "split": "16:1"}, "rules": {"offers": {}}}}),
+        ({}, {"table": FIRST["table"] | {"rules": {"zero_rule": "lose"}}}),
         ({"tags": None, "boosts": None}, {"tags": {}, "boosts": {}}),
         (
             {"table": "european", "boosts": None},

@@ -173,6 +173,17 @@ def test_a_file_that_was_not_read_is_mentioned(tmp_path):
     assert "old.jsonl.1: This file was not read" in result.stderr
 
 
+@pytest.mark.parametrize(("lost", "code"), [(0, "open_start"), (-1, "open_end")])
+def test_a_lost_first_or_last_file_is_mentioned(tmp_path, lost, code):
+    log = Writer()
+    log.settle("r1", "1", [bet("red", 777)])
+    log.rotate()
+    log.settle("r2", "1", [bet("red", 777)])
+    log.stop().save(tmp_path)[lost].unlink()
+    result = run(report, tmp_path)
+    assert (result.return_value, code in result.stderr) == (0, True)
+
+
 NAMES = ["=1+1", "+1", "-1", "@a", " =1", "\t1", "'=1+1", 'a;=1,"b"\n', "Zoë", "\x1b[2J"]
 
 

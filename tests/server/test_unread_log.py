@@ -99,6 +99,22 @@ def test_dropped_lines_are_counted_and_no_checkpoint_is_among_them(tmp_path, blo
     assert ends <= {(each["file"], each["sequence"]) for each in checkpoints}
 
 
+def test_a_checkpoint_does_not_wait_behind_the_access_log(tmp_path):
+    with full_pipe() as (reading, writing):
+        with serving_into(writing, "--round-log", tmp_path, "--round-log-file-mib=1") as (_, connection):
+            writing.close()
+            assert all(settle(connection) for _ in range(CALLS_TO_FILL_THE_QUEUE // 2))
+            entries_until(reading, lambda read: sum(entry["event"] == "call" for entry in read) == 10)
+            # The writer has now taken its whole queue in hand. Only then does this file end.
+            files = len(list(tmp_path.iterdir()))
+            while len(list(tmp_path.iterdir())) == files:
+                assert settle(connection)
+            entries = entries_until(reading, lambda read: read[-1].get("file") == files)
+        reading.read()
+
+    assert sum(entry["event"] == "call" for entry in entries) < CALLS_TO_FILL_THE_QUEUE // 4
+
+
 def test_a_checkpoint_that_could_not_be_written_is_sent_later(tmp_path):
     os.mkfifo(fifo := tmp_path / "log")
     first_reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)

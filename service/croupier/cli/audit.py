@@ -4,11 +4,19 @@ from pathlib import Path
 import click
 
 from croupier.cli import options, round_logs
-from croupier.cli.round_logs import LogPath, finding_lines, findings_as_json, json_text, reading_progress, say
+from croupier.cli.round_logs import (
+    STANDARD_INPUT,
+    LogPath,
+    finding_lines,
+    findings_as_json,
+    json_text,
+    reading_progress,
+    say,
+)
 from croupier.record.findings import Code, Findings, counted
 
 _ADVICE: dict[Code, str] = {
-    "unreadable": "Restore the file from your archive, or move it away if it is no log.",
+    "unreadable": "Check that this is the right file. Restore a damaged one from your archive.",
     "answer_differs": "The log was edited, or the server answered wrongly. Check the round in your ledger.",
     "spin_differs": "A result was changed, or two rounds share an id. Find out which result the players saw.",
     "table_differs": "A round was settled at another game than it began at, or two rounds share an id.",
@@ -59,6 +67,8 @@ def audit(
     """
     from croupier.record.audit.history import audit
 
+    if [*paths, *checkpoints, *seeds].count(STANDARD_INPUT) > 1:
+        raise click.UsageError("Standard input can be read only once, so give - for one file at most.")
     with reading_progress() as show:
         verdict = audit(paths, checkpoints, seeds, show)
     findings = verdict.findings
@@ -87,6 +97,8 @@ def _print_summary(
     records, draws = counts["settlements"] + counts["draws"], counted(counts["draws"], "draw")
     if has_checkpoints:
         say(f"Checkpoints prove {counts['anchored']:,} of {counted(records, 'record')}.")
+        if unseen := findings.notes.counts["checkpoint_unseen"]:
+            say(f"They also name {counted(unseen, 'file')} whose records are not here.")
     else:
         say("No checkpoints were given, so a log that was rewritten whole would pass.")
     if has_seeds:

@@ -14,6 +14,8 @@ from croupier.cli.progress import progress_bar
 from croupier.record.findings import Findings, LogError, counted
 from croupier.record.reading.progress import OnProgress
 
+STANDARD_INPUT = Path("/dev/stdin")
+
 
 class LogPath(click.Path):
     """A file, a pipe or a directory, or `-` for standard input."""
@@ -22,7 +24,7 @@ class LogPath(click.Path):
         super().__init__(exists=True, dir_okay=dir_okay, path_type=Path)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert("/dev/stdin" if value == "-" else value, param, ctx)
+        return super().convert(STANDARD_INPUT if value == "-" else value, param, ctx)
 
 
 paths = click.argument("paths", nargs=-1, required=True, type=LogPath())

@@ -53,7 +53,8 @@ def _in_one_form(request: SettleSpinRequest, spin: Spin, payout_table: str) -> o
     ]
     others = replace(
         request,
-        table=replace(request.table, payout_table=payout_table),
+        # The digest holds every rule, whether the request states it or leaves it to the rule set.
+        table=replace(request.table, payout_table=payout_table, rules=None),
         spin=spin.key,
         bets=None,
         on_invalid=request.on_invalid or "refuse",

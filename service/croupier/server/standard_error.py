@@ -88,7 +88,8 @@ class StandardError:
             piece = lines.popleft()
             while lines and len(piece) + len(lines[0]) <= select.PIPE_BUF:
                 piece += lines.popleft()
-            is_writable = self._write(piece)
+            # A slow reader may take minutes over a full queue, and vital lines must not wait for that.
+            is_writable = self._write_vital_lines() and self._write(piece)
             with self._changed:
                 self._dropped += 0 if is_writable else piece.count(b"\n")
                 self._queued_bytes -= len(piece)

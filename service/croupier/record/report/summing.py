@@ -10,7 +10,7 @@ from croupier.record.findings import Findings
 from croupier.record.lines import SettlementLine
 from croupier.record.reader import DAMAGE, reading
 from croupier.record.reading.progress import OnProgress, ignore
-from croupier.record.reading.writers import check_succession
+from croupier.record.reading.writers import check_succession, note_open_edges
 from croupier.record.report.parts import Parts
 from croupier.record.report.query import Query
 from croupier.record.report.rows import Row, rows_of
@@ -37,6 +37,7 @@ def summing(paths: Sequence[Path], query: Query, on_progress: OnProgress = ignor
             except DAMAGE as error:
                 reader.add_damage(error, entry.place)
         check_succession(reader.files, reader.findings)
+        note_open_edges(reader.files, reader.findings)
 
         keys = query.keys_with_currency if parts.has_currency else query.keys
         insert = reader.scratch.table("rows", "row")

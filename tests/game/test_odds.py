@@ -1,7 +1,11 @@
 """Published chances and house edges."""
 
+from fractions import Fraction
+
 import pytest
 
+from croupier import Rules, Table
+from croupier.game.odds.edge import Edges, worth_by_depth
 from tests.support.sheets import GAMES
 
 
@@ -77,3 +81,29 @@ def test_the_catalog(doors):
     assert tables["multiplier"]["payouts"] == standard | {"straight": "29:1"}
     assert tables["multiplier"]["max_boost"] == "500:1"
     assert set(standard) - set(tables["milton-bradley-1939"]["payouts"]) == {"zero_split", "trio", "basket"}
+
+
+def test_the_edge_of_a_spot_whose_own_price_beats_some_of_its_shares(engine):
+    # Boosted, the split returns 25.25 or its share of 25, 50, 100, 150, 200 or 250: 52.15 on average.
+    table = {"rule_set": "example.shared-boosts", "payouts": {"split": "24.25:1"}, "allow_player_edge": True}
+    returned = Fraction(2, 37) * (Fraction(34, 37) * Fraction("25.25") + Fraction(3, 37) * Fraction("52.15"))
+    assert edges(engine, table)["split"] == {str(1 - returned)}
+
+
+def test_the_edge_of_an_announced_bet_is_that_of_its_chips(engine):
+    # At 10:1 the trio's edge is 4/37, and it takes 2 of the 9 chips.
+    table = engine.tables.find(Table("european", position_payouts={"0-2-3": "10:1"}))
+    assert Edges(table).of(table.notation.read_position("voisins")) == Fraction(2 * 4 + 7, 9 * 37)
+
+
+def test_a_fair_spot_does_not_favour_the_player(engine):
+    prices = {"1": "36:1", "2": "37:1"}
+    table = engine.tables.find(Table("european", position_payouts=prices, allow_player_edge=True))
+    assert [spot.position for spot in Edges(table).favouring_the_player()] == ["2"]
+
+
+def test_a_prisoners_worth_at_each_depth(engine):
+    # At depth 1 it is worth a = (18 + b) / 37, and at depth 2, b = 18a / 37.
+    table = engine.tables.find(Table("en-prison", rules=Rules(max_prison_depth=2, prison_overflow="lose")))
+    worths = worth_by_depth(table.wagers[table.felt.spots["red"]], lambda fate: fate.payout(1351))
+    assert worths[1:] == [666, 324]

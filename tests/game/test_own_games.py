@@ -105,7 +105,7 @@ def test_edges_near_fair(engine, own):
         table = {"rule_set": own.name, "rules": {"offers": offers}, "position_payouts": prices}
         game = own.game.overridden(table)
 
-        answer = engine.validate(table)
+        answer = engine.describe(table)
 
         if any(game.mean_return(position) > 1 for position in game.spots):
             assert answer["violations"][0]["reason"] == "PLAYER_EDGE"

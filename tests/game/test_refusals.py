@@ -42,6 +42,9 @@ REFUSED = [
     ({"spin": " "}, "INVALID_SPIN spin", "The spin is missing. Send a pocket of"),
     ({"spin": " 37 "}, "INVALID_SPIN spin", "'37' is not a spin."),
     (table("example.two-balls"), "INVALID_SPIN spin", "Send two pockets of"),
+    (table(""), "UNKNOWN_RULE_SET table.rule_set", "The name is missing. The known names are: american, at"),
+    (table(rules={"offers": {"split": False}}) | bet(position="3-4"), "NOT_ON_LAYOUT bets[0].position",
+     "legal spots are 1-2-3, 4-5-6, "),
     ({"round_id": "r" * 129}, "TOO_LARGE round_id", "129 characters"),
     ({"tags": dict.fromkeys("abcdefghi", "x")}, "MALFORMED tags", "at most 8 tags"),
     ({"tags": {"Table": "7"}}, "MALFORMED tags.Table", "key is 1 to 32"),
@@ -139,6 +142,7 @@ ACCEPTED = [
     {"window": {"opened_at_ms": 1, "closed_at_ms": 1}},
     limits(min=2, max=2, total_max=2, max_win=2**63 - 1),
     limits(total_max=1),
+    table(payout_table="test.one-price", position_payouts={"1": "1:2"}, max_boost="1:2"),
     table(payouts={"line": "1:100000"}, rules={"max_prison_depth": 10}),
     table(max_boost="35:1", position_payouts={"17": "35:1"}) | {"boosts": {"17": "35:1"}},
 ]
@@ -185,3 +189,35 @@ def test_omit_results_changes_nothing_else(engine):
         "results": [],
         "carried_results": [],
     }
+
+
+def test_every_faulty_carried_bet_is_named(engine):
+    bets = [carried(prison_depth=depth)["carried"][0] for depth in (1, 2, 1, 3)]
+    violations = answer_to(engine, table("en-prison") | {"carried": bets})["violations"]
+    assert [each["field"] for each in violations] == ["carried[1].prison_depth", "carried[3].prison_depth"]
+
+
+def test_validation_counts_a_prisoner_that_means_to_surrender(engine):
+    assert engine.call("ValidateBets", carried(surrender=True))["exposure"][1] == {"pocket": "1", "payout": 2}
+
+
+def test_an_announced_bet_counts_once_for_each_spot_toward_the_most_bets(engine):
+    # These have 19 spots each, so 5,263 of them and 3 others are 100,000.
+    wide = {"position": "neighbours-0-9", "stake": 19}
+    held = [wide | {"prison_depth": 0}, {"position": "1", "stake": 1, "prison_depth": 0}]
+    round_ = {"spin": "void", "omit_results": True, "carried": held}
+
+    most, more = (
+        answer_to(engine, round_ | {"bets": [wide] * 5262 + ["1 on 1"] * count}) for count in (2, 3)
+    )
+
+    assert "violations" not in most
+    assert summary(more["violations"][0]) == "TOO_LARGE bets"
+
+
+def test_the_most_bets_on_single_spots(engine):
+    most, more = (
+        answer_to(engine, carried() | {"bets": bet(position="1")["bets"] * count, "omit_results": True})
+        for count in (99_999, 100_000)
+    )
+    assert (most["totals"]["stake"], summary(more["violations"][0])) == (99_999, "TOO_LARGE bets")

@@ -166,7 +166,7 @@ class OwnGame:
 
     def __init__(self, number):
         dice = Random(number)
-        self.name, self.felt = f"random.game-{number}", OwnFelt(dice)
+        self.number, self.name, self.felt = number, f"random.game-{number}", OwnFelt(dice)
         layout = self.felt.as_layout()
         if number % 2:
             runs = [[pocket] * dice.choice([1, 1, 2, 9]) for pocket in dice.choices(layout.clockwise, k=4)]

@@ -58,7 +58,7 @@ class Layout:
         return self.clockwise[start:] + self.clockwise[:start]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Game:
     """Fields are named and written as in a rule file."""
 
@@ -209,6 +209,7 @@ class Game:
         boosted = mean / len(self.pockets)
         return {None: 1 - boosted} | {each: boosted * odds[each] / sum(odds.values()) for each in odds}
 
+    @cache  # noqa: B019
     def mean_return(self, position, power=1):
         """The mean of this power of what a stake of 1 is paid in the end."""
         in_prison = self.zero_rule == "prison" and self.can_be_spared(position)

@@ -112,3 +112,9 @@ def test_the_digest_of_a_validation_settles(doors):
     assert (
         doors.settle({"rule_set": "american"} | expected, "1")["violations"][0]["reason"] == "RULES_CHANGED"
     )
+
+
+def test_boosted_kinds_add_nothing_where_no_pocket_can_be_boosted(engine):
+    table = {"rule_set": "american", "rules": {"offers": {"straight": False}}}
+    sharing, plain = (digest(engine, **table, payout_table=name) for name in ("test.sharing", "multiplier"))
+    assert sharing == plain

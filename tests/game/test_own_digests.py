@@ -224,3 +224,13 @@ def test_every_table_survives_json(tmp_path, overrides):
         document = json.loads(json.dumps(document_of(table.rule_set, table.payouts)))
 
         assert describe(CompiledTable(*tables_in(document))) == describe(table)
+
+
+def test_an_alias_is_in_its_normal_form_unless_it_is_a_list_of_pockets(tmp_path):
+    aliases = {"Côté_Rouge2": "red", " 1, 6 ": "1-2-3-4-5-6"}
+    file = {"rule_set": {"name": "a.b", "extends": "european", "aliases": aliases}}
+
+    tables = tables_with(tmp_path, {"a": tomlkit.dumps(file)})
+
+    game = replace(GAMES["european"], aliases={"cote-rouge-2": "red", "1, 6": "1-2-3-4-5-6"})
+    assert tables.find(Table("a.b")).digest == digest_of(game)

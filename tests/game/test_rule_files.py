@@ -120,3 +120,28 @@ def test_one_bad_file_loads_nothing(tmp_path, name, content, words):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(RuleFileError, match=words):
         load_catalog(tmp_path)
+
+
+def test_a_boost_plan_and_boosted_kinds_are_inherited_until_false_takes_them_away(tmp_path):
+    (tmp_path / "x.toml").write_text(PRICES + 'extends = "multiplier-drawn"\nboosted_kinds = "line"')
+    for name, keys in {"kept": "", "taken": "boost_plan = false\nboosted_kinds = false"}.items():
+        (tmp_path / f"{name}.toml").write_text(
+            f'[payout_table]\nname = "a.{name}"\nextends = "acme.x"\n{keys}'
+        )
+
+    kept, taken = map(load_catalog(tmp_path).payout_tables.get, ["a.kept", "a.taken"])
+
+    assert (len(kept.boost_plan.odds), kept.boosted_kinds) == (6, ("line",))
+    assert (taken.boost_plan, taken.boosted_kinds) == (None, ())
+
+
+def test_the_most_pockets_for_two_balls_and_the_largest_plan_are_accepted(tmp_path):
+    wheel = 'wheel.clockwise = "1..64"\nfelt = { grid = { pockets = "1..64", columns = 8, gap = 40 } }\n'
+    plan = 'boost_plan = { counts.128 = 1_000_000_000, odds."49:1" = 1 }'
+    (tmp_path / "a.toml").write_text(f"{RULES}balls = 2\n{wheel}")
+    (tmp_path / "b.toml").write_text(f'{PRICES}extends = "multiplier"\n{plan}')
+
+    catalog = load_catalog(tmp_path)
+
+    assert (catalog.rule_sets["acme.x"].balls, catalog.rule_sets["acme.x"].wheel) == (2, "own")
+    assert catalog.payout_tables["acme.x"].boost_plan.counts[0].count == 128

@@ -194,7 +194,7 @@ def test_settle_prints_what_is_shown(tmp_path):
 def test_the_paths_and_make_targets_that_a_page_names_exist(page):
     paths = re.findall(r"`((?:clients|deploy|docs|proto|service|tests)/[\w./-]*)`", PAGES[page])
     assert [path for path in paths if not (ROOT / path).exists()] == []
-    makefiles = (ROOT / "Makefile").read_text() + (ROOT / "deploy/checks.mk").read_text()
+    makefiles = "".join(path.read_text() for path in (ROOT / "Makefile", *ROOT.glob("*/*.mk")))
     targets = re.findall(r"(?:`|^)make ([a-z][\w-]+)(?:`|$| +[A-Z#])", PAGES[page], re.MULTILINE)
     assert [target for target in targets if f"\n{target}:" not in makefiles] == []
 

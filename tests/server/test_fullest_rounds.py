@@ -21,7 +21,10 @@ STATED = {
     "offers": dict.fromkeys([*STANDARD, "announced"], True),
     "payouts": STANDARD,
     "position_payouts": dict.fromkeys(GAMES["triple-zero"].spots, "1:2") | {"1": "35:1"},
+    "both_payouts": {},  # The table has one ball.
     "max_boost": "35:1",
+    "boosted_kinds": [*STANDARD],
+    "tags": {str(number).ljust(32, "k"): "v" * 128 for number in range(8)},
     "max_prison_depth": 1,
     "prison_depth": 0,
     "x": 250,

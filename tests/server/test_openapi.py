@@ -53,7 +53,8 @@ def test_every_number_has_its_width_so_that_generated_clients_cannot_overflow(ht
     }
 
     narrow = {name.partition(".")[2] for name, width in formats.items() if width != "int64"}
-    assert narrow == {"x", "y", "width", "height", "prison_depth", "max_prison_depth", "count", "weight"}
+    places = {"x", "y", "width", "height"}
+    assert narrow == places | {"prison_depth", "max_prison_depth", "count", "weight", "balls"}
     assert formats["Bet.placed_at_ms"] == formats["Totals.payout"] == "int64"
 
 

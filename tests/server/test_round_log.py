@@ -18,11 +18,11 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from croupier.game.round.explanation import Explanation
 from croupier.record.replay import replay
+from tests.support.cases import CASES, request_of
 from tests.support.doors import as_table
 from tests.support.round_log import assert_chained, checkpoints_of, files_in, lines_in, records_in, replayed
 from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER, ROOT, croupier, running_server, wait_until
 from tests.support.traffic import code_of, doors_of, grpc_health, metric, round_of, streamed
-from tests.test_cases import CASES, as_bet
 
 SEED = "secret-" * 5
 
@@ -90,11 +90,9 @@ def test_tables_that_differ_only_in_overrides_share_one_line_of_rules(shared):
 def test_every_case_replays_and_can_be_explained(shared):
     directory, doors = shared
     settled = 0
-    for (case,) in (each.values for each in CASES):
+    for case in CASES.values():
         if "call" not in case and "table" in case:
-            request = {key: value for key, value in case.items() if key not in ("name", "expect")}
-            request |= {"table": as_table(case["table"]), "bets": list(map(as_bet, case.get("bets", ())))}
-            settled += 2 * ("totals" in doors.call("SettleSpin", request | {"round_id": ""}))
+            settled += 2 * ("totals" in doors.call("SettleSpin", request_of(case) | {"round_id": ""}))
 
     assert replayed(directory)["settlements"] >= settled > 100
     found = []

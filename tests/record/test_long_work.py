@@ -1,7 +1,6 @@
 """`replay`, `audit` and `report` on work that is long: their progress, Ctrl-C, and a full temporary disk."""
 
 import os
-import resource
 import signal
 import subprocess
 from select import select
@@ -27,9 +26,9 @@ def long_log(tmp_path_factory):
 @COMMANDS
 def test_a_full_temporary_disk_is_named(command, long_log, tmp_path):
     run = subprocess.run(
-        [CROUPIER, command, long_log],
+        # The shell sets the limit, because a fork of this process can abort in gRPC's fork handlers.
+        ["sh", "-c", 'ulimit -f 0 && exec "$@"', "sh", CROUPIER, command, long_log],
         env=CLEAN_ENVIRONMENT | {"TMPDIR": str(tmp_path)},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
         capture_output=True,
         text=True,
         timeout=120,

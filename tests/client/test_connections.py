@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from croupier_client import Bet, Client, NoAnswerError, OverloadedError, Seeds, SettleSpinRequest, Table
+from croupier_client import Bet, Client, NoAnswerError, OverloadedError, Seeds, SettleSpinRequest, Table, rpc
 from tests.support.proxy import Relay, meddling_proxy
-from tests.support.server import running_server
+from tests.support.server import running_server, wait_until
 
 TABLE = Table("european")
 ROUND = SettleSpinRequest(TABLE, "17", [Bet(position="17", stake=1)])
@@ -133,6 +133,17 @@ def test_a_stream_that_was_cut_while_idle_costs_no_retry(server):
         next(stream)
         relay.cut()
         time.sleep(1)  # Idle, with ample time for the cut to be noticed.
+        assert payouts(stream) == [36]
+
+
+def test_an_idle_stream_is_pinged_again_and_again(server, monkeypatch):
+    # The interval is just above the shortest that the server allows.
+    monkeypatch.setattr(rpc, "_OPTIONS", [*(dict(rpc._OPTIONS) | {"grpc.keepalive_time_ms": 1200}).items()])
+    with Relay(server.grpc_port) as relay, Client(f"grpc://127.0.0.1:{relay.port}", retries=0) as client:
+        stream = client.settle_stream([ROUND, ROUND])
+        next(stream)
+        # Left to itself, gRPC would pause for a minute after the second.
+        wait_until(lambda: relay.pings >= 5, seconds=45)
         assert payouts(stream) == [36]
 
 

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import grpc
 import httpx
 
+_HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_PING_WITHOUT_ACK = b"\x06\x00"
 _GRPC_CODES = {500: grpc.StatusCode.INTERNAL, 503: grpc.StatusCode.RESOURCE_EXHAUSTED}
 
 
@@ -91,7 +94,18 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self._sockets, self._silenced = [], set()
+        self._received = defaultdict(bytearray)
         threading.Thread(target=self._accept, args=(port,), daemon=True).start()
+
+    @property
+    def pings(self):
+        """The number of HTTP/2 pings that the first caller has sent."""
+        frames, count = self._received[self._sockets[0]].removeprefix(_HTTP2_PREFACE), 0
+        while frames:
+            # A frame starts with three bytes of length, a type, flags and four bytes of stream id.
+            count += frames[3:5] == _PING_WITHOUT_ACK
+            frames = frames[9 + int.from_bytes(frames[:3]) :]
+        return count
 
     def silence(self):
         self._silenced.update(self._sockets)
@@ -121,5 +135,6 @@ class Relay:
     def _pass_on(self, source, sink):
         with suppress(OSError):
             while data := source.recv(2**16):
+                self._received[source] += data
                 if source not in self._silenced:
                     sink.sendall(data)

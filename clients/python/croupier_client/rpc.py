@@ -40,6 +40,8 @@ _OPTIONS = (
     ("grpc.keepalive_time_ms", 10_000),
     ("grpc.keepalive_timeout_ms", 10_000),
     ("grpc.http2.ping_timeout_ms", 10_000),
+    # Without this, gRPC pings an idle stream twice, and then only once a minute.
+    ("grpc.http2.max_pings_without_data", 0),
 )
 _ERRORS: dict[grpc.StatusCode, type[CroupierError]] = {
     grpc.StatusCode.UNAUTHENTICATED: AuthenticationError,

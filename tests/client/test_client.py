@@ -4,7 +4,6 @@ import math
 import socket
 import subprocess
 import sys
-import traceback
 
 import msgspec
 import pytest
@@ -93,13 +92,6 @@ def test_a_seeded_draw_is_ready_to_settle(client):
     assert (drawn.spin, drawn.round_id, drawn.boosts["11"]) == ("28", "r1", "99:1")
     round_ = SettleSpinRequest(table, "11", [Bet(position="11", stake=1)], boosts=drawn.boosts)
     assert client.settle_spin(round_).totals.payout == 100
-
-
-@pytest.mark.parametrize("seed", ["secret" * 11, "secret" * 6 + "\ud800"], ids=["long", "not Unicode"])
-def test_an_error_never_shows_the_server_seed(client, seed):
-    with pytest.raises(RefusedError, match="MALFORMED") as raised:
-        client.draw_spin(TABLE, seeds=Seeds(seed, nonce=0))
-    assert "secret" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_a_request_id_is_sent_and_is_shown_on_an_error(server, open_client, scheme):

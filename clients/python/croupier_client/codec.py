@@ -22,11 +22,13 @@ class Codec(ABC):
             data = self.encode(request)
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             cause = f"A field has the wrong type or an impossible value: {error}"
-            raise refusal("", "MALFORMED", cause) from None
-        if len(data) > MAX_REQUEST_BYTES:
-            # gRPC reports an oversized request with the same code as overload, which invites a retry.
-            raise request_too_large()
-        return data
+        else:
+            if len(data) > MAX_REQUEST_BYTES:
+                # gRPC reports an oversized request with the same code as overload, which invites a retry.
+                raise request_too_large()
+            return data
+        # The encoder's error is not chained, because it holds the whole value, which may be a server seed.
+        raise refusal("", "MALFORMED", cause)
 
     @abstractmethod
     def encode(self, message: msgspec.Struct) -> bytes: ...

@@ -114,7 +114,9 @@ class AsyncRestTransport(_Rest):
         except TimeoutError as error:
             raise self._timed_out(terms) from error
         except aiohttp.ClientError as error:
-            raise self._no_answer(error) from error
+            failure = self._no_answer(error)
+        # aiohttp's error is not chained, because its repr may show the request's headers.
+        raise failure
 
     def stream(self, terms: Terms) -> nullcontext[Callable[[bytes], Awaitable[bytes]]]:
         return nullcontext(partial(self.send, SETTLE_SPIN, terms))

@@ -4,11 +4,12 @@ import os
 import re
 import ssl
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 from urllib.parse import urlsplit
 
 from croupier_client.errors import REQUEST_ID
@@ -33,11 +34,12 @@ class CallOptions(TypedDict, total=False):
     """Names the call in the server's logs and traces, and on its error. 1 to 128 visible ASCII characters."""
 
 
-class Terms(NamedTuple):
+@dataclass(slots=True)
+class Terms:
     """How one call is sent."""
 
     timeout: float
-    headers: dict[str, str]
+    headers: dict[str, str] = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +49,11 @@ class Tls:
     ca: str | PathLike[str] | None = None
     cert: str | PathLike[str] | None = None
     key: str | PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        # The repr, and the error for a missing file, would show a private key that was given as a path.
+        if any("-----BEGIN" in str(path) for path in (self.ca, self.cert, self.key)):
+            raise ValueError("Tls takes the paths of PEM files, and not their contents.")
 
     def context(self) -> ssl.SSLContext:
         try:
@@ -79,11 +86,9 @@ class Target:
     timeout: float
 
     def __post_init__(self) -> None:
-        parts = urlsplit(self.url)
-        if parts.scheme not in _SCHEMES or not parts.hostname or parts.port == 0:
-            raise ValueError("The URL must be like http://127.0.0.1:8080 or grpc://127.0.0.1:50051.")
+        _check_url(self.url)
         if self.tls and not self.is_secure:
-            raise ValueError(f"TLS settings need a URL that starts with {parts.scheme}s://.")
+            raise ValueError(f"TLS settings need a URL that starts with {urlsplit(self.url).scheme}s://.")
         if self.api_key and not re.fullmatch(r"[!-~]+", self.api_key.strip()):
             raise ValueError("An API key is printable ASCII with no spaces.")
         _check_timeout(self.timeout)
@@ -116,6 +121,20 @@ class Target:
                 raise ValueError("A request id is a string of 1 to 128 visible ASCII characters.")
             sent[REQUEST_ID] = request_id
         return Terms(timeout or self.timeout, sent)
+
+
+def _check_url(url: str) -> None:
+    """Errors name the URL, so one that could hold a secret is refused, and is not repeated."""
+    # A password with a slash in it moves the @ into the path, so the whole URL is searched.
+    if "@" in url:
+        raise ValueError("The URL may not hold a user name or a password. Give the API key separately.")
+    with suppress(ValueError):  # urllib's message would quote the part that it cannot read.
+        parts = urlsplit(url)
+        if parts.scheme in _SCHEMES and parts.hostname and parts.port != 0 and not re.search("[?#]", url):
+            return
+    raise ValueError(
+        "The URL must be like http://127.0.0.1:8080 or grpc://127.0.0.1:50051, with at most a path after it."
+    )
 
 
 def _check_timeout(timeout: float) -> None:

@@ -17,7 +17,6 @@ from croupier.game.messages.requests import (
     Bet,
     Bounds,
     CarriedBet,
-    DrawSpinRequest,
     Limits,
     Point,
     Rules,
@@ -36,12 +35,17 @@ else:
 
     def __getattr__(name: str) -> object:
         """The rules load on first use, because the client shares this package and comes without them."""
-        if name not in __all__:
+        modules = {
+            "Engine": "croupier.engine",
+            "load_catalog": "croupier.game.table.catalog",
+            "RuleFileError": "croupier.game.table.rule_files",
+        }
+        if name not in modules:
             raise AttributeError(f"module 'croupier' has no attribute {name!r}")
-        return getattr(import_module("croupier.engine"), name)
+        return getattr(import_module(modules[name]), name)
 
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "Bet",
@@ -49,7 +53,6 @@ __all__ = [
     "CarriedBet",
     "CroupierError",
     "DescribeTableResponse",
-    "DrawSpinRequest",
     "DrawSpinResponse",
     "Engine",
     "Limits",

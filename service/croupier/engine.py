@@ -5,14 +5,11 @@ from typing import TypeVar
 
 import msgspec
 
-from croupier.game.errors import RefusedError, or_refusal, refusal
+from croupier.game.errors import or_refusal, refusal
 from croupier.game.messages import answers, requests
 from croupier.game.messages.shapes import as_plain, read_as
 from croupier.game.table.catalog import Catalog, load_catalog
-from croupier.game.table.rule_files import RuleFileError
 from croupier.house import House
-
-__all__ = ["Engine", "RuleFileError", "load_catalog"]
 
 RequestT = TypeVar("RequestT")
 
@@ -35,21 +32,17 @@ class Engine:
     def settle_spin(self, request: requests.SettleSpinRequest) -> answers.SettleSpinResponse:
         return self._house.settle_spin(_checked(request, requests.SettleSpinRequest))
 
-    def settle_streamed(self, request: requests.SettleSpinRequest | RefusedError) -> answers.RoundResult:
+    def settle_streamed(self, request: requests.SettleSpinRequest) -> answers.RoundResult:
         """As `settle_spin`, but a refusal is returned in `error` and not raised."""
         round_ = or_refusal(_checked, request, requests.SettleSpinRequest)
         return self._house.settle_stream(requests.SettleStreamRequest(round_))
 
-    def settle_batch(
-        self, rounds: Iterable[requests.SettleSpinRequest | RefusedError]
-    ) -> answers.SettleBatchResponse:
+    def settle_batch(self, rounds: Iterable[requests.SettleSpinRequest]) -> answers.SettleBatchResponse:
         checked = [or_refusal(_checked, each, requests.SettleSpinRequest) for each in rounds]
         return self._house.settle_batch(requests.SettleBatchRequest(checked))
 
-    def describe_table(
-        self, request: requests.Table | requests.DescribeTableRequest
-    ) -> answers.DescribeTableResponse:
-        asked = {"table": getattr(request, "table", request)}
+    def describe_table(self, table: requests.Table) -> answers.DescribeTableResponse:
+        asked = requests.DescribeTableRequest(table)
         return self._house.describe_table(_checked(asked, requests.DescribeTableRequest))
 
     def list_catalog(self) -> answers.ListCatalogResponse:
@@ -57,24 +50,18 @@ class Engine:
 
     def draw_spin(
         self,
-        request: requests.Table | requests.DrawSpinRequest,
+        table: requests.Table,
         *,
         round_id: str | None = None,
         seeds: requests.Seeds | None = None,
         tags: dict[str, str] | None = None,
     ) -> answers.DrawSpinResponse:
-        """The keywords go with a table, as in the clients. A whole request holds its own."""
-        if not isinstance(request, requests.DrawSpinRequest):
-            request = requests.DrawSpinRequest(getattr(request, "table", request), round_id, seeds, tags)
-        elif (round_id, seeds, tags) != (None, None, None):
-            raise TypeError("Put round_id, seeds and tags in the DrawSpinRequest.")
+        request = requests.DrawSpinRequest(table, round_id, seeds, tags)
         return self._house.draw_spin(_checked(request, requests.DrawSpinRequest))
 
 
 def _checked(request: object, shape: type[RequestT]) -> RequestT:
     """A copy in which every value has its declared type, which a struct's constructor does not ensure."""
-    if isinstance(request, RefusedError):
-        raise request
     try:
         plain = as_plain(request)
         msgspec.json.encode(plain)  # Finds text that is not Unicode.

@@ -9,6 +9,7 @@ from croupier.game.errors import (
     RefusedError,
     TooManyBetsError,
     or_refusal,
+    refusal,
     too_many_bets,
     too_many_rounds,
 )
@@ -16,6 +17,7 @@ from croupier.game.messages import answers, requests
 from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
 from croupier.game.round.labels import check_labels
 from croupier.game.round.placement import count_bets
+from croupier.game.round.safeguards import check_new_round, check_times
 from croupier.game.round.settlement import Round, SettledRound, read_round, settle
 from croupier.game.round.validation import validate
 from croupier.game.table.catalog import Catalog
@@ -33,7 +35,8 @@ class House:
     In a batch or a stream, a round that could not be read comes as its refusal, and keeps its place.
     """
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, *, needs_round_ids: bool = False) -> None:
+        self._needs_round_ids = needs_round_ids
         self.catalog = catalog
         self.tables = Tables(catalog)
 
@@ -43,7 +46,9 @@ class House:
             self.tables.find(requests.Table(name, allow_player_edge=True))
 
     def validate_bets(self, request: requests.ValidateBetsRequest) -> answers.ValidateBetsResponse:
-        return validate(self.tables.find(request.table), request)
+        answer = validate(self.tables.find(request.table), request)
+        check_times(request)
+        return answer
 
     def settle_spin(self, request: requests.SettleSpinRequest) -> answers.SettleSpinResponse:
         return self._settle(self._read(request)).answer
@@ -74,12 +79,26 @@ class House:
 
     def draw_spin(self, request: requests.DrawSpinRequest) -> answers.DrawSpinResponse:
         table, seeds, round_id = self.tables.find(request.table), request.seeds, request.round_id or ""
+        self._check_round_id(request.round_id)
         check_labels(request)
         if seeds:
             check_seeds(seeds)
         spin, boosts = draw(table, seeded_words(seeds) if seeds else system_words())
-        color, commitment = table.spins.color_of(spin), commitment_to(seeds) if seeds else None
-        return answers.DrawSpinResponse(spin.text, color, round_id, table.digest, boosts, commitment)
+        return answers.DrawSpinResponse(
+            spin=spin.text,
+            color=table.spins.color_of(spin),
+            round_id=round_id,
+            rules_digest=table.digest,
+            boosts=boosts,
+            commitment=commitment_to(seeds) if seeds else None,
+        )
+
+    def _check_round_id(self, round_id: str | None) -> None:
+        if self._needs_round_ids and not round_id:
+            message = (
+                "This server logs rounds, so each needs a round_id. Without one, a retry would count twice."
+            )
+            raise refusal("round_id", "MALFORMED", message)
 
     def _settle(self, round_: Round) -> SettledRound:
         """Every round of every call is settled here."""
@@ -88,7 +107,10 @@ class House:
     def _read(self, request: requests.SettleSpinRequest | RefusedError) -> Round:
         if isinstance(request, RefusedError):
             raise request
-        return read_round(self.tables.find(request.table), request)
+        round_ = read_round(self.tables.find(request.table), request)
+        self._check_round_id(request.round_id)
+        check_new_round(round_)
+        return round_
 
     def _result_of(self, round_: Round | RefusedError) -> answers.RoundResult:
         settled = or_refusal(self._settle, round_) if isinstance(round_, Round) else round_

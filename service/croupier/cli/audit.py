@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,6 +41,11 @@ _ADVICE: dict[Code, str] = {
 }
 
 
+class _SeedFile(options.SecretFile):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(STANDARD_INPUT if value == "-" else value, param, ctx)
+
+
 @click.command()
 @round_logs.paths
 @click.option(
@@ -48,9 +54,7 @@ _ADVICE: dict[Code, str] = {
     multiple=True,
     help="The server's standard error, which holds its checkpoints. May be repeated.",
 )
-@click.option(
-    "--seeds", type=LogPath(dir_okay=False), multiple=True, help="Revealed server seeds, one on each line."
-)
+@click.option("--seeds", type=_SeedFile(), multiple=True, help="Revealed server seeds, one on each line.")
 @click.option("--strict", is_flag=True, help="Fail for a note too.")
 @options.as_json
 def audit(

@@ -26,15 +26,15 @@ class Report(Struct):
 
 
 @click.command()
-@click.argument("directory", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
 @options.as_json
-def check(directory: Path, strict: bool, as_json: bool) -> int:
-    """Check the rule files in DIR, and print each table's spots, edges and digest.
+def check(path: Path, strict: bool, as_json: bool) -> int:
+    """Check a directory of rule files, or one file, and print each table's spots, edges and digest.
 
     Exits with 1 if a mistake would stop the server from starting.
     """
-    report = _report(directory)
+    report = _report(path)
     if as_json:
         click.echo(json_codec.encode(report))
     else:
@@ -45,12 +45,14 @@ def check(directory: Path, strict: bool, as_json: bool) -> int:
     return 1 if report.mistakes or (strict and report.warnings) else 0
 
 
-def _report(directory: Path) -> Report:
+def _report(path: Path) -> Report:
     try:
-        catalog = load_catalog(directory)
+        catalog = load_catalog(path)
     except RuleFileError as error:
         # A file's name may be bytes that are not text, and JSON cannot hold those.
-        return Report(mistakes=[click.format_filename(mistake) for mistake in error.mistakes])
+        mistakes = [click.format_filename(mistake) for mistake in error.mistakes]
+        alone = "This file was checked alone. If it uses a table from another file, check their directory."
+        return Report(mistakes=mistakes, notes=[] if path.is_dir() else [alone])
     report, built_in = Report(), load_catalog()
     for name in catalog.rule_sets:
         if name not in built_in.rule_sets:
@@ -62,7 +64,7 @@ def _report(directory: Path) -> Report:
     paired = {*built_in.payout_tables, *(sheet.payout_table for sheet in report.tables)}
     report.unpaired_payout_tables = [name for name in catalog.payout_tables if name not in paired]
     if not (report.tables or report.unpaired_payout_tables):
-        where = click.format_filename(directory)
+        where = click.format_filename(path)
         report.warnings.append(f"{where} has no rule file. Only *.toml files directly in it are read.")
     return report
 

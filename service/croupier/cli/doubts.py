@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from croupier.cli.printing import listing
 from croupier.game.messages.vocabulary import INSIDE_KINDS
-from croupier.game.odds.edge import Edges
+from croupier.game.odds.edge import spots_favouring_the_player
 from croupier.game.table.compiled import CompiledTable
 
 
@@ -22,7 +22,7 @@ def warnings_of(table: CompiledTable) -> Iterator[str]:
 
 
 def player_edges(table: CompiledTable) -> Iterator[str]:
-    if losing := Edges(table).favouring_the_player():
+    if losing := spots_favouring_the_player(table):
         kinds = ", ".join(dict.fromkeys(spot.kind for spot in losing))
         yield (
             f"{kinds} bets favour the player: {listing([spot.position for spot in losing])}. "

@@ -19,7 +19,7 @@ from croupier.house import system_words
 _LINES_AT_ONCE = 4096
 
 
-@click.command()
+@click.command(cls=options.CommandWithSecrets)
 @click.argument("rule_set", required=False)
 @options.table
 @options.payout_table

@@ -2,7 +2,6 @@ import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
 
 import click
 
@@ -20,14 +19,21 @@ from croupier.game.table.rule_files import RuleFileError
 @options.table
 @options.payout_table
 @click.option("--name", help="The name to serve it under. If left out, frozen.RULE_SET-DIGEST.")
-@click.option("--output", type=click.File("wb"), default="-", help="The file to write.")
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="-",
+    help="The file to write.",
+)
+@click.option("--force", is_flag=True, help="Replace the file if it has other contents.")
 @options.rules_dir
 def export(
     rule_set: str | None,
     table: Table | None,
     payout_table: str | None,
     name: str | None,
-    output: BinaryIO,
+    output: Path,
+    force: bool,
     rules_dir: Path | None,
 ) -> None:
     """Print a table as one rule file, with the same digest. Overrides and limits are included."""
@@ -39,12 +45,26 @@ def export(
     catalog = load_catalog(rules_dir)
     compiled = options.compiled_table(catalog, choice)
     if name is None:
-        name = f"frozen.{choice.rule_set[:100].rstrip('.')}-{compiled.digest.removeprefix('sha256:')[:8]}"
+        name = (
+            f"frozen.{compiled.rule_set.name[:100].rstrip('.')}-{compiled.digest.removeprefix('sha256:')[:8]}"
+        )
     content = rule_file_text(compiled, name, catalog).encode(errors="replace")
     _prove(content, name, compiled.digest)
-    output.write(content)
+    _write(content, output, force=force)
     for warning in player_edges(compiled):
         remark(warning)
+
+
+def _write(content: bytes, output: Path, *, force: bool) -> None:
+    """Carried bets may still need the table in an existing file, so it is never lost by accident."""
+    exists = str(output) != "-" and output.is_file() and not _is_standard_output(output)
+    if exists and output.read_bytes() == content:
+        return
+    if exists and not force:
+        name = click.format_filename(output)
+        raise click.ClickException(f"{name} exists, with other contents. To replace it, pass --force.")
+    with click.open_file(output, "wb", atomic=exists) as file:
+        file.write(content)
 
 
 def _is_standard_output(path: Path) -> bool:

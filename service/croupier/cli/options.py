@@ -20,10 +20,45 @@ from croupier.game.tables import Tables
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 RequestT = TypeVar("RequestT")
 
-FILE: Final = click.Path(exists=True, dir_okay=False, path_type=Path)
 PORT: Final = click.IntRange(0, 65535)
 
 _SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+
+
+class CommandWithSecrets(click.Command):
+    """click repeats a word that it does not expect, and a stray space can make a key such a word."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            if not super().parse_args(ctx, args):
+                return []
+        except click.NoSuchOption as error:
+            if error.possibilities:  # The word is a mistyped flag.
+                raise
+        raise click.UsageError(
+            "One argument is not expected. It is not shown, since it may be a secret. "
+            "Write a list with no spaces, and see --help for the flags."
+        )
+
+
+class SecretFile(click.Path):
+    """A file of keys or seeds. An error never repeats the value, which may be the secret itself."""
+
+    def __init__(self) -> None:
+        super().__init__(exists=True, dir_okay=False, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return super().convert(value, param, ctx)
+        except click.BadParameter:
+            self.fail(
+                "There is no such file to read. Give the file's path, and not its contents.", param, ctx
+            )
+
+
+FILE: Final = SecretFile()
 
 
 class Number(click.FloatRange):
@@ -95,7 +130,7 @@ def compiled_table(catalog: Catalog, choice: Table) -> CompiledTable:
 
 def setting(flag: str, meaning: str, **details: Any) -> Callable[[CommandT], CommandT]:
     """A flag that is also an environment variable: --http-port is CROUPIER_HTTP_PORT."""
-    variable = f"CROUPIER_{flag.removeprefix('--').replace('-', '_').upper()}"
+    variable = f"CROUPIER_{flag.partition('/')[0].removeprefix('--').replace('-', '_').upper()}"
     return click.option(flag, envvar=variable, show_envvar=True, help=meaning, **details)
 
 

@@ -1,6 +1,7 @@
 """Prints a report as a table, as JSON or as CSV. It may have millions of rows, so they stream through."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -15,8 +16,9 @@ from croupier.record.report.rows import Figures, Row
 
 _ROWS_IN_A_TABLE = 10_000
 _RARER_COLUMNS = {"free_stake", "carried_in", "held", "capped"}
-# A spreadsheet takes the first four for the start of a formula. The last is the mark that prevents that.
-_MARKED_STARTS = ("=", "+", "-", "@", "'")
+# A spreadsheet takes =, +, - or @ for the start of a formula, unless ' comes first. One that splits at
+# semicolons, tabs or line breaks may start a cell after those too.
+_START_OF_A_FORMULA = re.compile(r"""^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+@'-])""")
 _DIGITS_IN_A_SPREADSHEET = 15
 
 
@@ -66,4 +68,4 @@ def print_csv(keys: Sequence[str], rows: Iterator[Row]) -> None:
 
 
 def _as_text_cell(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(_MARKED_STARTS) or text.startswith(("\t", "\r")) else text
+    return _START_OF_A_FORMULA.sub("'", text)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from croupier.game.odds.edge import Edges
+from croupier.game.odds.edge import spots_favouring_the_player
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.documents import Document, document_of
@@ -29,7 +29,7 @@ def rule_file_text(table: CompiledTable, name: str, catalog: Catalog) -> str:
         f"# Exported from the rule set {rules.name} and the payout table {payouts.name}.\n"
         f"# As exported, its digest is {table.digest}\n"
     )
-    if Edges(table).favouring_the_player():
+    if spots_favouring_the_player(table):
         heading += "# It favours the player, so a request needs allow_player_edge.\n"
     return heading + _toml(document)
 

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from croupier.cli import options
 from croupier.cli.options import FILE, PORT, Number, setting
@@ -10,7 +11,7 @@ from croupier.game.table.catalog import load_catalog
 _DAY = 86_400
 
 
-@click.command()
+@click.command(cls=options.CommandWithSecrets)
 @options.host
 @options.http_port
 @setting("--grpc-port", "The gRPC port.", type=PORT, default=50051)
@@ -18,6 +19,7 @@ _DAY = 86_400
 @options.rules_dir
 @setting("--api-keys", "Bearer keys, separated by commas.")
 @setting("--api-keys-file", "A file of bearer keys, one on each line.", type=FILE)
+@setting("--allow-anonymous", "Serve beyond loopback with no keys or client certificates.", is_flag=True)
 @options.tls_cert
 @options.tls_key
 @setting("--tls-client-ca", "Require client certificates that this authority signed.", type=FILE)
@@ -53,7 +55,11 @@ _DAY = 86_400
     type=Number(0, 366 * 24 * 60, min_open=True),
     default=60,
 )
-@setting("--round-log-sync", "Put each record on the disk before its answer leaves.", is_flag=True)
+@setting(
+    "--round-log-sync/--no-round-log-sync",
+    "Put each record on the disk before its answer leaves.",
+    default=True,
+)
 @setting(
     "--round-log-timeout", "Seconds that a call may wait for the disk.", type=Number(0.1, _DAY), default=3
 )
@@ -71,7 +77,10 @@ def serve(
 
     To trace calls, set OTEL_EXPORTER_OTLP_ENDPOINT.
     """
-    if plain["round_log_sync"] and plain["round_log"] is None:
+    asks_for_sync = (
+        click.get_current_context().get_parameter_source("round_log_sync") is not ParameterSource.DEFAULT
+    )
+    if asks_for_sync and plain["round_log_sync"] and plain["round_log"] is None:
         raise click.UsageError("--round-log-sync needs --round-log.")
 
     from croupier.server import launch

@@ -25,7 +25,7 @@ def describe(table: CompiledTable) -> answers.DescribeTableResponse:
     has_special = any(spot.kind == "special" for spot in table.felt.outside.values())
 
     def listed(by_kind: Mapping[str, ValueT]) -> dict[str, ValueT]:
-        """Clients from before `special` can still read every table that has no such spot."""
+        """The kind `special` is listed only where the felt has such a spot."""
         return {kind: value for kind, value in by_kind.items() if has_special or kind != "special"}
 
     return answers.DescribeTableResponse(

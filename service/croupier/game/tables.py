@@ -9,7 +9,7 @@ from msgspec import json
 from croupier.game.errors import RefusedError, refusal, too_long
 from croupier.game.messages.requests import Rules, Table
 from croupier.game.messages.sizes import MAX_NAME_LENGTH
-from croupier.game.odds.edge import Edges
+from croupier.game.odds.edge import best_return, house_edge, spots_favouring_the_player
 from croupier.game.table.catalog import Catalog, unknown_name
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.coverage import Coverage
@@ -75,6 +75,7 @@ class Tables:
             if len(text) > MAX_NAME_LENGTH:
                 raise RefusedError([too_long(f"table.{field}", text)])
         rule_sets, payout_tables = self._catalog.rule_sets, self._catalog.payout_tables
+        choice = self._catalog.with_known_names(choice)
         if choice.rule_set not in rule_sets:
             raise refusal("table.rule_set", "UNKNOWN_RULE_SET", unknown_name(choice.rule_set, rule_sets))
         rules = rule_sets[choice.rule_set]
@@ -93,10 +94,15 @@ class Tables:
 
 
 def _player_edge_of(table: CompiledTable) -> str | None:
-    edges = Edges(table)
-    for spot in edges.favouring_the_player():
+    for spot in spots_favouring_the_player(table):
+        wager = table.wagers[spot]
+        cause = f"the house edge is {fraction_text(house_edge(wager))}"
+        if house_edge(wager) >= 0:
+            cause += (
+                f", but surrendering a prisoner at the best moment returns {float(best_return(wager)):.2%}"
+            )
         return (
-            f"{spot.kind} bets such as {spot.position} favour the player: the house edge is "
-            f"{fraction_text(edges.of(spot))}. Correct the odds, or set allow_player_edge."
+            f"{spot.kind} bets such as {spot.position} favour the player: {cause}. "
+            "Correct the odds, or set allow_player_edge."
         )
     return None

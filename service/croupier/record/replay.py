@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from croupier.game.errors import or_refusal, quoted
 from croupier.game.messages.answers import BoostPlan, DrawSpinResponse, SettleSpinResponse
 from croupier.game.messages.requests import SettleSpinRequest
+from croupier.game.messages.vocabulary import TEST_CURRENCY
 from croupier.game.round.settlement import read_round, settle
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.spin import Spin
@@ -101,7 +102,8 @@ class Replayer:
         if text != bytes(entry.record.answer):
             difference = first_difference(json.decode(entry.record.answer), json.decode(text))
             self._report(difference, entry, answer.round_id)
-        self._sightings.add(entry.id, answer.round_id, "settlement", table, round_.spin, request.boosts)
+        if not is_test_round(request):
+            self._sightings.add(entry.id, answer.round_id, "settlement", table, round_.spin, request.boosts)
         return ReplayedSettlement(entry, table, round_.spin, request, answer)
 
     def _draw(self, entry: StoredRecord) -> ReplayedDraw | None:
@@ -125,12 +127,18 @@ class Replayer:
         logged = {name: getattr(answer, name) for name in expected}
         if logged != expected:
             self._report(first_difference(logged, expected), entry, round_id)
-        self._sightings.add(entry.id, round_id, "draw", table, spin, answer.boosts)
+        if not is_test_round(request):
+            self._sightings.add(entry.id, round_id, "draw", table, spin, answer.boosts)
         return ReplayedDraw(entry, table, spin, request, answer)
 
     def _report(self, difference: str | None, entry: StoredRecord, round_id: str) -> None:
         if difference:
             self._reader.findings.add("answer_differs", difference, entry.place, round_id)
+
+
+def is_test_round(request: SettleSpinRequest | PublicDrawRequest) -> bool:
+    """Such a round is replayed, but takes no part in any check of history."""
+    return (request.tags or {}).get("currency") == TEST_CURRENCY
 
 
 def _round_id_of(record: Record[Raw]) -> str:

@@ -2,13 +2,14 @@
 
 import hmac
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
 from croupier.server.errors import StartupError
 
 UNAUTHENTICATED = "Send a valid API key as 'Authorization: Bearer KEY'."
+OTHER_ORIGIN = "A page from another origin may not call this server. To allow it, list it in --cors-origins."
 
 _KEY = re.compile(r"[!-~]+")
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
@@ -47,6 +48,17 @@ def _checked(entries: Iterable[str], source: str) -> list[str]:
     if not all(_KEY.fullmatch(key) for key in keys):
         raise StartupError(f"{source}: a key must be printable ASCII with no spaces.")
     return keys
+
+
+def is_from_another_site(headers: Mapping[bytes, bytes], allowed_origins: Collection[str]) -> bool:
+    """A browser lets any page send a POST to any server, so a server with no keys must check the sender."""
+    site, origin = headers.get(b"sec-fetch-site"), headers.get(b"origin")
+    if site in (b"same-origin", b"none") or not (site or origin):
+        return False
+    if "*" in allowed_origins or (origin or b"").decode("latin-1") in allowed_origins:
+        return False
+    # Browsers send Sec-Fetch-Site only to loopback and over HTTPS.
+    return bool(site) or (origin or b"").partition(b"://")[2].lower() != headers.get(b"host", b"?").lower()
 
 
 def parse_origins(listed: str | None) -> tuple[str, ...]:

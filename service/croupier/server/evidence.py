@@ -47,7 +47,7 @@ _EXCHANGES_IN: dict[str, Callable[[Any, Any], list[Exchange]]] = {
 
 class Evidence:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
-        self._has_access_log = settings.access_log
+        self._catalog, self._has_access_log = catalog, settings.access_log
         self._tracing = _start_tracing(settings)
         self._round_log = _start_round_log(settings, catalog)
         self.has_round_log = self._round_log is not None
@@ -61,7 +61,9 @@ class Evidence:
     ) -> Receipt | None:
         """None if there is nothing to log, and so nothing to wait for."""
         if self._round_log and call in _EXCHANGES_IN and (exchanges := _EXCHANGES_IN[call](request, answer)):
-            entries = [Entry.of(call, visit.request_id, *exchange) for exchange in exchanges]
+            entries = [
+                Entry.of(call, visit.request_id, asked, told, self._catalog) for asked, told in exchanges
+            ]
             return self._round_log.append(entries, on_logged)
         return None
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from ipaddress import ip_address
 
 from croupier import __version__
-from croupier.game.odds.edge import Edges
+from croupier.game.odds.edge import spots_favouring_the_player
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
-from croupier.server.access import ApiKeys
+from croupier.server.errors import StartupError
 from croupier.server.logs import configure_logs, log
 from croupier.server.otel_variables import vet_otel_variables
 from croupier.server.ports import claim_ports
@@ -24,6 +24,11 @@ def serve(settings: Settings, catalog: Catalog) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     configure_logs(settings.log_level)
     settings = replace(claim_ports(settings), otlp_protocol=vet_otel_variables(os.environ))
+    if _is_open_to_anyone(settings) and not settings.allow_anonymous:
+        raise StartupError(
+            f"Anybody who can reach {settings.host} could call this server. "
+            "Set a key in CROUPIER_API_KEYS, or pass --allow-anonymous (CROUPIER_ALLOW_ANONYMOUS)."
+        )
     # Libraries read these as they load. gRPC's core would write unstructured lines into the log.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
@@ -36,22 +41,23 @@ def serve(settings: Settings, catalog: Catalog) -> None:
     log.info("stopped")
 
 
-def exposure_warning(host: str, keys: ApiKeys | None) -> str | None:
-    return None if keys or ip_address(host).is_loopback else "listening beyond loopback with no API keys"
+def _is_open_to_anyone(settings: Settings) -> bool:
+    knows_its_callers = settings.api_keys or (settings.tls and settings.tls.client_ca)
+    return not (knows_its_callers or ip_address(settings.host).is_loopback)
 
 
 def _warn_of_doubtful_tables(catalog: Catalog) -> None:
     for rules in catalog.rule_sets.values():
         table = CompiledTable(rules, catalog.payout_tables[rules.payout_table])
-        if spots := Edges(table).favouring_the_player():
+        if spots := spots_favouring_the_player(table):
             log.warning("a table favours the player", rule_set=rules.name, kind=spots[0].kind)
         elif not table.offered:
             log.warning("a table offers no bet", rule_set=rules.name)
 
 
 def _announce(settings: Settings, catalog: Catalog) -> None:
-    if warning := exposure_warning(settings.host, settings.api_keys):
-        log.warning(warning, host=settings.host)
+    if _is_open_to_anyone(settings):
+        log.warning("listening beyond loopback with no API keys", host=settings.host)
     _warn_of_doubtful_tables(catalog)
     secure = "s" if settings.tls else ""
     log.info(

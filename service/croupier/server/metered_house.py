@@ -36,7 +36,7 @@ class MeteredHouse(House):
     """A refusal of a whole request is counted by its door, which also sees those that decoding raises."""
 
     def __init__(self, catalog: Catalog, evidence: Evidence) -> None:
-        super().__init__(catalog)
+        super().__init__(catalog, needs_round_ids=evidence.has_round_log)
         self.evidence = evidence
         self._call = _CurrentCall()
 

@@ -5,6 +5,7 @@ from collections import Counter as Tally
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from functools import cache
+from types import SimpleNamespace
 from typing import Final
 
 import prometheus_client
@@ -25,6 +26,8 @@ CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 _HAS_SIBLINGS = "PROMETHEUS_MULTIPROC_DIR" in os.environ
 _GRPC_LABELS = ("grpc_service", "grpc_method", "grpc_type")
+# These series show each game's takings.
+_AMOUNTS = ("croupier_stake", "croupier_payout", "croupier_free_stake", "croupier_free_payout")
 
 _Series = tuple[Counter, Histogram]
 
@@ -210,10 +213,11 @@ def _grpc_series(method: str, code: str) -> _Series:
     return _GRPC_CALLS.labels(*labels, code), _GRPC_SECONDS.labels(*labels)
 
 
-def scrape() -> bytes:
+def scrape(*, with_amounts: bool) -> bytes:
     publish()
     registry = _REGISTRY
     if _HAS_SIBLINGS:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return prometheus_client.generate_latest(registry)
+    families = [each for each in registry.collect() if with_amounts or each.name not in _AMOUNTS]
+    return prometheus_client.generate_latest(SimpleNamespace(collect=lambda: families))

@@ -16,6 +16,7 @@ class Settings:
     grpc_port: int
     workers: int
     api_keys: ApiKeys | None
+    allow_anonymous: bool
     tls: Tls | None
     cors_origins: tuple[str, ...]
     shutdown_delay: float

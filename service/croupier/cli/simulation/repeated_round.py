@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from croupier.game.messages.requests import CarriedBet, SettleSpinRequest
 from croupier.game.odds.edge import worth_by_depth
+from croupier.game.round.safeguards import check_times
 from croupier.game.round.settlement import Round, read_round, settle
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.fates import Fate
@@ -33,7 +34,9 @@ class RepeatedRound:
         """Raises RefusedError if the round would be refused."""
         self.table, any_spin = table, table.spins.all[0]
         request = replace(request, spin=any_spin.text, carried=None, boosts=None, omit_results=True)
-        settle(alone := read_round(table, request))
+        alone = read_round(table, request)
+        check_times(request)
+        settle(alone)
         self._has_rejected_bets = bool(alone.placement.violations)
         # Prisoners count toward the maxima, so they may crowd out a bet that was valid without them.
         self._request = replace(request, on_invalid="return")

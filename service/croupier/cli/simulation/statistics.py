@@ -1,7 +1,7 @@
 """The statistics of a run of spins: a confidence interval for its return, and tests of its pockets."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from statistics import NormalDist
@@ -43,12 +43,9 @@ def uniformity(counts: Sequence[int], chances: Sequence[Fraction]) -> ChiSquare 
     """Whether each pocket came up as often as its chance says."""
     if (total := sum(counts)) < draws_needed(chances, 1):
         return None
-    # Pockets of one chance share one division, which rounds less than one for each.
-    squares = defaultdict[float, list[float]](list)
-    for count, chance in zip(counts, chances, strict=True):
-        expected = float(total * chance)
-        squares[expected].append((count - expected) ** 2)
-    return _tested(sum(sum(each) / expected for expected, each in squares.items()), len(counts) - 1)
+    expected = [float(total * chance) for chance in chances]
+    statistic = sum((count - mean) ** 2 / mean for count, mean in zip(counts, expected, strict=True))
+    return _tested(statistic, len(counts) - 1)
 
 
 def independence(successions: Counter[tuple[str, str]], chances: Sequence[Fraction]) -> ChiSquare | None:

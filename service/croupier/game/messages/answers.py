@@ -1,9 +1,6 @@
 """The answers. A field with a default is left out when absent; the others are always printed."""
 
-from collections.abc import Callable
-from typing import Any
-
-from msgspec import Struct, field
+from msgspec import Struct
 
 from croupier.game.errors import Violation
 from croupier.game.messages.requests import CarriedBet, Limits, Point
@@ -13,11 +10,6 @@ from croupier.game.messages.vocabulary import Color, Kind, Outcome
 
 class _Answer(Struct, omit_defaults=True, gc=False):
     """Answers are trees, so the garbage collector need not track them."""
-
-
-def _always(empty: Callable[[], object]) -> Any:
-    """A field that is printed even when empty, though an older server's answer may lack it."""
-    return field(default_factory=lambda: empty())
 
 
 class Chip(_Answer):
@@ -226,10 +218,10 @@ class DescribeTableResponse(_Answer, kw_only=True):
     wheel: list[WheelPocket]
     cells: list[Cell]
     spots: list[Spot]
-    position_payouts: dict[str, str] = _always(dict)
-    max_total_stake: int = _always(int)
+    position_payouts: dict[str, str]
+    max_total_stake: int
     boost_plan: BoostPlan | None = None
-    named_bets: list[NamedBet] = _always(list)
+    named_bets: list[NamedBet]
     boosted_kinds: list[str] | None = None
     balls: int | None = None
     both_payouts: dict[str, str] | None = None
@@ -261,12 +253,12 @@ class ListCatalogResponse(_Answer):
     payout_tables: list[PayoutTableEntry]
 
 
-class DrawSpinResponse(_Answer):
+class DrawSpinResponse(_Answer, kw_only=True):
     """A drawn spin. Pass `boosts` on to SettleSpin with it. Two balls have no `color`."""
 
     spin: str
     color: Color | None = None
-    round_id: str = _always(str)
-    rules_digest: str = _always(str)
-    boosts: dict[str, str] = _always(dict)
+    round_id: str
+    rules_digest: str
+    boosts: dict[str, str]
     commitment: str | None = None

@@ -70,7 +70,9 @@ def read_as(document: object, shape: type[ShapeT]) -> ShapeT:
     except msgspec.ValidationError:
         misfit = _Misfit("A value has the wrong type.")
     try:
-        _check(document, type_of(shape))
+        return msgspec.convert(_fitted(document, type_of(shape)), shape)
+    except msgspec.ValidationError:
+        pass
     except _Misfit as found:
         misfit = found
     path, message = "", misfit.message
@@ -85,34 +87,43 @@ def read_as(document: object, shape: type[ShapeT]) -> ShapeT:
     raise refusal(path, "MALFORMED", message)
 
 
-def _check(value: Any, expected: inspect.Type) -> None:
-    choices = expected.types if isinstance(expected, inspect.UnionType) else (expected,)
+def _fitted(value: Any, expected: inspect.Type) -> Any:
+    """A copy of the value that has the expected type. Raises _Misfit where it cannot have."""
+    choices = _choices_in(expected)
     match next((choice for choice in choices if _is_a(value, choice)), None):
         case None:
             raise _Misfit(_why_not(value, choices))
         case inspect.StructType(fields=fields):
-            types = {field.name: field.type for field in fields}
+            types, fitted = {field.name: field.type for field in fields}, {}
             for key in value:
                 if key not in types:
                     known = ", ".join(types)
                     raise _Misfit(f"There is no field {quoted(key)}. The fields here are: {known}.", key)
-                _check_each([(key, value[key])], types[key])
+                fitted[key] = _fitted_child(key, value[key], types[key])
             for field in fields:
                 if field.required and field.name not in value:
                     raise _Misfit("This field is required.", field.name)
+            return fitted
         case inspect.DictType(value_type=value_type):
-            _check_each(value.items(), value_type)
+            return {key: _fitted_child(key, child, value_type) for key, child in value.items()}
         case inspect.CollectionType(item_type=item_type):
-            _check_each(enumerate(value), item_type)
+            return [_fitted_child(index, child, item_type) for index, child in enumerate(value)]
+    return value
 
 
-def _check_each(children: Iterable[tuple[str | int, Any]], expected: inspect.Type) -> None:
-    for step, child in children:
-        try:
-            _check(child, expected)
-        except _Misfit as misfit:
-            misfit.steps.insert(0, step)
-            raise
+def _fitted_child(step: str | int, child: Any, expected: inspect.Type) -> Any:
+    # PHP writes an empty map as [].
+    if child == [] and isinstance(step, str) and any(_is_a({}, choice) for choice in _choices_in(expected)):
+        child = {}
+    try:
+        return _fitted(child, expected)
+    except _Misfit as misfit:
+        misfit.steps.insert(0, step)
+        raise
+
+
+def _choices_in(expected: inspect.Type) -> tuple[inspect.Type, ...]:
+    return expected.types if isinstance(expected, inspect.UnionType) else (expected,)
 
 
 def _is_a(value: Any, expected: inspect.Type) -> bool:

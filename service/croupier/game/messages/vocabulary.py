@@ -73,3 +73,6 @@ REASONS: Final[tuple[Reason, ...]] = get_args(Reason)
 NO_SPIN: Final = "no-spin"
 VOID: Final = "void"
 WITHOUT_A_POCKET: Final = (NO_SPIN, VOID)
+
+TEST_CURRENCY: Final = "XTS"
+"""ISO 4217 reserves this code for tests. As a round's tag `currency`, it keeps the round out of real sums."""

@@ -8,26 +8,26 @@ from operator import add
 
 from croupier.game.felt.places import Announced, FeltSpot
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.fates import Fate
+from croupier.game.table.fates import Fate, surrendered
 from croupier.game.table.wager import Wager
 
 _NOTHING = Fraction(0)
 
 
 def worth_by_depth(
-    wager: Wager, value_of: Callable[[Fate], Fraction | int], *, pooled: bool = False
+    wager: Wager, value_of: Callable[[Fate], Fraction | int], *, pooled: bool = False, surrender_at: int = 0
 ) -> list[Fraction]:
     """The mean value of the fate that ends a bet: first for a new bet, then for a prisoner at each depth.
 
     A spin moves a bet by one depth at most. So, from the deepest up, the worth at each depth can be written
     as `sure + slope * (the worth one depth higher)`. A new bet has no depth above it, so its worth is
-    `sure`, and the others follow from that.
+    `sure`, and the others follow from that. With `surrender_at`, a prisoner gives up at that depth.
     """
     chances, equations = list(wager.chances(pooled=pooled)), []
     if not wager.deepest_prison:
         return [_sum([chance * value_of(wager.fate(spin)) for spin, chance in chances])]
-    sure = slope = _NOTHING
-    for depth in range(wager.deepest_prison, -1, -1):
+    sure, slope = Fraction(value_of(surrendered(surrender_at))) if surrender_at else _NOTHING, _NOTHING
+    for depth in range(surrender_at - 1 if surrender_at else wager.deepest_prison, -1, -1):
         fates = [(wager.fate(spin, depth), chance) for spin, chance in chances]
         ending = _sum([chance * value_of(fate) for fate, chance in fates if not fate.held])
         higher, same, deeper = (
@@ -53,6 +53,22 @@ def house_edge(wager: Wager) -> Fraction:
     return 1 - worth_by_depth(wager, lambda fate: fate.exact_return, pooled=True)[0]
 
 
+def best_return(wager: Wager) -> Fraction:
+    """The return on a stake of 1 to a player who surrenders a prisoner at the best depth, or never.
+
+    A prisoner moves one depth at a time, so only the first depth at which it would surrender matters.
+    """
+    return max(
+        worth_by_depth(wager, lambda fate: fate.exact_return, pooled=True, surrender_at=depth)[0]
+        for depth in range(wager.deepest_prison + 1)
+    )
+
+
+def spots_favouring_the_player(table: CompiledTable) -> list[FeltSpot]:
+    favouring = {table.likeness(each.spot) for each in table.representatives if best_return(each) > 1}
+    return [spot for spot in table.spots() if table.likeness(spot) in favouring] if favouring else []
+
+
 def chance_of_a_win(wager: Wager) -> Fraction:
     return _sum([group.chance for group, fate in wager.prospects if fate.outcome == "won"])
 
@@ -74,8 +90,3 @@ class Edges:
         if isinstance(place, FeltSpot):
             return self._by_likeness[self._table.likeness(place)]
         return _sum([self.of(spot) * count for spot, count in place.chips.items()]) / place.chip_count
-
-    def favouring_the_player(self) -> list[FeltSpot]:
-        if all(edge.numerator >= 0 for edge in self._by_likeness.values()):
-            return []
-        return [spot for spot in self._table.spots() if self.of(spot) < 0]

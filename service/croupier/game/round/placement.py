@@ -1,5 +1,6 @@
 """Puts a request's bets on the felt, and finds each one's violation. Validation and settlement start here."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import lcm
 
@@ -56,7 +57,12 @@ def place_bets(
     new = take_in_bets(table.notation, bets, window)
     old = take_in_carried(table.notation, carried) if carried else Intake([], {}, [])
     if sum(new.stakes.values()) + sum(old.stakes.values()) > table.max_total_stake:
-        message = f"A round's stakes may total {table.max_total_stake:,} at this table. Split it by player."
+        advice = "Split it by player."
+        if max((Counter(new.stakes) + Counter(old.stakes)).values()) > table.max_total_stake:
+            advice = (
+                "One player alone stakes more, so count money in a larger unit, such as gwei and not wei."
+            )
+        message = f"A round's stakes may total {table.max_total_stake:,} at this table. {advice}"
         raise refusal("bets" if bets else "carried", "TOO_LARGE", message)
     if carried:
         refuse_any(carried_violations(table, carried, old.places, may_surrender=may_surrender))

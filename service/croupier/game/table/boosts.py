@@ -7,7 +7,7 @@ from itertools import accumulate
 from math import lcm
 from operator import mul
 
-from croupier.game.errors import member, quoted, refusal
+from croupier.game.errors import clipped, member, quoted, refusal
 from croupier.game.felt.places import MOST_POCKETS_INSIDE
 from croupier.game.felt.wheel import Wheel
 from croupier.game.messages.answers import BoostPlan
@@ -53,6 +53,12 @@ class Boosts:
             self._check(pocket, odds[pocket], path)
         return odds
 
+    def check_drawable(self, boosts: Mapping[str, Fraction]) -> None:
+        """Under a plan, a round with other boosts would not have the table's published return."""
+        if self._plan and (cause := self._plan.why_not_drawable(boosts)):
+            advice = "Send the boosts that DrawSpin gave, or use a payout table with no boost plan."
+            raise refusal("boosts", "INVALID_RULES", f"{cause} {advice}")
+
     def _checked(self, plan: BoostPlan, path: str) -> "_Plan":
         self._check_possible(path)
         pockets, most_boosts = self._wheel.pockets, plan.counts[-1].count
@@ -84,6 +90,7 @@ class _Plan:
     def __init__(self, plan: BoostPlan, pockets: int, path: str) -> None:
         self._odds = [parse_odds(each.odds, path) for each in plan.odds]
         self._weights = [each.weight for each in plan.odds]
+        self._counts, self._listed_odds = [each.count for each in plan.counts], frozenset(self._odds)
         self._denominator = lcm(*{odds.denominator for odds in self._odds})
         # No term of a spot's mean odds can be larger than this.
         largest = MOST_POCKETS_INSIDE * (self._odds[-1] + 1) * sum(self._weights) * self._denominator
@@ -99,6 +106,17 @@ class _Plan:
         boosts = sum(each.count * each.weight for each in plan.counts)
         self._boosted = Fraction(boosts, pockets * sum(each.weight for each in plan.counts))
         """The chance that the winning pocket is boosted."""
+
+    def why_not_drawable(self, boosts: Mapping[str, Fraction]) -> str | None:
+        if len(boosts) not in self._counts:
+            counts = clipped(", ".join(map(str, self._counts)))
+            return (
+                f"This round has {len(boosts)} boosts, and the boost plan draws only these numbers: {counts}."
+            )
+        for pocket, odds in boosts.items():
+            if odds not in self._listed_odds:
+                return f"The boost plan never draws {odds_text(odds)}, which {pocket} has here."
+        return None
 
     def chances(self) -> Chances:
         yield None, 1 - self._boosted

@@ -1,14 +1,17 @@
 """Every named rule set and payout table: the built-in ones and an operator's own."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from msgspec.structs import replace
+
 from croupier.game.errors import RefusedError, quoted
 from croupier.game.felt.plan import mistake
+from croupier.game.messages.requests import Table
 from croupier.game.messages.sizes import MAX_NAME_LENGTH
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.payouts import PayoutTable
@@ -26,6 +29,12 @@ _OPERATOR_NAME = re.compile(r"[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)+")
 class Catalog:
     rule_sets: Mapping[str, RuleSet]
     payout_tables: Mapping[str, PayoutTable]
+
+    def with_known_names(self, table: Table) -> Table:
+        """The same table, with its names as this catalog spells them."""
+        rule_set = known_name(table.rule_set, self.rule_sets)
+        payout_table = table.payout_table and known_name(table.payout_table, self.payout_tables)
+        return replace(table, rule_set=rule_set, payout_table=payout_table)
 
 
 class _Section(Protocol[EntryT]):
@@ -53,7 +62,7 @@ class _Mistakes(list[RuleFileError]):
 
 
 def load_catalog(rules_dir: Path | str | None = None) -> Catalog:
-    """Load everything or nothing: any mistake raises RuleFileError."""
+    """Add a directory of rule files, or one file, to the presets. Any mistake raises RuleFileError."""
     mistakes, files = _Mistakes(), {}
     for path in [*_rule_files(_PRESETS), *(_rule_files(Path(rules_dir)) if rules_dir else ())]:
         with mistakes.collecting():
@@ -63,9 +72,10 @@ def load_catalog(rules_dir: Path | str | None = None) -> Catalog:
     payouts = [(path, file.payout_table) for path, file in files.items() if file.payout_table]
     payout_tables = _resolve("payout_table", payouts, mistakes, lambda _: None)
 
+    names = [section.name for _, section in payouts]
+
     def check(rules: RuleSet) -> None:
         """Compile the rule set's usual table, which derives its felt and reads every position."""
-        names = [section.name for _, section in payouts]
         if rules.payout_table not in names:
             raise mistake("payout_table", unknown_name(rules.payout_table, names))
         prices = payout_tables.get(rules.payout_table, PayoutTable(""))
@@ -78,10 +88,22 @@ def load_catalog(rules_dir: Path | str | None = None) -> Catalog:
             cause = f"{prices.name} does not fit this rule set. Its {error.violations[0]}"
             raise mistake("payout_table", cause) from None
 
-    sections = [(path, file.rule_set) for path, file in files.items() if file.rule_set]
+    sections = [
+        (path, replace(each, payout_table=each.payout_table and known_name(each.payout_table, names)))
+        for path, file in files.items()
+        if (each := file.rule_set)
+    ]
     rule_sets = _resolve("rule_set", sections, mistakes, check)
     mistakes.raise_any()
     return Catalog(rule_sets, payout_tables)
+
+
+def known_name(name: str, known: Collection[str]) -> str:
+    """Space around a name does not count, and nor does its case if only one name then fits."""
+    if (name := name.strip()) in known:
+        return name
+    fitting = [each for each in known if each.lower() == name.lower()]
+    return fitting[0] if len(fitting) == 1 else name
 
 
 def unknown_name(name: str, known: Iterable[str]) -> str:
@@ -89,17 +111,21 @@ def unknown_name(name: str, known: Iterable[str]) -> str:
     return f"{cause}. The known names are: {', '.join(known)}."
 
 
-def _rule_files(directory: Path) -> Iterator[Path]:
+def _rule_files(source: Path) -> Iterator[Path]:
     try:
         # Hidden entries are editors' swap files and the workings of a Kubernetes volume.
-        paths = sorted(path for path in directory.iterdir() if not path.name.startswith("."))
+        paths = sorted(path for path in source.iterdir() if not path.name.startswith("."))
+    except NotADirectoryError:
+        paths = [source]
     except OSError as error:
-        raise RuleFileError(directory, error.strerror) from None
+        raise RuleFileError(source, error.strerror) from None
     for path in paths:
         if path.name.lower().endswith(".toml.txt"):
             raise RuleFileError(path, "A rule file's name ends in .toml. Remove the .txt.")
         if path.suffix.lower() == ".toml":
             yield path
+        elif path == source:
+            raise RuleFileError(path, "A rule file's name ends in .toml.")
 
 
 def _resolve(
@@ -127,7 +153,8 @@ def _resolve(
             for name in reversed(_unbuilt_lineage(key, wanted, sections, built)):
                 path, section = sections[name]
                 try:
-                    entry = section.over(None if section.extends is None else built[section.extends])
+                    base = None if section.extends is None else built[known_name(section.extends, sections)]
+                    entry = section.over(base)
                     # The tests check the presets, so that a command need not derive every felt as it starts.
                     if path.parent != _PRESETS:
                         check(entry)
@@ -145,7 +172,7 @@ def _unbuilt_lineage(
     while name is not None and name not in built:
         path, section = sections[name]
         lineage[name] = None
-        name = section.extends
+        name = section.extends and known_name(section.extends, sections)
         if name in lineage:
             raise RuleFileError(path, f"{key}.extends: {' extends '.join(lineage)} extends {name} again.")
         if name is not None and name not in sections:

@@ -11,7 +11,7 @@ from croupier.record.audit.tables import RoundTables
 from croupier.record.reader import reading
 from croupier.record.reading.progress import OnProgress, ignore
 from croupier.record.reading.writers import check_succession, note_open_edges, note_unchained
-from croupier.record.replay import ReplayedDraw, Replayer, Verdict
+from croupier.record.replay import ReplayedDraw, Replayer, Verdict, is_test_round
 from croupier.record.retries import Retries
 
 
@@ -30,14 +30,17 @@ def audit(
         new_bets, carried_bets = NewBets(reader), CarriedBets(reader)
 
         for each in replayer.records():
+            if not isinstance(each, ReplayedDraw):
+                retries.add(each.entry, each.request, each.spin, each.answer.payout_table, each.table.digest)
+            elif seeds:
+                seeds.add(each)
+            if is_test_round(each.request):
+                continue
             tables.add(each)
             draws.add(each)
             if not isinstance(each, ReplayedDraw):
-                retries.add(each.entry, each.request, each.spin, each.answer.payout_table, each.table.digest)
                 new_bets.add(each)
                 carried_bets.add(each)
-            elif seeds:
-                seeds.add(each)
 
         counts = {**replayer.counts, "retries": retries.find()}
         check_succession(reader.files, reader.findings)

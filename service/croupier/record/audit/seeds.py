@@ -11,7 +11,7 @@ from croupier.record.reader import Reader
 from croupier.record.replay import ReplayedDraw
 
 _UNUSED = """
-    select commitment, file, number from seeds where commitment not in (select commitment from nonces)
+    select commitment, file, number from seeds where commitment not in used_seeds
     order by file, number
 """
 # A round id has one note, and each record with no round id has its own.
@@ -33,6 +33,7 @@ class RevealedSeeds:
         columns = "commitment primary key on conflict ignore", "seed", "file", "number"
         self._insert_seed = reader.scratch.table("seeds", *columns)
         self._insert_verified = reader.scratch.table("verified_draws", "line integer primary key")
+        self._insert_used = reader.scratch.table("used_seeds", "commitment primary key on conflict ignore")
         self._verified = 0
         for index, path in enumerate(files):
             self._read(index, path)
@@ -43,6 +44,7 @@ class RevealedSeeds:
         query = "select seed from seeds where commitment = ?"
         if not public or not (seed := self._reader.scratch.look_up(query, public.commitment)):
             return
+        self._insert_used([public.commitment])
         spin, boosts = draw(logged.table, seeded_words(Seeds(seed, public.client_seed, public.nonce)))
         if (spin.text, boosts) == (answer.spin, answer.boosts):
             self._insert_verified([logged.entry.id])

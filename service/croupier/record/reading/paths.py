@@ -4,6 +4,7 @@ import gzip
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from io import BufferedIOBase, BufferedReader, FileIO
 from pathlib import Path
@@ -14,6 +15,7 @@ from croupier.record.findings import Findings, Place
 FILE_ERRORS: Final = (OSError, EOFError, zlib.error)
 
 _ENDINGS = (".jsonl", ".jsonl.gz")
+_HEADER_START = b'{"type":"header"'
 _BUFFER_BYTES = 2**18
 # The largest request, with its answer and with every character of its names escaped, is shorter.
 _LONGEST_LINE_MIB = 512
@@ -40,11 +42,20 @@ def _logs_below(directory: Path, findings: Findings) -> Iterator[Path]:
         visited.add(Path(parent).resolve())
         children[:] = sorted(child for child in children if Path(parent, child).resolve() not in visited)
         for name in sorted(names):
-            if name.endswith(_ENDINGS):
+            if name.endswith(_ENDINGS) or _is_rescued_log(Path(parent, name)):
                 yield Path(parent, name)
             elif ".jsonl" in name.lower():
                 message = "This file was not read, since its name does not end in .jsonl or .jsonl.gz."
                 findings.add("skipped", message, Place(str(Path(parent, name))))
+
+
+def _is_rescued_log(path: Path) -> bool:
+    """Releases before 2.0 could rescue lines without their header, and those cannot be read alone."""
+    if not path.name.endswith(".jsonl.rescued"):
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_HEADER_START)) == _HEADER_START
+    return True  # Reading it will report the error.
 
 
 class _CountedFile(FileIO):

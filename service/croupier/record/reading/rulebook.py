@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from msgspec import json
+from msgspec.structs import replace
 
 from croupier.game.messages.requests import Table
 from croupier.game.table.catalog import Catalog
@@ -35,7 +36,8 @@ class Rulebook:
 
     def find(self, choice: Table) -> CompiledTable:
         if tables := self._tables.get((choice.rule_set, choice.payout_table)):
-            return tables.find(choice)
+            # An older server took some tables that a new request could not use without this flag.
+            return tables.find(replace(choice, allow_player_edge=True))
         raise MissingRulesError
 
 

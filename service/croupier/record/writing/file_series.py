@@ -2,7 +2,7 @@
 
 import errno
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -64,7 +64,7 @@ class FileSeries:
 
     def tend(self) -> None:
         """Replaces a file that is full, old or disturbed, so that an idle worker does so too."""
-        self._usable_file().forget_old_lines()
+        self._usable_file()
 
     def prove_writable(self) -> None:
         """Writes blanks and takes them back. If a crash leaves them behind, a reader skips them."""
@@ -125,20 +125,25 @@ class FileSeries:
         """The file gets no `end`: a copy may have been made already, which the next header must follow."""
         rescued = None
         try:
-            if self._tip.has_record and (lines := file.lines_at_risk()):
+            if self._tip.has_record and file.has_lost_lines():
+                lines = file.rescue_lines(self._tip.preamble)
                 rescued = self._rescue(lines, file.path.with_suffix(".jsonl.rescued"))
         finally:
             self._on_disturbed(file.path, rescued)
             self._close_file()
 
-    def _rescue(self, lines: bytes, path: Path) -> Path:
+    def _rescue(self, pieces: Iterable[bytes], path: Path) -> Path:
         make_directory(path.parent, syncs=self._settings.syncs)
         file = LogFile(path, syncs=self._settings.syncs)
         try:
-            file.write(lines)
+            for piece in pieces:
+                file.write(piece)
+                file.keep()
             file.sync()
         finally:
             file.close()
+        if self._settings.syncs:
+            sync_directory(path.parent)
         return path
 
     def _write(self, file: LogFile, data: bytes) -> bool:

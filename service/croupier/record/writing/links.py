@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
 from croupier import __version__
 from croupier.game.messages.answers import DrawSpinResponse, SettleSpinResponse
@@ -40,7 +41,9 @@ class Entry(Struct, gc=False):
     answer: Raw
 
     @classmethod
-    def of(cls, call: str, request_id: str, request: Any, answer: Any) -> "Entry":
+    def of(cls, call: str, request_id: str, request: Any, answer: Any, catalog: Catalog) -> "Entry":
+        # A reader has no catalog by which to tell what a loosely written name meant.
+        request = replace(request, table=catalog.with_known_names(request.table))
         kind: type[Record[Raw]] = SettlementLine
         if type(answer) is DrawSpinResponse:
             kind, request = DrawLine, PublicDrawRequest.of(request, answer)
@@ -55,6 +58,8 @@ class Tip(Struct, frozen=True, gc=False):
     hash: str | None = None
     tables: frozenset[_TableNames] = frozenset()
     """The tables whose rules the file holds by then."""
+    preamble: tuple[bytes, ...] = ()
+    """The file's header and its lines of rules, without which no record can be replayed."""
 
     @property
     def has_record(self) -> bool:
@@ -66,11 +71,12 @@ class Links:
 
     def __init__(self, after: Tip) -> None:
         self._sequence, self._hash, self._tables = after.sequence, after.hash, after.tables
+        self._preamble = after.preamble
         self._lines: list[bytes] = []
 
     @property
     def tip(self) -> Tip:
-        return Tip(self._sequence, self._hash, self._tables)
+        return Tip(self._sequence, self._hash, self._tables, self._preamble)
 
     def as_bytes(self) -> bytes:
         return b"\n".join([*self._lines, b""])
@@ -95,6 +101,8 @@ class Links:
         line.previous = self._hash
         self._lines.append(text := _encode(line))
         self._sequence, self._hash = line.sequence, hash_of(text)
+        if isinstance(line, Header | RulesLine):
+            self._preamble += (text + b"\n",)
 
 
 def _document_of(rule_set: str, payout_table: str | None, catalog: Catalog) -> object:

@@ -4,12 +4,12 @@ import contextlib
 import fcntl
 import os
 from collections import deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from time import monotonic
 
-# A copy that ends in a deletion or a truncation misses the lines written meanwhile, so these are kept.
-_RECENT_SECONDS = 10
+# A file that is cut loses its lines at once, so the latest are kept in memory too.
 _MOST_RECENT_BYTES = 16 * 2**20
+_PIECE_BYTES = 2**20
 
 
 class LogFile:
@@ -24,9 +24,9 @@ class LogFile:
         """The bytes that are kept."""
         self.has_failed_to_sync = False
         self._pending, self._written = b"", 0
-        self._recent: deque[tuple[float, bytes]] = deque()
+        self._recent: deque[bytes] = deque()
         self._recent_bytes = 0
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
+        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
         with contextlib.suppress(OSError):  # Some network file systems have no locks.
             fcntl.flock(self._descriptor, fcntl.LOCK_EX)
         self._identity: os.stat_result | None = None
@@ -46,10 +46,11 @@ class LogFile:
 
     def keep(self) -> None:
         self.size += self._written
-        self._recent.append((monotonic(), self._pending))
+        self._recent.append(self._pending)
         self._recent_bytes += self._written
         self._pending, self._written = b"", 0
-        self.forget_old_lines()
+        while self._recent_bytes > _MOST_RECENT_BYTES and len(self._recent) > 1:
+            self._recent_bytes -= len(self._recent.popleft())
 
     def take_back(self) -> None:
         if self._written:
@@ -71,16 +72,19 @@ class LogFile:
             return False
         return os.path.samestat(found, self._identity) and found.st_size == self.size + self._written
 
-    def lines_at_risk(self) -> bytes:
-        """The latest lines, if the file was deleted or cut. A file that was only moved still has them."""
+    def has_lost_lines(self) -> bool:
+        """A file that was deleted or cut has. One that was only moved has not."""
         now = os.fstat(self._descriptor)
-        is_whole = now.st_nlink > 0 and now.st_size >= self.size
-        return b"" if is_whole else b"".join(lines for _, lines in self._recent)
+        return now.st_nlink == 0 or now.st_size < self.size
 
-    def forget_old_lines(self) -> None:
-        oldest = monotonic() - _RECENT_SECONDS
-        while self._recent and (self._recent[0][0] < oldest or self._recent_bytes > _MOST_RECENT_BYTES):
-            self._recent_bytes -= len(self._recent.popleft()[1])
+    def rescue_lines(self, preamble: Iterable[bytes]) -> Iterator[bytes]:
+        """All of a deleted file. Of a cut one, the latest lines, after any of the preamble that they lack."""
+        if os.fstat(self._descriptor).st_size >= self.size:
+            for start in range(0, self.size, _PIECE_BYTES):
+                yield os.pread(self._descriptor, min(_PIECE_BYTES, self.size - start), start)
+        else:
+            recent = b"".join(self._recent)
+            yield b"".join(line for line in preamble if line not in recent) + recent
 
     def close(self) -> None:
         os.close(self._descriptor)

@@ -76,7 +76,7 @@ def create_app(
 ) -> ASGIApp:
     turns = Turns()
     endpoints = {
-        call.path: Endpoint(call.name, house.method(call, json_codec), admission, turns, settings.api_keys)
+        call.path: Endpoint(call.name, house.method(call, json_codec), admission, turns, settings)
         for call in calls.UNARY_CALLS
         if call.http_method == "POST"
     }
@@ -85,7 +85,7 @@ def create_app(
     for path, endpoint in endpoints.items():
         routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
     routes.include_router(_lookups(house, admission.lanes.middling, settings.api_keys))
-    routes.include_router(_probes(is_ready, house.evidence))
+    routes.include_router(_probes(is_ready, house.evidence, settings.api_keys))
     routes.include_router(_pages())
     routes.mount("/static", _FreshFiles(directory=_WEB))
     routes.mount("/docs/assets", StaticFiles(directory=str(files("fastapi_swagger.resources"))))
@@ -155,7 +155,7 @@ class _Metered:
 
 def _lookups(house: MeteredHouse, lane: Executor, keys: ApiKeys | None) -> APIRouter:
     async def require_key(request: Request) -> None:
-        if keys and not keys.admit(dict(request.scope["headers"]).get(b"authorization", b"")):
+        if not _has_access(request, keys):
             raise _NoKeyError
 
     def describe(rule_set: str, request: Request) -> DescribeTableResponse:
@@ -182,7 +182,7 @@ def _lookups(house: MeteredHouse, lane: Executor, keys: ApiKeys | None) -> APIRo
     return router
 
 
-def _probes(is_ready: Callable[[], bool], evidence: Evidence) -> APIRouter:
+def _probes(is_ready: Callable[[], bool], evidence: Evidence, keys: ApiKeys | None) -> APIRouter:
     router = APIRouter()
 
     @router.api_route("/healthz", methods=_READ)
@@ -196,8 +196,10 @@ def _probes(is_ready: Callable[[], bool], evidence: Evidence) -> APIRouter:
         return _json({"status": "ok"}) if evidence.can_keep_rounds() else _response(NOT_LOGGED)
 
     @router.api_route("/metrics", methods=_READ)
-    async def get_metrics() -> Response:
-        return Response(metrics.scrape(), media_type=metrics.CONTENT_TYPE)
+    async def get_metrics(request: Request) -> Response:
+        return Response(
+            metrics.scrape(with_amounts=_has_access(request, keys)), media_type=metrics.CONTENT_TYPE
+        )
 
     return router
 
@@ -228,6 +230,10 @@ def _pages() -> APIRouter:
         return RedirectResponse("../docs")  # A relative address holds behind a proxy's prefix.
 
     return router
+
+
+def _has_access(request: Request, keys: ApiKeys | None) -> bool:
+    return not keys or keys.admit(dict(request.scope["headers"]).get(b"authorization", b""))
 
 
 def _refuse_other_parameters(request: Request, *known: str) -> None:

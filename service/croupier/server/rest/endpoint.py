@@ -11,13 +11,24 @@ from croupier.game.errors import RefusedError, refusal, request_too_large
 from croupier.game.messages.sizes import MAX_REQUEST_BYTES
 from croupier.record.writer import Receipt
 from croupier.server import metrics
-from croupier.server.access import ApiKeys
+from croupier.server.access import is_from_another_site
 from croupier.server.admission import Admission, Charge
 from croupier.server.evidence import log_fault
 from croupier.server.lanes import HEAVY_CALLS, LARGE_REQUEST_BYTES
 from croupier.server.metered_house import Method
-from croupier.server.rest.replies import FAULT, JSON, NO_KEY, NOT_LOGGED, SHED, Reply, id_header, refused
+from croupier.server.rest.replies import (
+    FAULT,
+    FORBIDDEN,
+    JSON,
+    NO_KEY,
+    NOT_LOGGED,
+    SHED,
+    Reply,
+    id_header,
+    refused,
+)
 from croupier.server.rest.turns import Turns
+from croupier.server.settings import Settings
 from croupier.server.visit import Visit
 
 _PIECE_BYTES: Final = 256 * 1024
@@ -33,13 +44,13 @@ _on_the_loop = lru_cache(maxsize=1)(asyncio.wrap_future)
 
 class Endpoint:
     def __init__(
-        self, call: str, answer: Method, admission: Admission, turns: Turns, keys: ApiKeys | None
+        self, call: str, answer: Method, admission: Admission, turns: Turns, settings: Settings
     ) -> None:
         self._call = call
         self._answer = answer
         self._admission = admission
         self._turns = turns
-        self._keys = keys
+        self._keys, self._origins = settings.api_keys, settings.cors_origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self.serve(scope, dict(scope["headers"]), None, receive, send)
@@ -66,6 +77,8 @@ class Endpoint:
         """A refusal that needs none of the body."""
         if self._keys and not self._keys.admit(headers.get(b"authorization", b"")):
             return NO_KEY
+        if not self._keys and is_from_another_site(headers, self._origins):
+            return FORBIDDEN
         if scope["query_string"]:
             message = "This call takes no query parameters. Put every field in the JSON body."
             return refused(refusal("", "MALFORMED", message))

@@ -12,6 +12,7 @@ from croupier.api.problem import Problem
 from croupier.game.errors import or_refusal
 from croupier.game.messages import answers, requests
 from croupier.game.messages.requests import Bet, Point, SettleSpinRequest, Table
+from croupier.game.messages.vocabulary import TEST_CURRENCY
 from croupier.game.table.catalog import load_catalog
 from croupier.house import House
 from croupier.server.rest.replies import problem
@@ -20,6 +21,7 @@ from croupier.server.rest.schemas import REFERENCE, Json, schemas
 _PROBLEMS = {
     400: "The body is not JSON.",
     401: "The server has API keys, and the request has none of them.",
+    403: "The server has no API keys, and a page from another origin sent the request.",
     404: "No rule set or payout table has that name.",
     413: "The body is over 16 MiB.",
     415: "The body is compressed.",
@@ -29,14 +31,17 @@ _PROBLEMS = {
 
 _TABLE = Table("milton-bradley-1939")
 _BETS = [Bet("a", "p1", "red", 10), Bet("b", "p1", stake=2, point=Point(275, 50))]
-_ROUND = SettleSpinRequest(_TABLE, "0", _BETS)
-_REFUSED_ROUND = SettleSpinRequest(Table("american"), "17", [Bet(position="3-4", stake=5)])
+_TAGS = {"currency": TEST_CURRENCY}
+_ROUND = SettleSpinRequest(_TABLE, "0", _BETS, round_id="example-1", tags=_TAGS)
+_REFUSED_ROUND = SettleSpinRequest(
+    Table("american"), "17", [Bet(position="3-4", stake=5)], round_id="example-2", tags=_TAGS
+)
 _EXAMPLES: dict[calls.Call[Any, Any], msgspec.Struct] = {
     calls.SETTLE_SPIN: _ROUND,
     calls.SETTLE_BATCH: requests.SettleBatchRequest([_ROUND, _REFUSED_ROUND]),
     calls.VALIDATE_BETS: requests.ValidateBetsRequest(_TABLE, _BETS),
     calls.DESCRIBE_TABLE: requests.DescribeTableRequest(Table("european", rules=requests.Rules("half"))),
-    calls.DRAW_SPIN: requests.DrawSpinRequest(_TABLE),
+    calls.DRAW_SPIN: requests.DrawSpinRequest(_TABLE, "example-3", tags=_TAGS),
     calls.LIST_CATALOG: requests.ListCatalogRequest(),
 }
 
@@ -79,7 +84,7 @@ def _call_path(house: House, call: calls.Call[Any, Any]) -> Json:
         answer.spin, answer.color = "17", "black"
     summary, _, more = comments()[f"SettlementService.{call.name}"].partition(". ")
     has_body = call.http_method == "POST"
-    problems = (400, 401, 413, 415, 422, 503) if has_body else (401, 422)
+    problems = (400, 401, 403, 413, 415, 422, 503) if has_body else (401, 422)
     operation = _operation(call.name, summary.removesuffix("."), _content(call.answer, answer), *problems)
     if more:
         operation["description"] = more

@@ -8,7 +8,7 @@ from croupier.api import json_codec
 from croupier.api.problem import Problem
 from croupier.game.errors import RefusedError, Violation
 from croupier.server import metrics
-from croupier.server.access import UNAUTHENTICATED
+from croupier.server.access import OTHER_ORIGIN, UNAUTHENTICATED
 from croupier.server.admission import OVERLOADED
 from croupier.server.evidence import FAILED, UNLOGGED
 from croupier.server.visit import REQUEST_ID, Visit
@@ -42,6 +42,7 @@ def id_header(visit: Visit) -> tuple[bytes, bytes]:
 
 
 NO_KEY: Final = problem(401, UNAUTHENTICATED, headers=((b"www-authenticate", b"Bearer"),))
+FORBIDDEN: Final = problem(403, OTHER_ORIGIN)
 SHED: Final = problem(503, OVERLOADED, headers=((b"retry-after", b"1"),))
 NOT_LOGGED: Final = problem(503, UNLOGGED, headers=((b"retry-after", b"1"),))
 FAULT: Final = problem(500, FAILED)

@@ -1,3 +1,0 @@
-"""The name under which pickles of answers, saved by callers, find their classes."""
-
-from croupier.game.messages.answers import *  # noqa: F403

@@ -36,7 +36,9 @@ async function accept(player: string, position: string, stake: number): Promise<
 }
 
 async function settle(spin: string): Promise<void> {
-  const settlement = await client.settleSpin({ table, spin, bets: accepted, carried });
+  // A round keeps its id through every retry. XTS, the currency for tests, keeps these apart from real money.
+  const round = { round_id: crypto.randomUUID(), tags: { currency: "XTS" } };
+  const settlement = await client.settleSpin({ ...round, table, spin, bets: accepted, carried });
   for (const { position, outcome, payout } of [...settlement.carried_results, ...settlement.results]) {
     console.log(`Spin ${spin}: ${position} is ${outcome} and pays ${payout}`);
   }

@@ -44,6 +44,13 @@ const VERDICT = objectOf({
   exposure: listOf(objectOf({ pocket: text, payout: amount })),
 } satisfies Fields<ValidateBetsResponse>);
 
+const DRAW = objectOf({
+  spin: text,
+  round_id: text,
+  rules_digest: text,
+  boosts: objectOf({}),
+} satisfies Fields<DrawSpinResponse>);
+
 type Fields<Answer> = Partial<Record<keyof Answer, Shape>>;
 
 export function checkSettlement(answer: SettleSpinResponse, request: SettleSpinRequest): void {
@@ -80,15 +87,14 @@ export function checkDescription(answer: DescribeTableResponse, { table }: Descr
   expectTable(answer, table);
 }
 
-/** An older server's draw has only the pocket and its colour. */
-export async function checkDraw(answer: Partial<DrawSpinResponse>, request: DrawSpinRequest): Promise<void> {
-  expectShape(answer, objectOf({ spin: text }));
-  const hasTwoBalls = answer.spin?.includes("+");
+export async function checkDraw(answer: DrawSpinResponse, request: DrawSpinRequest): Promise<void> {
+  expectShape(answer, DRAW);
+  const hasTwoBalls = answer.spin.includes("+");
   if (!hasTwoBalls) expectShape(answer, objectOf({ color: text }));
-  expect("round id", answer.round_id ?? "", request.round_id ?? "");
+  expect("round id", answer.round_id, request.round_id ?? "");
   const commitment = request.seeds ? await commitmentTo(request.seeds.server_seed) : "";
   expect("commitment", answer.commitment ?? "", commitment);
-  if (answer.rules_digest) expect("digest", answer.rules_digest, request.table.expect_digest);
+  expect("digest", answer.rules_digest, request.table.expect_digest);
 }
 
 export function checkCatalog(answer: ListCatalogResponse): void {
@@ -96,8 +102,10 @@ export function checkCatalog(answer: ListCatalogResponse): void {
 }
 
 function expectTable(answer: DescribeTableResponse | SettleSpinResponse, table: Table): void {
-  expect("rule set", answer.rule_set, table.rule_set);
-  expect("payout table", answer.payout_table, table.payout_table);
+  // The server takes a name with space around it or in another case, and answers with its own spelling.
+  const plain = (name?: string | null) => name?.trim().toLowerCase();
+  expect("rule set", plain(answer.rule_set), plain(table.rule_set));
+  expect("payout table", plain(answer.payout_table), plain(table.payout_table));
   expect("digest", answer.rules_digest, table.expect_digest);
 }
 

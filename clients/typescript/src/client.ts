@@ -57,8 +57,14 @@ export class Client {
 
   /** Draws a pocket and any boosts. Retried only with `seeds`: without them, each call is a new draw. */
   async drawSpin(request: DrawSpinRequest, options?: CallOptions): Promise<DrawSpinResponse> {
-    const call = { path: "/v1/spin", request, mayRepeat: Boolean(request.seeds) } as const;
-    return this.#json<DrawSpinRequest, DrawSpinResponse>(call, checkDraw, options);
+    const { seeds } = request;
+    const call = {
+      path: "/v1/spin",
+      request,
+      mayRepeat: Boolean(seeds),
+      secret: seeds?.server_seed ?? "",
+    } as const;
+    return this.#json(call, checkDraw, options);
   }
 
   /** The named rule sets and payout tables. */
@@ -86,7 +92,7 @@ export class Client {
   }
 
   async #json<Request extends object, Answer>(
-    { request, ...call }: { path: keyof paths; request?: Request; mayRepeat?: boolean },
+    { request, ...call }: { path: keyof paths; request?: Request; mayRepeat?: boolean; secret?: string },
     check: (answer: Answer, request: Request) => void | Promise<void>,
     options?: CallOptions,
   ): Promise<Answer> {
@@ -110,7 +116,7 @@ function tablePath({ rule_set, payout_table }: TableNames, suffix: string): stri
 function exactNumber(key: string, value: unknown): unknown {
   if (typeof value === "bigint") {
     if (Number.isSafeInteger(Number(value))) return Number(value);
-    throw new TypeError(`${key} is ${String(value)}, and no amount may exceed ${Number.MAX_SAFE_INTEGER}.`);
+    throw new TypeError(`${key} is too large: no number may exceed ${Number.MAX_SAFE_INTEGER}.`);
   }
   // JSON would write NaN as null, which the server reads as absent: a mistaken limit would vanish.
   if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${key} is ${value}.`);

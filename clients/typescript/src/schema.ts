@@ -1580,6 +1580,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The server has no API keys, and a page from another origin sent the request. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description The body is over 16 MiB. */
             413: {
                 headers: {
@@ -1649,7 +1658,11 @@ export interface operations {
                  *             "y": 50
                  *           }
                  *         }
-                 *       ]
+                 *       ],
+                 *       "round_id": "example-1",
+                 *       "tags": {
+                 *         "currency": "XTS"
+                 *       }
                  *     }
                  */
                 "application/json": components["schemas"]["SettleSpinRequest"];
@@ -1664,7 +1677,7 @@ export interface operations {
                 content: {
                     /**
                      * @example {
-                     *       "round_id": "",
+                     *       "round_id": "example-1",
                      *       "rule_set": "milton-bradley-1939",
                      *       "payout_table": "milton-bradley-1939",
                      *       "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
@@ -1734,6 +1747,15 @@ export interface operations {
             };
             /** @description The server has API keys, and the request has none of them. */
             401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The server has no API keys, and a page from another origin sent the request. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -1812,7 +1834,11 @@ export interface operations {
                  *                 "y": 50
                  *               }
                  *             }
-                 *           ]
+                 *           ],
+                 *           "round_id": "example-1",
+                 *           "tags": {
+                 *             "currency": "XTS"
+                 *           }
                  *         },
                  *         {
                  *           "table": {
@@ -1824,7 +1850,11 @@ export interface operations {
                  *               "position": "3-4",
                  *               "stake": 5
                  *             }
-                 *           ]
+                 *           ],
+                 *           "round_id": "example-2",
+                 *           "tags": {
+                 *             "currency": "XTS"
+                 *           }
                  *         }
                  *       ]
                  *     }
@@ -1844,7 +1874,7 @@ export interface operations {
                      *       "results": [
                      *         {
                      *           "settlement": {
-                     *             "round_id": "",
+                     *             "round_id": "example-1",
                      *             "rule_set": "milton-bradley-1939",
                      *             "payout_table": "milton-bradley-1939",
                      *             "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
@@ -1928,6 +1958,15 @@ export interface operations {
             };
             /** @description The server has API keys, and the request has none of them. */
             401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The server has no API keys, and a page from another origin sent the request. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -2436,6 +2475,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The server has no API keys, and a page from another origin sent the request. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description The body is over 16 MiB. */
             413: {
                 headers: {
@@ -2672,6 +2720,10 @@ export interface operations {
                  * @example {
                  *       "table": {
                  *         "rule_set": "milton-bradley-1939"
+                 *       },
+                 *       "round_id": "example-3",
+                 *       "tags": {
+                 *         "currency": "XTS"
                  *       }
                  *     }
                  */
@@ -2689,7 +2741,7 @@ export interface operations {
                      * @example {
                      *       "spin": "17",
                      *       "color": "black",
-                     *       "round_id": "",
+                     *       "round_id": "example-3",
                      *       "rules_digest": "sha256:170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",
                      *       "boosts": {}
                      *     }
@@ -2708,6 +2760,15 @@ export interface operations {
             };
             /** @description The server has API keys, and the request has none of them. */
             401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The server has no API keys, and a page from another origin sent the request. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };

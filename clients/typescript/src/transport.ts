@@ -4,6 +4,7 @@ import pRetry from "p-retry";
 
 import type { Reply } from "./answers.js";
 import { CancelledError, CroupierError, NoAnswerError, TimedOutError } from "./errors.js";
+import { hideSecrets } from "./secrets.js";
 
 export interface ClientOptions {
   /** Sent as a bearer token. */
@@ -33,6 +34,8 @@ export interface Call<Answer> {
   body?: string;
   read: (reply: Reply) => Answer | Promise<Answer>;
   mayRepeat?: boolean;
+  /** A part of the body that no error may repeat. */
+  secret?: string;
 }
 
 const REQUEST_ID = "x-request-id";
@@ -65,16 +68,17 @@ export class Transport {
   }
 
   async send<Answer>(call: Call<Answer>, options: CallOptions = {}): Promise<Answer> {
-    const { path, body, read, mayRepeat = true } = call;
+    const { path, body, read, mayRepeat = true, secret = "" } = call;
     const { signal, timeoutMs = this.#timeoutMs, requestId } = options;
     checkTimeout(timeoutMs);
     if (requestId !== undefined && !/^[!-~]{1,128}$/.test(requestId)) {
       throw new TypeError("requestId must be 1 to 128 visible ASCII characters.");
     }
+    const ownHeaders = checkedHeaders(options.headers ?? {});
     const headers: Record<string, string> = {
       ...this.#headers,
       ...(body && { "content-type": "application/json" }),
-      ...checkedHeaders(options.headers ?? {}),
+      ...ownHeaders,
       ...(requestId && { [REQUEST_ID]: requestId }),
     };
     const request = { method: body ? "POST" : "GET", headers, body, signal };
@@ -96,6 +100,7 @@ export class Transport {
       const error = signal?.aborted
         ? new CancelledError("The call was cancelled.", { cause: signal.reason })
         : thrown;
+      hideSecrets(error, [secret, ...credentialsIn({ ...this.#headers, ...ownHeaders })]);
       knownId ??= headers[REQUEST_ID];
       if (knownId && error instanceof CroupierError) error.requestId = knownId;
       throw error;
@@ -153,10 +158,18 @@ function checkedHeaders(headers: Record<string, string>): Record<string, string>
   return Object.fromEntries(entries);
 }
 
+/** Any header of the caller's may be a credential, which follows the name of its scheme, if it has one. */
+function credentialsIn(headers: Record<string, unknown>): string[] {
+  return Object.values(headers).map((value) => String(value).replace(/^(Basic|Bearer) +/i, ""));
+}
+
+/** A password with a slash in it can parse as a port and a path, so no `@` is allowed anywhere. */
 function baseOf(url: string | URL): string {
-  const parts = URL.canParse(url) ? new URL(url) : undefined;
+  const parts = URL.canParse(url) && !String(url).includes("@") ? new URL(url) : undefined;
   if (!parts || !/^https?:$/.test(parts.protocol) || parts.href !== parts.origin + parts.pathname) {
-    throw new TypeError("The URL must be like http://127.0.0.1:8080, with at most a path after it.");
+    throw new TypeError(
+      "The URL must be like http://127.0.0.1:8080, with no user or password, and at most a path after it.",
+    );
   }
   return parts.href.replace(/\/$/, "");
 }

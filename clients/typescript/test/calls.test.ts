@@ -139,6 +139,19 @@ test("a refusal carries its violations", async () => {
   );
 });
 
+test("a name with space around it, or in another case, is answered with the table's own", async () => {
+  const typed = { rule_set: " American\n", payout_table: "MULTIPLIER " };
+  const round = { table: typed, spin: "17" };
+  for (const answer of [
+    await client.settleSpin(round),
+    (await client.settleBatch({ rounds: [round] })).results[0]?.settlement,
+    await client.describeTable({ table: typed }),
+    await client.getTable(typed),
+  ]) {
+    assert.deepEqual([answer?.rule_set, answer?.payout_table], ["american", "multiplier"]);
+  }
+});
+
 test("a name in a URL stays a name", async () => {
   await assert.rejects(
     client.getTable({ rule_set: "american?#" }),

@@ -7,6 +7,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { test, type TestContext } from "node:test";
+import { inspect } from "node:util";
 
 import {
   CancelledError,
@@ -110,11 +111,12 @@ test("a seeded draw is retried, and its answer must be to its own request", asyn
   }
 });
 
-test("an older server's draw is taken, but never for a seeded one", async (context) => {
-  const client = new Client((await scripted(context, answer({ spin: "1", color: "red" }))).url);
-  assert.equal((await client.drawSpin({ table: { ...table, expect_digest: "sha256:1" } })).spin, "1");
-  const seeds = { server_seed: "s".repeat(32), nonce: 0 };
-  await assert.rejects(client.drawSpin({ table, seeds }), /its commitment/);
+test("a draw that lacks its round id, its digest or its boosts is refused", async (context) => {
+  const drawn = { spin: "1", color: "red", round_id: "", rules_digest: "sha256:1", boosts: {} };
+  for (const field of ["round_id", "rules_digest", "boosts"]) {
+    const { url } = await scripted(context, answer({ ...drawn, [field]: undefined }));
+    await assert.rejects(new Client(url).drawSpin({ table }), new RegExp(`answer.${field} is missing`));
+  }
 });
 
 test("an error has the server's request id, or else the one sent", async (context) => {
@@ -292,18 +294,19 @@ test("a number that JSON cannot hold exactly is never sent", async (context) => 
   await assert.rejects(
     // @ts-expect-error The types ask for numbers.
     new Client(url).validateBets({ table, bets: [{ position: "17", stake: 2n ** 53n + 1n }] }),
-    /stake is 9007199254740993, and no amount may exceed 9007199254740991/,
+    /stake is too large: no number may exceed 9007199254740991/,
   );
   assert.deepEqual(requests, []);
 });
 
 test("bad settings are refused at once, without repeating a secret", async (context) => {
-  const isDiscreet = (error: unknown) => error instanceof TypeError && !error.message.includes("secret");
+  const isDiscreet = (error: unknown) => error instanceof TypeError && !inspect(error).includes("secret");
   for (const url of [
     "",
     "localhost:8080",
     "grpc://localhost",
     "http://a:secret@localhost",
+    "http://a:/secret@localhost",
     "http://localhost?a",
   ]) {
     assert.throws(() => new Client(url), isDiscreet);
@@ -326,4 +329,29 @@ test("bad settings are refused at once, without repeating a secret", async (cont
     await assert.rejects(client.listCatalog({ headers: { [header[0]]: header[1] } }), isDiscreet);
   }
   await assert.rejects(client.listCatalog({ timeoutMs: 0 }), isDiscreet);
+});
+
+test("no error repeats a secret that comes back in an answer", async (context) => {
+  const server_seed = "1234567890".repeat(4);
+  const quote = ({ req }: ServerResponse) => `${req.rawHeaders.join(" ")} ${server_seed}`;
+  const proxy: Behaviour = (response) => reply(401, JSON.stringify({ detail: quote(response) }))(response);
+  const echo: Behaviour = (response) => response.socket?.end(quote(response));
+  const isDiscreet = (error: unknown) => {
+    assert.doesNotMatch(inspect(error, { depth: null }), /of-the-house|of-the-proxy|1234567890/);
+    return true;
+  };
+  for (const behaviour of [proxy, echo]) {
+    const { url } = await scripted(context, behaviour);
+    const client = new Client(url, { apiKey: "key-of-the-house", retries: 0 });
+    const headers = { "X-Token": "key-of-the-proxy" };
+    await assert.rejects(
+      client.drawSpin({ table, seeds: { server_seed, nonce: 0 } }, { headers }),
+      isDiscreet,
+    );
+    await assert.rejects(
+      // @ts-expect-error A seed is a string, but one of digits may be kept as a BigInt.
+      client.drawSpin({ table, seeds: { server_seed: BigInt(server_seed), nonce: 0 } }),
+      isDiscreet,
+    );
+  }
 });

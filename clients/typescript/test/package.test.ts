@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -17,14 +17,18 @@ const CONSUMER = `
 import { Client, type Bet } from "croupier-client";
 
 const bets: Bet[] = [{ position: "17", stake: 2 }];
-const { totals } = await new Client(URL_OF_SERVER).settleSpin({ table: { rule_set: "american" }, spin: "17", bets });
+const { totals } = await new Client(URL_OF_SERVER).settleSpin({ table: { rule_set: "american" }, round_id: "r", spin: "17", bets });
 // @ts-expect-error Proves that the types arrived: an amount is a number.
 totals.payout satisfies string;
 console.log(String(totals.payout));
 `;
 
-const server = await startServer();
-after(server.stop);
+const log = await mkdtemp(join(tmpdir(), "croupier-log-"));
+const server = await startServer(`--round-log=${log}`);
+after(async () => {
+  await server.stop();
+  await rm(log, { recursive: true });
+});
 
 async function run(cwd: string, command: string, ...parameters: string[]): Promise<string> {
   const { stdout } = await promisify(execFile)(command, parameters, { cwd });
@@ -43,6 +47,16 @@ test("the example imprisons red on 0 and frees it on the next red", async () => 
     "Spin 32: red is released and pays 10",
     "p1 has 98, with 0 on the table",
   ]);
+});
+
+test("the README's first program prints what it says", async () => {
+  const readme = await readFile(join(PACKAGE, "README.md"), "utf8");
+  const program = /```ts\n([^`]+)```/.exec(readme)?.[1]?.replace("http://127.0.0.1:8080", server.url) ?? "";
+  const source = program.replace("croupier-client", "./src/index.ts");
+  assert.equal(
+    await run(PACKAGE, process.execPath, "--import=tsx", "--input-type=module", "-e", source),
+    "180",
+  );
 });
 
 test("the packed client installs, type-checks and settles in another project", async (context) => {

@@ -69,6 +69,17 @@ def test_a_wrong_amount_fails_the_run_and_is_not_counted(server):
     assert (code, report["rounds"], list(report["errors"])) == (1, 0, ["wrong answer"])
 
 
+@pytest.mark.parametrize(("scheme", "mode"), [("http", "unary"), ("http", "batch"), ("grpc", "stream")])
+def test_the_right_amounts_under_an_earlier_requests_id_are_wrong(server, scheme, mode):
+    def as_the_first(_, body):
+        return 200, re.sub(rb"(load-\w+-)\d{12}", rb"\g<1>000000000000", body)
+
+    with meddling_proxy(server, as_the_first, scheme) as url:
+        code, report = load(url, f"--mode={mode}", "--batch-size=2")
+
+    assert (code, report["errors"]) == (1, {"wrong answer": report["requests"] - 1})
+
+
 def test_the_same_answer_spelled_differently_is_right(server):
     with meddling_proxy(
         server, lambda _, body: (200, json.dumps(json.loads(body), sort_keys=True).encode())

@@ -27,8 +27,9 @@ def examples():
 def log(tmp_path_factory):
     folder = tmp_path_factory.mktemp("log")
     with running_server(EXAMPLES, f"--round-log={folder}") as server, doors_of(server) as doors:
-        doors.rest.call("DrawSpin", {"table": HOUSE["table"]})
-        doors.call("SettleBatch", {"rounds": [HOUSE, REJECTED, HOUSE | {"omit_results": True}]})
+        doors.rest.call("DrawSpin", {"table": HOUSE["table"], "round_id": "0"})
+        rounds = enumerate([HOUSE, REJECTED, HOUSE | {"omit_results": True}])
+        doors.call("SettleBatch", {"rounds": [each | {"round_id": str(number)} for number, each in rounds]})
     return folder
 
 
@@ -89,6 +90,44 @@ def test_an_answer_that_is_not_the_logged_one_fails_the_run(examples, log, tmp_p
     (tmp_path / "log.jsonl").write_text(logged.read_text().replace('"payout":15', '"payout":16'))
     code, report = load(examples.grpc_url, f"--from={tmp_path}/log.jsonl")
     assert (code, list(report["errors"])) == (1, ["wrong answer"])
+
+
+@pytest.fixture(scope="module")
+def old_log(tmp_path_factory):
+    """One plain round, and three that are edited into what only an older server would have settled."""
+    bets = [{"position": "red", "stake": 10, "placed_at_ms": 1_700_000_000_000}]
+    window = {"opened_at_ms": 1_700_000_000_001, "closed_at_ms": 1_700_000_030_000}
+    boosted = {"table": {"rule_set": "example.shared-boosts"}, "spin": "1", "boosts": {"2": "49:1"}}
+    generous = {"rule_set": "european", "payouts": {"straight": "40:1"}, "allow_player_edge": True}
+    rounds = [HOUSE, boosted, HOUSE | {"bets": bets, "window": window}, round_of() | {"table": generous}]
+    folder = tmp_path_factory.mktemp("old")
+    with running_server(EXAMPLES, f"--round-log={folder}") as server, doors_of(server) as doors:
+        for number, round_ in enumerate(rounds):
+            doors.rest.call("SettleSpin", round_ | {"round_id": str(number)})
+    (file,) = folder.glob("*.jsonl")
+    text = file.read_text()
+    for old, new in [
+        (',"boosts":{"2":"49:1"}', ""),
+        ("1700000000000", "1700000000"),
+        (',"allow_player_edge":true', ""),
+    ]:
+        assert text.count(old) == 1
+        text = text.replace(old, new)
+    file.write_text(text)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("door", "mode"),
+    [("http_url", "unary"), ("grpc_url", "unary"), ("grpc_url", "stream"), ("http_url", "batch")],
+)
+def test_a_logged_round_that_is_now_refused_is_expected_to_be(examples, old_log, door, mode):
+    flags = f"--from={old_log}", f"--mode={mode}", "--duration=1s", "--rate=8", "--concurrency=8"
+
+    code, report = load(getattr(examples, door), *flags)
+
+    assert (code, report["errors"], report["rounds"]) == (0, {}, 8 if mode == "batch" else 2)
+    assert any("For 3 of the 4 rounds the right answer is a refusal" in each for each in report["warnings"])
 
 
 def test_a_logs_slips_can_be_validated(examples, log):

@@ -141,8 +141,3 @@ def test_announced_bets_leave_the_fullest_batch_legal():
 def test_limits_that_so_few_bets_cannot_meet_are_named():
     with pytest.raises(ValueError, match="Change --bets"):
         next(generated(EUROPEAN | {"limits": {"max": 1, "total_min": 100}}, bets=2))
-
-
-def test_a_round_id_has_one_request_in_every_run_so_that_a_servers_log_audits():
-    requests = [each.request for table in (EUROPEAN, PRISON, BOOSTED) for each in generated(table, bets=2)]
-    assert len({repr(each) for each in requests}) == len({each.round_id for each in requests})

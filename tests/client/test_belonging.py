@@ -75,14 +75,20 @@ def test_a_draw_under_other_rules_is_refused(server):
             client.draw_spin(replace(TABLE, expect_digest="sha256:0"))
 
 
-def test_an_older_servers_draw_is_taken_but_never_for_a_seeded_one(server):
+def test_a_draw_that_does_not_state_its_rules_is_refused(server):
+    answer = b'{"spin":"1","color":"red","round_id":"","rules_digest":"","boosts":{}}'
     with (
-        meddling_proxy(server, lambda *_: (200, b'{"spin":"1","color":"red"}')) as url,
+        meddling_proxy(server, lambda *_: (200, answer)) as url,
         Client(url) as client,
+        pytest.raises(UnexpectedAnswerError, match="its digest"),
     ):
-        assert client.draw_spin(replace(TABLE, expect_digest="sha256:0")).spin == "1"
-        with pytest.raises(UnexpectedAnswerError, match="its commitment"):
-            client.draw_spin(TABLE, seeds=Seeds("s" * 32, nonce=0))
+        client.draw_spin(replace(TABLE, expect_digest="sha256:0"))
+
+
+def test_a_name_may_come_back_as_the_catalog_writes_it(client):
+    table = Table(" En-Prison\n", "MULTIPLIER ")
+    for answer in client.describe_table(table), client.settle_spin(replace(ROUND, table=table)):
+        assert (answer.rule_set, answer.payout_table) == ("en-prison", "multiplier")
 
 
 @pytest.mark.parametrize(("method", "asked"), [("settle_spin", ROUND), ("validate_bets", SLIP)])

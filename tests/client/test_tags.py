@@ -8,7 +8,7 @@ from tests.support.round_log import records_in
 from tests.support.server import running_server
 
 TABLE, SEEDS = Table("european"), Seeds("s" * 32, nonce=1)
-ROUND = SettleSpinRequest(TABLE, "17", [Bet(position="17", stake=1)])
+ROUND = SettleSpinRequest(TABLE, "17", [Bet(position="17", stake=1)], round_id="r1")
 FULLEST = {"k" * 32: "🎲" * 128, "0": "x", "_": " ", **{f"tag_{number}": "=1" for number in range(5)}}
 MALFORMED = {
     "nine tags": FULLEST | {"ninth": "x"},
@@ -52,7 +52,7 @@ def test_every_call_that_settles_or_draws_takes_tags(client, log):
             client.settle_spin(round_),
             client.settle_batch([round_]),
             list(client.settle_stream([round_])),
-            client.draw_spin(TABLE, seeds=SEEDS, tags=tags),
+            client.draw_spin(TABLE, round_id="r1", seeds=SEEDS, tags=tags),
         ]
 
     assert play(None) == play({}) == play(FULLEST)
@@ -68,7 +68,7 @@ def test_malformed_tags_are_refused_and_nothing_is_logged(client, log):
         with pytest.raises(RefusedError) as settling:
             client.settle_spin(round_)
         with pytest.raises(RefusedError) as drawing:
-            client.draw_spin(TABLE, tags=tags)
+            client.draw_spin(TABLE, round_id="r1", tags=tags)
         (streamed,) = client.settle_stream([round_])
         for refusal in settling.value, drawing.value, streamed.error:
             assert [each.reason for each in refusal.violations] == ["MALFORMED"], case

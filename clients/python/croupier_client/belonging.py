@@ -82,8 +82,8 @@ def _batch(checks: list[Check], answer: SettleBatchResponse) -> None:
 
 
 def _description(table: Table, answer: DescribeTableResponse | SettleSpinResponse) -> None:
-    _expect("rule set", answer.rule_set, _stated(table, "rule_set"))
-    _expect("payout table", answer.payout_table, _stated(table, "payout_table"))
+    _expect("rule set", _folded(answer.rule_set), _folded(_stated(table, "rule_set")))
+    _expect("payout table", _folded(answer.payout_table), _folded(_stated(table, "payout_table")))
     _expect("digest", answer.rules_digest, _stated(table, "expect_digest"))
 
 
@@ -93,8 +93,7 @@ def _draw(request: DrawSpinRequest, answer: DrawSpinResponse) -> None:
     _expect("round id", answer.round_id, str(request.round_id or ""))
     commitment = sha256(_stated(request.seeds, "server_seed").encode()).hexdigest() if request.seeds else ""
     _expect("commitment", answer.commitment or "", commitment)
-    if answer.rules_digest:  # An older server's draw has none.
-        _expect("digest", answer.rules_digest, _stated(request.table, "expect_digest"))
+    _expect("digest", answer.rules_digest, _stated(request.table, "expect_digest"))
 
 
 def _catalog(answer: ListCatalogResponse) -> None:
@@ -105,6 +104,11 @@ def _catalog(answer: ListCatalogResponse) -> None:
 def _count(bets: object) -> int | None:
     """None for a value that is not a list, which the server will refuse."""
     return len(bets) if isinstance(bets, Sized) else None if bets else 0
+
+
+def _folded(name: str | None) -> str | None:
+    """The server takes a name in any case and with space around it, and answers with its own spelling."""
+    return name and name.strip().casefold()
 
 
 def _stated(message: Table | Seeds | dict[str, object], name: str) -> Any:

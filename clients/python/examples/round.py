@@ -6,10 +6,14 @@ Run it with the URL of either door: python round.py grpc://127.0.0.1:50051
 import os
 import sys
 from dataclasses import dataclass, field
+from uuid import uuid4
 
 from msgspec.structs import replace
 
 from croupier_client import Bet, CarriedBet, Client, SettleSpinRequest, Table, ValidateBetsRequest
+
+# XTS is the currency code for tests, so a report keeps these rounds apart from real money.
+TAGS = {"currency": "XTS"}
 
 
 @dataclass
@@ -36,9 +40,9 @@ class Game:
         self.table = replace(self.table, expect_digest=verdict.rules_digest)
         print(f"{stake} on {position} is accepted: {player} has {self.wallets[player]}")
 
-    def settle(self, spin: str) -> None:
+    def settle(self, round_id: str, spin: str) -> None:
         settlement = self.croupier.settle_spin(
-            SettleSpinRequest(self.table, spin, self.accepted, self.carried)
+            SettleSpinRequest(self.table, spin, self.accepted, self.carried, round_id=round_id, tags=TAGS)
         )
         for result in settlement.carried_results + settlement.results:
             print(f"Spin {spin}: {result.position} is {result.outcome} and pays {result.payout}")
@@ -55,6 +59,7 @@ with Client(url, api_key=os.environ.get("CROUPIER_API_KEY")) as client:
     game.accept("p1", "red", 10)
     game.accept("p1", "17-20", 2)
     game.accept("p1", "3-4", 2)
-    # Fixed spins show the prison. A game stores its wheel's result, or draw_spin's, before it settles.
-    game.settle("0")
-    game.settle("32")
+    # Fixed spins show the prison. A game stores the round's id and its spin before it settles, so that a
+    # retry is the same round.
+    game.settle(str(uuid4()), "0")
+    game.settle(str(uuid4()), "32")

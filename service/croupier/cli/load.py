@@ -13,7 +13,8 @@ from croupier.cli.printing import as_text
 from croupier.cli.progress import progress_bar
 from croupier.game.errors import RefusedError
 from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS
+from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_TAGS
+from croupier.game.messages.vocabulary import TEST_CURRENCY
 from croupier.game.round.labels import check_labels
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Share(click.ParamType[float]):
         return share
 
 
-@click.command()
+@click.command(cls=options.CommandWithSecrets)
 @click.argument("url")
 @click.option("--call", type=click.Choice(["settle", "validate"]), default="settle", help="What to ask for.")
 @click.option(
@@ -152,10 +153,19 @@ def _tags(pairs: tuple[str, ...]) -> dict[str, str]:
     for pair in pairs:
         key, equals, value = pair.partition("=")
         if not equals:
-            raise click.UsageError(f"--tag is KEY=VALUE, such as currency=EUR, and not {pair!r}.")
+            raise click.UsageError(f"--tag is KEY=VALUE, such as brand=acme, and not {pair!r}.")
         if key in tags:
             raise click.UsageError(f"--tag gives {key!r} twice.")
         tags[key] = value
+    if tags.pop("currency", TEST_CURRENCY) != TEST_CURRENCY:
+        raise click.UsageError(
+            f"--tag cannot set the currency. Every round has currency={TEST_CURRENCY}, "
+            "so that no report counts a load test as real money."
+        )
+    if len(tags) >= MAX_TAGS:
+        raise click.UsageError(
+            f"--tag may give at most {MAX_TAGS - 1} tags, because the currency is one more."
+        )
     try:
         check_labels(SettleSpinRequest(tags=tags))
     except RefusedError as error:

@@ -2,16 +2,24 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import DecodeError, Raw, json
+from msgspec.structs import replace
 
 from croupier.api import json_codec
-from croupier.game.errors import RefusedError
+from croupier.game.errors import RefusedError, refusal
 from croupier.game.messages.answers import RoundError, SettleSpinResponse
 from croupier.game.messages.requests import SettleBatchRequest, SettleSpinRequest, ValidateBetsRequest
+from croupier.game.messages.sizes import MAX_TAGS
+from croupier.game.messages.vocabulary import TEST_CURRENCY
+from croupier.game.odds.edge import spots_favouring_the_player
+from croupier.game.round.safeguards import check_new_round
+from croupier.game.round.settlement import read_round
 from croupier.house import House
-from croupier.record.reader import is_round_log, logged_settlements
+from croupier.record.lines import SettlementLine
+from croupier.record.reader import DAMAGE, LogError, StoredRecord, is_round_log, reading
 from croupier_client.load.plan import Plan
 from croupier_client.load.script import Round
 
@@ -21,6 +29,10 @@ _LEAST_WEIGHT = 10
 _OTHER_RULES = ("UNKNOWN_RULE_SET", "UNKNOWN_PAYOUT_TABLE", "RULES_CHANGED")
 
 Request = SettleSpinRequest | ValidateBetsRequest
+LoggedAnswer = SettleSpinResponse | RoundError
+
+# A log has many rounds at each table, and its edges take longer to work out than a round to read.
+_favoured_spots = lru_cache(256)(spots_favouring_the_player)
 
 
 class Traffic:
@@ -28,6 +40,7 @@ class Traffic:
 
     def __init__(self, paths: Sequence[Path], plan: Plan, house: House) -> None:
         self._paths, self._is_validating, self._house = paths, plan.call == "validate", house
+        self._lost_a_tag = 0
         self.warnings: list[str] = []
 
     def __iter__(self) -> Iterator[Round]:
@@ -51,13 +64,18 @@ class Traffic:
                 f"For {refused:,} of the {count:,} rounds the right answer is a refusal. "
                 f"The first is {first_refusal}"
             )
+        if self._lost_a_tag:
+            self.warnings.append(
+                f"In {self._lost_a_tag:,} of the {count:,} rounds, the last of {MAX_TAGS} tags was left out "
+                "to make room for the currency."
+            )
 
-    def _requests(self) -> Iterator[tuple[str, Request, SettleSpinResponse | None]]:
+    def _requests(self) -> Iterator[tuple[str, Request, LoggedAnswer | None]]:
         for path in self._paths:
             if not path.is_dir() and not path.is_file():
                 raise ValueError(f"{path} is not a file or a directory. Save the requests to a file first.")
             if is_round_log(path):
-                yield from ((str(path), *each) for each in logged_settlements([path], self.warnings.append))
+                yield from self._logged_settlements(path)
                 continue
             with path.open("rb") as lines:
                 for number, line in enumerate(lines, 1):
@@ -66,12 +84,37 @@ class Traffic:
                         (place, request, None) for request in _requests_in(line.removeprefix(BOM_UTF8), place)
                     )
 
-    def _round(self, place: str, request: Request, logged: SettleSpinResponse | None) -> Round:
+    def _logged_settlements(self, path: Path) -> Iterator[tuple[str, Request, LoggedAnswer]]:
+        """Anything unreadable is a LogError.
+
+        A broken chain is only a warning, since a log may have had its players' ids changed for a test.
+        """
+        with reading([path]) as reader:
+            problems = reader.findings.problems
+            for entry in reader.entries():
+                if problems.counts["unreadable"]:
+                    break
+                if isinstance(entry.record, SettlementLine):
+                    try:
+                        request = json.decode(entry.record.request, type=SettleSpinRequest)
+                        yield f"{entry.place.file}:{entry.place.line}", request, _answer_now(request, entry)
+                    except DAMAGE as error:
+                        reader.add_damage(error, entry.place)
+        if unreadable := next((each for each in problems.listed if each.code == "unreadable"), None):
+            raise LogError(unreadable)
+        for listing in filter(None, (problems, reader.findings.notes)):
+            more = f" `croupier replay` finds {len(listing) - 1:,} more." if len(listing) > 1 else ""
+            self.warnings.append(f"{listing.listed[0]}{more}")
+
+    def _round(self, place: str, request: Request, logged: LoggedAnswer | None) -> Round:
         if self._is_validating and isinstance(request, SettleSpinRequest):
             request = ValidateBetsRequest(request.table, request.bets, request.carried, request.window)
         try:
             if isinstance(request, SettleSpinRequest):
+                request = self._as_a_test(request)
                 answer = logged or self._house.settle_spin(request)
+                if isinstance(answer, RoundError):
+                    return Round(request, answer)
                 return Round(request, answer, answer.totals.stake, answer.totals.payout)
             if not self._is_validating:
                 raise ValueError(f"{place}: This request has no spin. To validate it, pass --call validate.")
@@ -80,6 +123,26 @@ class Traffic:
             if (first := error.violations[0]).reason in _OTHER_RULES:
                 raise ValueError(f"{place}: {first} Pass the server's rule files with --rules-dir.") from None
             return Round(request, RoundError(error.violations))
+
+    def _as_a_test(self, request: SettleSpinRequest) -> SettleSpinRequest:
+        """The round in the test currency, and without its id, since each sending gets a new one."""
+        tags = (request.tags or {}) | {"currency": TEST_CURRENCY}
+        if len(request.tags or ()) == MAX_TAGS < len(tags):
+            del tags[max(tags.keys() - {"currency"})]
+            self._lost_a_tag += 1
+        return replace(request, round_id=None, tags=tags)
+
+
+def _answer_now(request: SettleSpinRequest, entry: StoredRecord) -> LoggedAnswer:
+    """The logged answer, unless an older server settled what would now be refused under the same rules."""
+    try:
+        table = entry.rulebook.find(request.table)
+        if not request.table.allow_player_edge and _favoured_spots(table):
+            raise refusal("table", "PLAYER_EDGE", "This table favours a player who surrenders a prisoner.")
+        check_new_round(read_round(table, request))
+    except RefusedError as error:
+        return RoundError(error.violations)
+    return json.decode(entry.record.answer, type=SettleSpinResponse)
 
 
 def _requests_in(line: bytes, place: str) -> Sequence[Request]:

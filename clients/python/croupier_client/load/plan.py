@@ -23,4 +23,4 @@ class Plan:
     max_errors: float
     """The share of requests that may be shed or time out."""
     tags: dict[str, str] | None = None
-    """The tags of each generated round."""
+    """The tags of each generated round, besides its currency."""

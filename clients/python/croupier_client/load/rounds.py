@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from hashlib import sha256
 from itertools import product
 from random import Random
-
-from msgspec import json
 
 from croupier.game.messages.answers import DescribeTableResponse
 from croupier.game.messages.requests import SettleSpinRequest, ValidateBetsRequest
 from croupier.game.messages.sizes import MAX_BETS
+from croupier.game.messages.vocabulary import TEST_CURRENCY
 from croupier_client.load.plan import Plan
 from croupier_client.load.referee import Referee
 from croupier_client.load.returns import Returns
@@ -50,15 +48,10 @@ def _settlements(plan: Plan, referee: Referee, dice: Random) -> Iterator[Round]:
     priced = [(slip, returns.expected(slip.bets) if is_whole else 0) for slip in slips]
     deal = [(*each, spin) for each in priced for spin in spins]
     dice.shuffle(deal)
-    settings = plan.table, table.rules_digest, plan.bets, plan.rounds_per_request, plan.seed, plan.tags
-    series = sha256(json.encode(settings)).hexdigest()[:12]
-    for number, ((bets, carried), expected, spin) in enumerate(deal):
+    tags = (plan.tags or {}) | {"currency": TEST_CURRENCY}
+    for (bets, carried), expected, spin in deal:
         boosts, text = _boosts(table, pockets, dice), "+".join(spin)
-        # One id always means one request, so a round log of several load tests still passes an audit.
-        round_id = f"load-{series}-{number}"
-        request = SettleSpinRequest(
-            plan.table, text, bets, carried or None, round_id, boosts=boosts or None, tags=plan.tags
-        )
+        request = SettleSpinRequest(plan.table, text, bets, carried or None, boosts=boosts or None, tags=tags)
         answer = referee.settle(request)
         returned = returns.observed(answer.results, spin, boosts.get(text))
         yield Round(request, answer, answer.totals.stake, returned, expected)

@@ -14,7 +14,7 @@ from croupier_client import errors
 from croupier_client.codec import Codec
 from croupier_client.load.plan import Plan
 from croupier_client.load.rounds import generated_rounds
-from croupier_client.load.script import Exchange, Round, write_script
+from croupier_client.load.script import Exchange, Round, RoundIds, write_script
 from croupier_client.load.tally import NEVER_SENT, SHED, TIMED_OUT, WRONG_ANSWER, Report, Tally
 from croupier_client.rest import AsyncRestTransport
 from croupier_client.rpc import AsyncGrpcTransport
@@ -41,8 +41,8 @@ async def run_load(
     target: Target, plan: Plan, on_progress: OnProgress, own: Iterable[Round] | None = None
 ) -> Report:
     """Sends the operator's `own` rounds, or else generated ones, in order and then over again."""
-    codec, terms = codec_for(target), target.terms()
-    script = write_script(plan, own, codec) if own else None
+    codec, terms, ids = codec_for(target), target.terms(), RoundIds()
+    script = write_script(plan, own, codec, ids) if own else None
     transports: list[AsyncGrpcTransport | AsyncRestTransport] = (
         [AsyncGrpcTransport(target) for _ in range(min(plan.concurrency, _GRPC_CONNECTIONS))]
         if target.is_grpc
@@ -62,9 +62,9 @@ async def run_load(
             asked = codec.encode_request(DescribeTableRequest(plan.table))
             described = await transports[0].send(calls.DESCRIBE_TABLE, terms, asked)
             table = codec.decode(described, calls.DESCRIBE_TABLE.answer)
-            script = write_script(plan, generated_rounds(plan, table), codec)
+            script = write_script(plan, generated_rounds(plan, table), codec, ids)
         gc.freeze()  # A collection that walked the script would show up as the server's latency.
-        report = await _Run(plan, script, codec).drive(senders, on_progress)
+        report = await _Run(plan, script, codec, ids).drive(senders, on_progress)
     if own and (sent := report.requests - report.errors.get(NEVER_SENT, 0)) < len(script):
         report.warnings.append(
             f"Time ran out after {sent:,} of the {len(script):,} requests. Raise --duration."
@@ -85,10 +85,11 @@ async def _sender(
 
 
 class _Run:
-    def __init__(self, plan: Plan, script: list[Exchange], codec: Codec) -> None:
+    def __init__(self, plan: Plan, script: list[Exchange], codec: Codec, ids: RoundIds) -> None:
         self._plan = plan
         self._script = script
         self._codec = codec
+        self._ids = ids
         self._tally = Tally(plan)
         self._scheduled = math.ceil(plan.rate * plan.seconds) if plan.rate else math.inf
         self._taken = 0
@@ -122,8 +123,9 @@ class _Run:
         self._tally.oversleeping.add(-early)
 
     async def _send_one(self, send: Send, exchange: Exchange, due: float) -> None:
+        blank, prefix = self._ids.blank, self._ids.next_prefix()
         try:
-            answer = await send(exchange.request)
+            answer = await send(exchange.request.replace(blank, prefix))
         except errors.CroupierError as error:
             if isinstance(error, errors.RefusedError) and exchange.is_refused_for(error.violations[0]):
                 self._tally.count_correct(exchange, perf_counter() - due)
@@ -132,7 +134,8 @@ class _Run:
             await asyncio.sleep(_PAUSE_AFTER_ERROR)
             return
         seconds = perf_counter() - due
-        if exchange.is_answered_by(answer, self._codec):
+        # Only this request's ids become blanks again, so an answer with any other id is wrong.
+        if exchange.is_answered_by(answer.replace(prefix, blank), self._codec):
             self._tally.count_correct(exchange, seconds)
         else:
             self._tally.errors[WRONG_ANSWER] += 1

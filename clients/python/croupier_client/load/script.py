@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from croupier.game.errors import Violation
 from croupier.game.messages.answers import (
@@ -28,7 +30,7 @@ from croupier_client.load.plan import Plan
 
 
 class Round(NamedTuple):
-    """A request with its right answer, and its part in the return to player."""
+    """A request with its right answer, and its part in the return to player. RoundIds gives it an id."""
 
     request: SettleSpinRequest | ValidateBetsRequest
     answer: SettleSpinResponse | ValidateBetsResponse | RoundError
@@ -39,6 +41,30 @@ class Round(NamedTuple):
     @property
     def bets(self) -> int:
         return len(self.request.bets or ()) + len(self.request.carried or ())
+
+
+class RoundIds:
+    """Gives each round that is sent a new id: `load-RUN-REQUEST-PLACE`, where the place is in its batch.
+
+    The script is encoded with a blank for the request's number. A number is as long as the blank, so it can
+    be swapped in without encoding again, even in protobuf. The run is random, so no other text has the blank.
+    """
+
+    def __init__(self) -> None:
+        self._run = f"load-{token_hex(12)}-".encode()
+        self._numbers = count()
+        self.blank = self._run + b"x" * 12
+
+    def next_prefix(self) -> bytes:
+        return b"%b%012d" % (self._run, next(self._numbers))
+
+    def with_blank(self, round_: Round, place: int) -> Round:
+        request, answer, round_id = round_.request, round_.answer, f"{self.blank.decode()}-{place}"
+        if isinstance(request, SettleSpinRequest):
+            request = replace(request, round_id=round_id)
+        if isinstance(answer, SettleSpinResponse):
+            answer = replace(answer, round_id=round_id)
+        return round_._replace(request=request, answer=answer)
 
 
 @dataclass(slots=True)
@@ -76,10 +102,10 @@ class Exchange:
         )
 
 
-def write_script(plan: Plan, rounds: Iterable[Round], codec: Codec) -> list[Exchange]:
+def write_script(plan: Plan, rounds: Iterable[Round], codec: Codec, ids: RoundIds) -> list[Exchange]:
     remaining: Iterator[Round] = iter(rounds)
     groups = iter(lambda: list(islice(remaining, plan.rounds_per_request)), [])
-    return [_exchange(plan, group, codec) for group in groups]
+    return [_exchange(plan, [*map(ids.with_blank, group, count())], codec) for group in groups]
 
 
 def _exchange(plan: Plan, rounds: Sequence[Round], codec: Codec) -> Exchange:

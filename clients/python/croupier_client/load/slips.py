@@ -56,8 +56,7 @@ class SlipMaker:
     def make(self, size: int, most_spots: int) -> Slip:
         """`size` bets, carried ones included, on no more than `most_spots` spots in all."""
         slip, made, player = Slip([], []), 0, 0
-        # The first release does not state its bound on stakes, which is 10^12.
-        room_for_each = (self._table.max_total_stake or 10**12) // size
+        room_for_each = self._table.max_total_stake // size
         while (left := size - made) > 0:
             wanted = left if left < 2 * _BETS_PER_PLAYER else _BETS_PER_PLAYER
             for choice, stake in self._one_players(wanted, room_for_each, most_spots - size):

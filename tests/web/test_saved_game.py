@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from playwright.sync_api import expect
@@ -75,7 +76,7 @@ def test_a_game_of_version_1_0_opens_with_its_prisoners_and_seeds(table):
     table.load(VERSION_1_0)
     table.expect_balances("1,990", "1,975", "2,010", bank="1,985", felt="40")
     saved, opened = json.loads(VERSION_1_0), table.saved_game()
-    assert opened == saved | {"seed": saved["seed"] | {"payout_table": "standard"}}
+    assert opened == saved | {"seed": saved["seed"] | {"payout_table": "standard"}, "round_id": ANY}
     expect(table.page.locator("#settled")).to_contain_text("won on 0-2-3 at 11:1")
     expect(table.page.get_by_label("Your seed")).to_have_value("mine")
 
@@ -87,6 +88,19 @@ def test_a_game_of_version_1_0_opens_with_its_prisoners_and_seeds(table):
     expect(table.page.locator("#revealed summary")).to_have_text(
         ["multiple-prison: 2 of 2 verified", "european: 2 of 2 verified"]
     )
+
+
+def test_a_round_that_closed_days_ago_takes_late_chips_and_is_settled(table):
+    table.change_table("american")
+    table.bet("red", counters=10)
+    table.spin("no-spin")
+    table.bet("red", seat=2)
+    game = table.saved_game()
+    table.load(json.dumps(game | {"closed_at_ms": game["closed_at_ms"] - 3 * 24 * 3_600_000}))
+    table.bet("red", seat=3)
+    expect(table.notice).to_contain_text("too late")
+    table.spin("1")
+    table.expect_balances("1,010", "995", "995", bank="1,000")
 
 
 def test_a_game_that_cannot_be_read_is_reported_and_kept(table):

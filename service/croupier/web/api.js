@@ -2,6 +2,8 @@
 
 const TIMEOUT_SECONDS = 10;
 const GATEWAY_STATUSES = [502, 503, 504];
+/** ISO 4217 reserves XTS for tests, so a round log keeps the table's counters apart from real money. */
+const TAGS = { currency: "XTS" };
 
 /** No usable answer came. The same request may succeed later. */
 export class RequestFailed extends Error {}
@@ -42,12 +44,15 @@ export class Api {
 
   /** `commitment` is that of the request's server seed, if it has one. */
   drawSpin(request, commitment) {
-    const belongs = (answer) => typeof answer.spin === "string" && answer.commitment === commitment;
-    return this.#call("v1/spin", request, belongs);
+    const belongs = (answer) =>
+      typeof answer.spin === "string" &&
+      answer.round_id === request.round_id &&
+      answer.commitment === commitment;
+    return this.#call("v1/spin", { ...request, tags: TAGS }, belongs);
   }
 
   settleSpin(round, signal) {
-    return this.#call("v1/settle", round, (answer) => settles(answer, round), signal);
+    return this.#call("v1/settle", { ...round, tags: TAGS }, (answer) => settles(answer, round), signal);
   }
 
   /** `belongs` says whether an answer is to this request, and not one that a proxy or a cache mixed up. */
@@ -115,7 +120,7 @@ function explainStatus(status) {
 
 function settles(answer, round) {
   return (
-    answer.round_id === (round.round_id ?? "") &&
+    answer.round_id === round.round_id &&
     answer.spin === round.spin &&
     answer.rules_digest === round.table.expect_digest &&
     linesUp(answer.results, round.bets) &&

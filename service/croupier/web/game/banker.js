@@ -1,13 +1,17 @@
 /** The banker's dealings with the server: accepting bets, drawing a result and paying. Each changes a draft. */
 
+import { drawableBoosts, withStagedBoost } from "./boosts.js";
 import { counters } from "./counters.js";
 import { BankTooSmall, IllegalMove } from "./errors.js";
 import { nextSeeds, recordDraw } from "./fairness.js";
 import { isPrisoner } from "./ledger.js";
 import { explain } from "./limits.js";
 import { NO_SPIN, VOID } from "./names.js";
+import { newRoundId, seededRoundId } from "./round-ids.js";
 import { isLate } from "./state.js";
 import { ballsOf } from "./table.js";
+
+const HOUR_MS = 3_600_000;
 
 export class Banker {
   #api;
@@ -38,8 +42,10 @@ export class Banker {
 
   /** A late chip can never win, so it counts neither for a limit nor for the bank. It must still be a bet. */
   async acceptLate(state, bet) {
-    const window = { closed_at_ms: state.closed_at_ms };
-    const { checks } = await this.#api.validateBets({ table: state.table.pinned, bets: [bet], window });
+    const { checks } = await this.#api.validateBets({
+      table: state.table.pinned,
+      ...withWindow(state, [bet]),
+    });
     const [{ violation }] = checks;
     if (violation.reason !== "BETTING_CLOSED") throw refusal(state, [bet], bet.player, violation);
     return checks;
@@ -48,20 +54,20 @@ export class Banker {
   /** The next result. Staging may fix some of its `pockets`, one for each ball, and may add a `boosted` pocket. */
   async draw(state, { pockets, boosted }) {
     const { table } = state;
-    const { spin, boosts } = await (pockets.some(Boolean)
-      ? this.#stage(table, pockets)
-      : this.#drawFairly(state));
-    return { spin, boosts: { ...boosts, ...(boosted && { [boosted]: table.max_boost }) } };
+    const isStaged = pockets.some(Boolean) || Boolean(boosted && table.boost_plan);
+    const draw = await (isStaged ? this.#stage(state, pockets) : this.#drawFairly(state));
+    return boosted ? { ...draw, boosts: withStagedBoost(table, draw, boosted) } : draw;
   }
 
   /** Resolves to the `spin`, `boosts` and `results` that were settled. */
   payDraw(state) {
-    const { bets, carried } = state.ledger;
+    const { table, ledger, draw } = state;
     return this.#settle(state, {
-      ...state.draw,
-      window: { closed_at_ms: state.closed_at_ms },
-      bets,
-      carried,
+      spin: draw.spin,
+      // A saved game may hold a staged boost that the plan cannot draw.
+      boosts: drawableBoosts(table, draw),
+      ...withWindow(state, ledger.bets),
+      carried: ledger.carried,
     });
   }
 
@@ -80,17 +86,24 @@ export class Banker {
   }
 
   async #drawFairly(state) {
-    const request = { table: state.table.pinned, seeds: nextSeeds(state) };
+    const seeds = nextSeeds(state);
+    state.round_id = seeds ? await seededRoundId(seeds) : newRoundId();
+    const request = { table: state.table.pinned, round_id: state.round_id, seeds };
     const { spin, boosts } = await this.#api.drawSpin(request, state.seed?.commitment);
     recordDraw(state, { spin, boosts });
     return { spin, boosts };
   }
 
-  /** Whatever is not staged is drawn with no seeds, since a proof would name another result. */
-  async #stage(table, pockets) {
-    if (pockets.includes(NO_SPIN)) return { spin: NO_SPIN };
-    if (pockets.every(Boolean) && !table.boost_plan) return { spin: pockets.join("+") };
-    const { spin, boosts } = await this.#api.drawSpin({ table: table.pinned });
+  /**
+   * Whatever is not staged is drawn with no seeds, since a proof would name another result. That draw has an id
+   * of its own, since a round log would otherwise show a round that was settled against its draw.
+   */
+  async #stage(state, pockets) {
+    const { table } = state;
+    state.round_id = newRoundId();
+    if (pockets.includes(NO_SPIN)) return { spin: NO_SPIN, boosts: {} };
+    if (pockets.every(Boolean) && !table.boost_plan) return { spin: pockets.join("+"), boosts: {} };
+    const { spin, boosts } = await this.#api.drawSpin({ table: table.pinned, round_id: newRoundId() });
     return {
       spin: ballsOf(spin)
         .map((drawn, ball) => pockets[ball] || drawn)
@@ -100,17 +113,28 @@ export class Banker {
   }
 
   async #settle(state, round, signal) {
-    const settlement = await this.#api.settleSpin({ table: state.table.pinned, ...round }, signal);
+    const request = { table: state.table.pinned, round_id: state.round_id, ...round };
+    const settlement = await this.#api.settleSpin(request, signal);
     const results = settlement.results.map((result, index) =>
       isLate(state, round.bets[index]) ? { ...result, late: true } : result,
     );
     state.ledger.pay(settlement);
+    state.round_id = newRoundId();
     return {
       spin: round.spin,
       boosts: round.boosts ?? {},
       results: [...settlement.carried_results, ...results],
     };
   }
+}
+
+/**
+ * Bets with their round's window. A saved round may be taken up days after it closed, and the server refuses a bet
+ * that is over a day late, so none is sent as more than an hour late.
+ */
+function withWindow({ closed_at_ms }, bets) {
+  const capped = (bet) => ({ ...bet, placed_at_ms: Math.min(bet.placed_at_ms, closed_at_ms + HOUR_MS) });
+  return { window: { closed_at_ms }, bets: bets.map(capped) };
 }
 
 function refusal({ table, ledger }, bets, player, violation) {

@@ -4,6 +4,7 @@
  */
 
 import { commitmentTo, verifyDraw } from "../verifier.js";
+import { randomHex } from "./hex.js";
 
 const SEEDS_KEPT = 5;
 
@@ -53,9 +54,4 @@ async function newSeed({ names, wheel, balls, boost_plan }) {
     boost_plan,
     spins: [],
   };
-}
-
-function randomHex(bytes) {
-  const values = crypto.getRandomValues(new Uint8Array(bytes));
-  return Array.from(values, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -6,6 +6,7 @@ import { IllegalMove } from "./errors.js";
 import { renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger } from "./ledger.js";
 import { NO_SPIN } from "./names.js";
+import { newRoundId } from "./round-ids.js";
 import { abandon, isLate, loadState, nearestTable, now, openTable, sitAt } from "./state.js";
 import { Turns } from "./turns.js";
 
@@ -156,6 +157,7 @@ export class Game {
     return this.#betweenRounds((state) => {
       Object.assign(state, {
         ledger: Ledger.deal(players, box),
+        round_id: newRoundId(),
         closed_at_ms: null,
         last: null,
         history: [],
@@ -167,7 +169,8 @@ export class Game {
   restore(text, signal) {
     return this.#betweenRounds(async (state) => {
       Object.assign(state, await loadState(this.#api, text, state.table));
-      // The file's seed may have been drawn from, or revealed, since it was saved.
+      // The file's round id and seed may have been used, or the seed revealed, since it was saved.
+      state.round_id = newRoundId();
       await renewSeed(state);
     }, signal);
   }

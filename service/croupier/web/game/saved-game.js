@@ -52,6 +52,7 @@ const isGame = record({
     points: map(record({ x: Number.isFinite, y: Number.isFinite })),
     chips_placed: whole,
   }),
+  round_id: optional(word),
   closed_at_ms: optional(whole),
   draw: optional(record(DRAW)),
   last: optional(record({ ...DRAW, results: list(RESULT), called_off: optional(word) })),

@@ -4,6 +4,7 @@ import { RequestRefused } from "../api.js";
 import { renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger, SEATS } from "./ledger.js";
 import { listed, NO_SPIN, sentences, VOID } from "./names.js";
+import { newRoundId } from "./round-ids.js";
 import { readGame } from "./saved-game.js";
 import { ballsOf, Table } from "./table.js";
 
@@ -19,6 +20,7 @@ export async function loadState(api, stored, known) {
     return state;
   }
   const saved = readGame(stored);
+  saved.round_id ??= newRoundId();
   const table = known?.matches(saved.table) ? known : await nearestTable(api, saved.table);
   const fits = table.matches(saved.table) && saved.ledger.lying.every((bet) => table.chipCount(bet.position));
   // The first release saved a seed without its payout table.
@@ -46,7 +48,7 @@ export async function nearestTable(api, { rule_set, payout_table }) {
 
 /** Starts afresh at `table`. The felt must be empty. */
 export async function sitAt(state, table) {
-  Object.assign(state, { table, closed_at_ms: null, draw: null, history: [] });
+  Object.assign(state, { table, round_id: newRoundId(), closed_at_ms: null, draw: null, history: [] });
   await renewSeed(state);
 }
 

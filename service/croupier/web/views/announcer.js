@@ -4,7 +4,7 @@ import { figure, staked, total } from "../game/counters.js";
 import { positionName, spinName } from "../game/names.js";
 import { ballsOf } from "../game/table.js";
 import { byId, html, setText } from "./dom.js";
-import { howWon, outcome } from "./outcomes.js";
+import { howWon, outcome, unpaidResult } from "./outcomes.js";
 import { painted } from "./paint.js";
 
 const CALLS = {
@@ -26,8 +26,7 @@ export function announce({ phase, ruined, state }, player) {
 
   byId("game").classList.toggle("spinning", phase === "spinning");
   if (phase === "spinning") return;
-  const unpaid = draw && `${spinName(table, draw.spin)}. It has not been paid yet.`;
-  setText(byId("result"), unpaid ?? (last ? outcome(state) : ""));
+  setText(byId("result"), draw ? unpaidResult(state) : last ? outcome(state) : "");
   byId("payouts").replaceChildren(...(last && !last.called_off && !draw ? payoutTags(state, player) : []));
 }
 

@@ -1,9 +1,25 @@
 /** How the table speaks of what has been settled. */
 
+import { drawableBoosts } from "../game/boosts.js";
 import { counters, figure, staked, total } from "../game/counters.js";
 import { winCap } from "../game/limits.js";
 import { listed, NO_SPIN, positionName, sentences, spinName, VOID } from "../game/names.js";
 import { winningOdds } from "../game/odds.js";
+
+/** The result that awaits payment, and any change that its boosts need before the server will settle it. */
+export function unpaidResult({ table, draw }) {
+  const result = `${spinName(table, draw.spin)}. It has not been paid yet.`;
+  const [saved, paid] = [draw.boosts, drawableBoosts(table, draw)].map(
+    (boosts) => new Map(Object.entries(boosts)),
+  );
+  const isSame = (pocket) => saved.get(pocket) === paid.get(pocket);
+  if ([...saved.keys(), ...paid.keys()].every(isSame)) return result;
+  const boost = (boosts) => boosts.get(draw.spin) ?? "no boost";
+  const effect = isSame(draw.spin)
+    ? "That changes no payout."
+    : `So ${draw.spin} gets ${boost(paid)} in place of ${boost(saved)}.`;
+  return `${result} This table cannot draw the staged boosts, and uses the nearest that it can. ${effect}`;
+}
 
 /** The last settlement, and how each player came out of it. */
 export function outcome({ table, ledger, last }) {

@@ -1,5 +1,6 @@
 /** A way to stage a rare spin. */
 
+import { stagedOdds } from "../game/boosts.js";
 import { NO_SPIN, spinName } from "../game/names.js";
 import { byId } from "./dom.js";
 
@@ -35,12 +36,12 @@ export class Staging {
     byId("forced-label").textContent = table.balls === 2 ? "First ball" : "Result";
     byId("second-field").hidden = table.balls === 1;
 
-    const boostable = table.max_boost ? pockets : [];
-    const besides = table.boost_plan ? ", besides those drawn" : "";
+    const odds = stagedOdds(table);
+    const boostable = odds ? pockets : [];
     byId("boost-field").hidden = boostable.length === 0;
     byId("boosted").replaceChildren(
       new Option(table.boost_plan ? CHANCE : "None", ""),
-      ...boostable.map((pocket) => new Option(`${pocket} at ${table.max_boost}${besides}`, pocket)),
+      ...boostable.map((pocket) => new Option(`${pocket} at ${odds}`, pocket)),
     );
   }
 }

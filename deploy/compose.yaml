@@ -1,3 +1,4 @@
+# export CROUPIER_API_KEYS=$(openssl rand -hex 32)
 # docker compose -f deploy/compose.yaml up --build
 name: croupier
 
@@ -6,6 +7,11 @@ x-hardened: &hardened
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
+x-keys: &keys
+  CROUPIER_API_KEYS:
+  # The shell's variable names a file on the host, and the containers' names the place where it is mounted.
+  CROUPIER_API_KEYS_FILE: ${CROUPIER_API_KEYS_FILE:+/run/secrets/api-keys}
+
 services:
   croupier:
     <<: *hardened
@@ -13,11 +19,13 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
     read_only: true
+    secrets: [api-keys]
     environment:
+      <<: *keys
       CROUPIER_RULES_DIR: /etc/croupier/rules
       # These have no value here, so they are taken from the shell.
       CROUPIER_WORKERS:
-      CROUPIER_API_KEYS:
+      CROUPIER_ALLOW_ANONYMOUS:
       CROUPIER_CORS_ORIGINS:
       CROUPIER_ACCESS_LOG:
       # To turn the round log on, set this to /var/lib/croupier/rounds, which is in the volume below.
@@ -40,16 +48,20 @@ services:
     # Compose's default of 10 s would kill the server just as its own 10 s of grace end.
     stop_grace_period: 20s
 
+  # It has no login and holds the amounts, so its port is not published.
   prometheus:
     <<: *hardened
     image: prom/prometheus:v3.5.0
     read_only: true
+    entrypoint: [/bin/sh, /etc/prometheus/start.sh]
+    command: [--config.file=/etc/prometheus/prometheus.yml, --storage.tsdb.path=/prometheus]
+    secrets: [api-keys]
+    environment: *keys
     volumes:
+      - ./prometheus/start.sh:/etc/prometheus/start.sh:ro
       - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ./prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro
       - prometheus:/prometheus
-    ports:
-      - 127.0.0.1:9090:9090
 
   grafana:
     <<: *hardened
@@ -61,6 +73,8 @@ services:
       GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
       GF_AUTH_DISABLE_LOGIN_FORM: "true"
       GF_AUTH_BASIC_ENABLED: "false"
+      # Only the name localhost is answered, so a site that points its own name at this host reads nothing.
+      GF_SERVER_ENFORCE_DOMAIN: "true"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/croupier.json
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
@@ -73,6 +87,10 @@ services:
       - ./grafana/dashboard.json:/etc/grafana/dashboards/croupier.json:ro
     ports:
       - 127.0.0.1:3000:3000
+
+secrets:
+  api-keys:
+    file: ${CROUPIER_API_KEYS_FILE:-/dev/null}
 
 volumes:
   prometheus:

@@ -26,9 +26,11 @@ class Image:
         *arguments: str,
         settings: Mapping[str, str] | None = None,
         volumes: Mapping[str, Path] | None = None,
+        own_network: bool = False,
     ) -> list[str]:
-        """The container shares the host's network."""
+        """The container shares the host's network, unless it gets one of its own with only loopback."""
         sandbox = ["bwrap", "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--clearenv"]
+        sandbox += ["--unshare-net"] if own_network else []
         sandbox += ["--ro-bind", str(self.root), "/", "--proc", "/proc", "--dev", "/dev"]
         sandbox += ["--perms", "1777", "--size", str(_DOCKERS_SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"]
         for place, directory in (volumes or {}).items():
@@ -42,9 +44,11 @@ class Image:
         unprivileged = ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups"]
         return [*sandbox, *unprivileged, "--bounding-set=-all", "--inh-caps=-all", *arguments]
 
-    def server_command(self, settings: Mapping[str, str], volumes: Mapping[str, Path]) -> list[str]:
+    def server_command(
+        self, settings: Mapping[str, str], volumes: Mapping[str, Path], own_network: bool = False
+    ) -> list[str]:
         arguments = *self.config["Entrypoint"], *self.config["Cmd"]
-        return self.command(*arguments, settings=settings, volumes=volumes)
+        return self.command(*arguments, settings=settings, volumes=volumes, own_network=own_network)
 
     def health(self, doors: Doors) -> int:
         _, *check = self.config["Healthcheck"]["Test"]

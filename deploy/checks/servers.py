@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Final
+from uuid import uuid4
 
 import grpc
 import httpx
@@ -22,6 +23,9 @@ from croupier.v1.settlement_pb2_grpc import SettlementServiceStub
 from .processes import DEPLOY, LOOPBACK, eventually, free_port, running
 
 EXAMPLE_RULES: Final = DEPLOY / "kubernetes" / "rules"
+KEY: Final = "check-key"
+KEYS: Final = {"CROUPIER_API_KEYS": KEY}
+AUTHORIZATION: Final = {"authorization": f"Bearer {KEY}"}
 
 
 def known_variables() -> set[str]:
@@ -52,19 +56,22 @@ class Doors:
     def await_readiness(self) -> None:
         eventually(lambda: httpx.get(f"{self.http_url}/readyz").is_success)
 
-    def settle_over_rest(self, round_: dict[str, Any], **headers: str) -> httpx.Response:
-        return httpx.post(f"{self.http_url}/v1/settle", json=round_, headers=headers)
+    def settle_over_rest(self, round_: dict[str, Any]) -> httpx.Response:
+        return httpx.post(f"{self.http_url}/v1/settle", json=round_, headers=AUTHORIZATION)
 
     def settle_over_grpc(self, round_: dict[str, Any]) -> SettleSpinResponse:
         with grpc.insecure_channel(self.grpc_address) as channel:
             stub = SettlementServiceStub(channel)  # type: ignore[no-untyped-call]
-            answer: SettleSpinResponse = stub.SettleSpin(SettleSpinRequest(**round_), timeout=10)
+            answer: SettleSpinResponse = stub.SettleSpin(
+                SettleSpinRequest(**round_), metadata=tuple(AUTHORIZATION.items()), timeout=10
+            )
             return answer
 
 
 def winning_round(rule_set: str = "european") -> dict[str, Any]:
     """Pays 360."""
-    return {"table": {"rule_set": rule_set}, "spin": "17", "bets": [{"position": "17", "stake": 10}]}
+    bets = [{"position": "17", "stake": 10}]
+    return {"table": {"rule_set": rule_set}, "round_id": str(uuid4()), "spin": "17", "bets": bets}
 
 
 @contextmanager

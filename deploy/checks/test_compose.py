@@ -1,6 +1,7 @@
 """What can be known of the Compose file with no engine to run it."""
 
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -14,15 +15,41 @@ from .processes import DEPLOY, LOOPBACK, output_of
 from .servers import known_variables
 
 
+def model_with(**shell: str) -> Any:
+    compose = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")}
+    arguments = "--file", DEPLOY / "compose.yaml", "config", "--format=json"
+    return json.loads(output_of(*compose, *arguments, environment=inherited | shell))
+
+
 @pytest.fixture(scope="module")
 def services() -> Any:
-    compose = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
-    model = output_of(*compose, "--file", DEPLOY / "compose.yaml", "config", "--format=json")
-    return json.loads(model)["services"]
+    return model_with()["services"]
 
 
-def test_ports_are_published_on_loopback_only(services: Any) -> None:
-    assert {port["host_ip"] for service in services.values() for port in service["ports"]} == {LOOPBACK}
+def test_ports_are_published_on_loopback_only_and_prometheus_has_none(services: Any) -> None:
+    hosts = {name: {port["host_ip"] for port in each.get("ports", [])} for name, each in services.items()}
+    assert hosts == {"croupier": {LOOPBACK}, "grafana": {LOOPBACK}, "prometheus": set()}
+
+
+def test_nothing_lets_a_caller_in_by_default(services: Any) -> None:
+    settings = services["croupier"]["environment"]
+    assert {name for name, value in settings.items() if value} == {"CROUPIER_RULES_DIR"}
+
+
+def test_anonymous_callers_can_be_allowed() -> None:
+    server = model_with(CROUPIER_ALLOW_ANONYMOUS="true")["services"]["croupier"]
+    assert server["environment"]["CROUPIER_ALLOW_ANONYMOUS"] == "true"
+
+
+def test_keys_and_their_file_reach_the_server_and_prometheus_but_not_grafana(tmp_path: Path) -> None:
+    model = model_with(CROUPIER_API_KEYS="one,two", CROUPIER_API_KEYS_FILE=str(tmp_path / "keys"))
+    for name in ("croupier", "prometheus"):
+        settings, (secret,) = model["services"][name]["environment"], model["services"][name]["secrets"]
+        assert settings["CROUPIER_API_KEYS"] == "one,two"
+        assert settings["CROUPIER_API_KEYS_FILE"] == secret["target"]
+        assert model["secrets"][secret["source"]]["file"] == str(tmp_path / "keys")
+    assert not re.search("API_KEYS|secrets", json.dumps(model["services"]["grafana"]))
 
 
 def test_images_are_pinned(services: Any) -> None:

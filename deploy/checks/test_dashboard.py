@@ -2,12 +2,13 @@
 
 import json
 import math
+import os
 import re
 import shutil
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -18,7 +19,7 @@ import httpx
 import pytest
 
 from .processes import DEPLOY, LOOPBACK, eventually, free_port, running
-from .servers import EXAMPLE_RULES, Doors, LoadReport, run_k6, serving, winning_round
+from .servers import EXAMPLE_RULES, KEY, KEYS, Doors, LoadReport, run_k6, serving, winning_round
 
 _DASHBOARD = json.loads((DEPLOY / "grafana" / "dashboard.json").read_text())
 _PANELS = {panel["title"]: panel for panel in _DASHBOARD["panels"]}
@@ -58,19 +59,17 @@ class Run:
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Run]:
-    directory, address = tmp_path_factory.mktemp("prometheus"), f"{LOOPBACK}:{free_port()}"
     with ExitStack() as stack:
-        loaded, _ = stack.enter_context(serving(CROUPIER_WORKERS="2", CROUPIER_RULES_DIR=str(EXAMPLE_RULES)))
+        loaded, _ = stack.enter_context(
+            serving(CROUPIER_WORKERS="2", CROUPIER_RULES_DIR=str(EXAMPLE_RULES), **KEYS)
+        )
         cramped, _ = stack.enter_context(serving(CROUPIER_MAX_REQUESTS="1"))
-        configuration = _configure(directory, loaded, cramped)
-        flags = [f"--storage.tsdb.path={directory / 'data'}", f"--web.listen-address={address}"]
-        stack.enter_context(running("prometheus", f"--config.file={configuration}", *flags))
-        eventually(lambda: httpx.get(f"http://{address}/-/ready").is_success)
-        prometheus = Prometheus(f"http://{address}")
+        directory = tmp_path_factory.mktemp("prometheus")
+        prometheus = stack.enter_context(_scraping(directory, KEYS, loaded, cramped))
         # A status's series is born with its first call, so a rate needs a second.
         _provoke_errors(cramped)
         prometheus.await_scrapes()
-        load = run_k6(loaded, RATE="100", DURATION="10s", MAX_P99_MS="2000")
+        load = run_k6(loaded, API_KEY=KEY, RATE="100", DURATION="10s", MAX_P99_MS="2000")
         assert load.exit_code == 0
         _provoke_errors(cramped)
         prometheus.await_scrapes()
@@ -121,13 +120,51 @@ def test_alert_rules_evaluate_on_the_real_series(run: Run) -> None:
     assert named <= set(run.prometheus.get("label/__name__/values"))
 
 
-def _configure(directory: Path, *servers: Doors) -> Path:
-    """The shipped configuration, with local targets and a quicker clock."""
+def test_a_page_from_another_site_may_not_read_prometheus(run: Run) -> None:
+    answer = httpx.get(f"{run.prometheus.url}/api/v1/query?query=up", headers={"origin": "https://a.example"})
+    assert answer.is_success
+    assert "access-control-allow-origin" not in answer.headers
+
+
+@pytest.mark.parametrize(
+    ("listed", "file_text"),
+    [
+        pytest.param(" , #one , two", None, id="a list"),
+        pytest.param("", "\ufeff# Ours\r\n\r\n  # old-key\r\n o,ne \r\ntwo", id="a file"),
+        pytest.param("", None, id="no keys"),
+    ],
+)
+def test_prometheus_sees_the_amounts_with_the_servers_own_settings(
+    listed: str, file_text: str | None, tmp_path: Path
+) -> None:
+    keys = {"CROUPIER_API_KEYS": listed, "CROUPIER_API_KEYS_FILE": ""}
+    if file_text:
+        (tmp_path / "keys").write_bytes(file_text.encode())
+        keys["CROUPIER_API_KEYS_FILE"] = str(tmp_path / "keys")
+    with serving(**keys) as (doors, _), _scraping(tmp_path, keys, doors) as prometheus:
+        eventually(lambda: prometheus.query("croupier_rounds_total"))
+        assert prometheus.query("croupier_stake_total")
+
+
+def test_a_scrape_with_no_key_raises_an_alert(tmp_path: Path) -> None:
+    with serving(**KEYS) as (doors, _), _scraping(tmp_path, {}, doors) as prometheus:
+        eventually(lambda: prometheus.query('ALERTS{alertname="CroupierAmountsHidden"}'))
+
+
+@contextmanager
+def _scraping(directory: Path, keys: dict[str, str], *servers: Doors) -> Iterator[Prometheus]:
+    """Prometheus as Compose starts it, with local targets and paths, and a quicker clock."""
     shutil.copytree(DEPLOY / "prometheus", directory, dirs_exist_ok=True)
-    path = directory / "prometheus.yml"
+    script, configuration = directory / "start.sh", directory / "prometheus.yml"
     targets = json.dumps([f"{LOOPBACK}:{doors.http_port}" for doors in servers])
-    path.write_text(path.read_text().replace('["croupier:8080"]', targets).replace("15s", "1s"))
-    return path
+    for file in (script, configuration):
+        text = file.read_text().replace('["croupier:8080"]', targets).replace("15s", "1s")
+        file.write_text(text.replace("/dev/shm", str(directory)))
+    address = f"{LOOPBACK}:{free_port()}"
+    flags = [f"--config.file={configuration}", f"--storage.tsdb.path={directory / 'data'}"]
+    with running("sh", script, *flags, f"--web.listen-address={address}", environment=os.environ | keys):
+        eventually(lambda: httpx.get(f"http://{address}/-/ready").is_success)
+        yield Prometheus(f"http://{address}")
 
 
 def _provoke_errors(doors: Doors) -> None:

@@ -6,14 +6,15 @@ import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import httpx
 import psutil
 import pytest
 
 from .containers import Image, contained, mounted
-from .processes import DEPLOY, eventually, output_of
-from .servers import EXAMPLE_RULES, Doors, winning_round
+from .processes import DEPLOY, LOOPBACK, eventually, output_of
+from .servers import EXAMPLE_RULES, KEY, KEYS, Doors, winning_round
 
 _WEB = DEPLOY.parent / "service" / "croupier" / "web"
 _USER = 10001
@@ -36,6 +37,35 @@ def directory(path: Path, owner: int, group: int, mode: int) -> Path:
 
 def test_it_listens_on_every_address_unless_told_otherwise(image: Image) -> None:
     assert "CROUPIER_HOST=0.0.0.0" in image.config["Env"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"CROUPIER_API_KEYS": ""}], ids=["no key", "an empty Secret"])
+def test_it_does_not_start_without_a_key(image: Image, settings: dict[str, str]) -> None:
+    command = image.server_command(settings, {}, own_network=True)
+    run = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode != 0
+    assert "CROUPIER_API_KEYS" in line
+    assert "--allow-anonymous" in line
+
+
+@pytest.mark.parametrize(
+    ("settings", "status_with_no_key"), [(KEYS, 401), ({"CROUPIER_ALLOW_ANONYMOUS": "true"}, 200)]
+)
+def test_one_setting_is_enough_to_settle_a_round(
+    image: Image, settings: dict[str, str], status_with_no_key: int
+) -> None:
+    with contained(image.server_command(settings, {}, own_network=True)) as server:
+
+        def settle(*flags: str) -> tuple[int, Any]:
+            curl = ["nsenter", f"--target={server.pid}", "--net", "curl", "--silent", "--noproxy", "*"]
+            curl += ["--write-out", "\n%{http_code}", "--data", json.dumps(winning_round()), *flags]
+            body, status = output_of(*curl, f"http://{LOOPBACK}:8080/v1/settle").rsplit("\n", 1)
+            return int(status), json.loads(body)
+
+        _, answer = eventually(lambda: settle("--oauth2-bearer", KEY))
+        assert answer["totals"]["payout"] == 360
+        assert settle()[0] == status_with_no_key
 
 
 def test_its_python_is_that_of_the_default_base(image: Image) -> None:

@@ -1,9 +1,11 @@
 """The k6 script passes a right server, and fails a wrong one on either door."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -11,8 +13,8 @@ from typing import Any
 import httpx
 import pytest
 
-from .processes import LOOPBACK, free_port
-from .servers import EXAMPLE_RULES, Doors, run_k6, serving
+from .processes import DEPLOY, LOOPBACK, free_port
+from .servers import EXAMPLE_RULES, KEY, KEYS, Doors, run_k6, serving
 
 _THRESHOLD_CROSSED = 99
 _BRIEF = {"RATE": "20", "DURATION": "2s", "VUS": "20", "MAX_P99_MS": "2000"}
@@ -27,11 +29,37 @@ def doors() -> Iterator[Doors]:
 
 
 def test_every_rule_set_passes_through_both_doors_with_a_key() -> None:
-    with serving(CROUPIER_RULES_DIR=str(EXAMPLE_RULES), CROUPIER_API_KEYS="load-key") as (doors, _):
-        report = run_k6(doors, API_KEY="load-key", RATE="100", DURATION="10s", MAX_P99_MS="2000")
+    with serving(CROUPIER_RULES_DIR=str(EXAMPLE_RULES), **KEYS) as (doors, _):
+        report = run_k6(doors, API_KEY=KEY, RATE="100", DURATION="10s", MAX_P99_MS="2000")
     assert (report.exit_code, report.crossed_thresholds) == (0, set())
     for door in ("rest", "grpc"):
         assert report.metrics[f"correct_rounds{{scenario:{door}}}"]["count"] >= 990
+
+
+def test_every_round_of_two_runs_has_its_own_id_and_the_test_currency(tmp_path: Path) -> None:
+    with serving(CROUPIER_ROUND_LOG=str(tmp_path)) as (doors, _):
+        reports = [run_k6(doors, **_BRIEF) for _ in range(2)]
+    requests = _logged_requests(tmp_path)
+    assert [report.exit_code for report in reports] == [0, 0]
+    rounds = sum(report.metrics["correct_rounds"]["count"] for report in reports)
+    assert len({request["round_id"] for request in requests}) == rounds
+    assert all(request["tags"] == {"currency": "XTS"} for request in requests)
+
+
+def test_tables_with_a_boost_plan_pass(tmp_path: Path) -> None:
+    rules, log = tmp_path / "rules", tmp_path / "log"
+    rules.mkdir()
+    shutil.copy(DEPLOY.parent / "docs/examples/shared-boosts.toml", rules)
+    (rules / "drawn.toml").write_text(
+        'rule_set = {name = "acme.drawn", extends = "european", payout_table = "multiplier-drawn"}'
+    )
+    load = {"RATE": "15", "DURATION": "10s", "PLAYERS": "10", "MAX_P99_MS": "10000"}
+    with serving(CROUPIER_RULES_DIR=str(rules), CROUPIER_ROUND_LOG=str(log)) as (doors, _):
+        report = run_k6(doors, RULE_SETS="acme.drawn,example.shared-boosts", **load)
+    requests = _logged_requests(log)
+    assert (report.exit_code, report.crossed_thresholds) == (0, set())
+    assert {len(request["boosts"]) for request in requests} == {1, 2, 3, 4, 5}
+    assert any(request["spin"] in request["boosts"] for request in requests)
 
 
 @pytest.mark.parametrize(
@@ -70,12 +98,19 @@ def test_a_closed_door_fails_the_run(doors: Doors) -> None:
     assert report.crossed_thresholds >= {"failed_calls{scenario:grpc}", "correct_rounds{scenario:grpc}"}
 
 
+def _logged_requests(log: Path) -> list[Any]:
+    lines = [json.loads(line) for file in log.glob("*.jsonl") for line in file.read_text().splitlines()]
+    return [line["request"] for line in lines if line["type"] == "settlement"]
+
+
 def _add_one(amounts: dict[str, int], name: str) -> None:
     amounts[name] += 1
 
 
 @contextmanager
 def _proxy_that_tampers_once(doors: Doors, tamper: _Tampering) -> Iterator[str]:
+    answered = count()
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             self._reply(upstream.get(self.path).json())
@@ -83,7 +118,7 @@ def _proxy_that_tampers_once(doors: Doors, tamper: _Tampering) -> Iterator[str]:
         def do_POST(self) -> None:
             request = self.rfile.read(int(self.headers["content-length"]))
             answer = upstream.post(self.path, content=request).json()
-            if answer["round_id"] == "rest-7":
+            if next(answered) == 7:
                 tamper(answer)
             self._reply(answer)
 

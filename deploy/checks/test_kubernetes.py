@@ -18,9 +18,11 @@ import trustme
 from croupier.cli.serve import serve
 
 from .processes import DEPLOY, LOOPBACK, eventually, free_port, output_of, running
-from .servers import known_variables, serving, winning_round
+from .servers import KEYS, known_variables, serving, winning_round
 
 _CONTROLLERS = "deployment,replicaset,serviceaccount,horizontalpodautoscaling,disruption"
+_MANIFESTS = DEPLOY / "kubernetes"
+_STRICTLY = "--validate=strict", "--warnings-as-errors"
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
         stack.enter_context(running("kube-apiserver", *api_server))
         eventually(lambda: cluster.kubectl("get", "--raw=/readyz"))
         stack.enter_context(running("kube-controller-manager", *controller_manager))
-        cluster.kubectl("apply", "--validate=strict", "--warnings-as-errors", "-k", DEPLOY / "kubernetes")
+        cluster.kubectl("apply", *_STRICTLY, "-f", _MANIFESTS / "namespace.yaml")
+        cluster.kubectl("apply", *_STRICTLY, "-f", _MANIFESTS / "claims")
+        cluster.kubectl("apply", *_STRICTLY, "-k", _MANIFESTS)
         yield cluster
 
 
@@ -117,6 +121,13 @@ def test_the_pod_gets_only_settings_that_the_server_knows(pod: Any) -> None:
     assert pod["spec"]["enableServiceLinks"] is False
 
 
+def test_the_pod_needs_its_secret(pod: Any) -> None:
+    variables = {variable["name"]: variable for variable in pod["spec"]["containers"][0]["env"]}
+    secret = {"name": "croupier-api-keys", "key": "keys"}
+    assert variables["CROUPIER_API_KEYS"]["valueFrom"] == {"secretKeyRef": secret}
+    assert "CROUPIER_ALLOW_ANONYMOUS" not in variables
+
+
 def test_the_server_runs_and_drains_with_the_pods_settings(
     cluster: Cluster, pod: Any, tmp_path: Path
 ) -> None:
@@ -128,7 +139,7 @@ def test_the_server_runs_and_drains_with_the_pods_settings(
     assert delay + grace < pod["spec"]["terminationGracePeriodSeconds"]
     _project(cluster.get("configmap", volume["configMap"]["name"])["data"], tmp_path)
 
-    with serving(**settings | {"CROUPIER_RULES_DIR": str(tmp_path)}) as (doors, process):
+    with serving(**settings | KEYS | {"CROUPIER_RULES_DIR": str(tmp_path)}) as (doors, process):
 
         def passes(probe: str) -> bool:
             return httpx.get(doors.http_url + container[probe]["httpGet"]["path"]).is_success
@@ -145,14 +156,20 @@ def test_the_server_runs_and_drains_with_the_pods_settings(
 
 
 @pytest.fixture(scope="module")
-def with_components(cluster: Cluster, tmp_path_factory: pytest.TempPathFactory) -> dict[str, Any]:
-    """What the cluster would make with every component turned on, by kind and name."""
+def every_component(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A copy of the manifests, with every component turned on."""
     manifests = tmp_path_factory.mktemp("components") / "manifests"
-    file = shutil.copytree(DEPLOY / "kubernetes", manifests) / "kustomization.yaml"
+    file = shutil.copytree(_MANIFESTS, manifests) / "kustomization.yaml"
     file.write_text(file.read_text().replace("# components:", "components:"))
-    flags = "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--output=json"
-    items = json.loads(cluster.kubectl("apply", *flags, "-k", file.parent))["items"]
-    assert {item["metadata"].get("namespace", "croupier") for item in items} == {"croupier"}
+    return manifests
+
+
+@pytest.fixture(scope="module")
+def with_components(cluster: Cluster, every_component: Path) -> dict[str, Any]:
+    """The claims, and what the cluster would make with every component turned on, by kind and name."""
+    made = cluster.kubectl("apply", *_STRICTLY, "--dry-run=server", "--output=json", "-k", every_component)
+    items = json.loads(made)["items"] + cluster.get("persistentvolumeclaims")["items"]
+    assert {item["metadata"]["namespace"] for item in items} == {"croupier"}
     return {f"{item['kind']}/{item['metadata']['name']}": item for item in items}
 
 
@@ -180,6 +197,19 @@ def test_the_daily_job_can_write_only_its_reports_and_gets_no_calls(with_compone
         not with_components["Service/croupier"]["spec"]["selector"].items()
         <= job["metadata"]["labels"].items()
     )
+
+
+def test_deleting_the_service_keeps_the_claims(cluster: Cluster, every_component: Path) -> None:
+    cluster.kubectl("apply", "-k", every_component)
+    try:
+        cluster.kubectl("delete", "--wait=false", "-k", every_component)
+        assert cluster.get("deployments,cronjobs")["items"] == []
+        # Deleting the namespace would delete the claims in it.
+        left = [cluster.get("namespace", "croupier"), *cluster.get("persistentvolumeclaims")["items"]]
+        kept = {each["metadata"]["name"] for each in left if "deletionTimestamp" not in each["metadata"]}
+        assert kept == {"croupier", "croupier-rounds", "croupier-checkpoints", "croupier-reports"}
+    finally:
+        cluster.kubectl("apply", "-k", _MANIFESTS)
 
 
 def _claims_of(spec: Any, made: Any) -> dict[str, tuple[str, str]]:

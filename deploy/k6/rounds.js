@@ -5,8 +5,11 @@ const MOST_BETS_A_PLAYER = 8;
 // Repeats are weights: single numbers and even-money bets are the most played.
 const FAVOURITE_KINDS = ["straight", "straight", "straight", "split", "even_money", "even_money"];
 const AMOUNTS = ["stake", "payout", "held"];
+// ISO 4217 reserves this currency for tests, so a report keeps these rounds apart from real ones.
+const TAGS = { currency: "XTS" };
 
 const pick = (items) => items[Math.floor(Math.random() * items.length)];
+const parseOdds = (text) => text.split(":").map(Number);
 
 /**
  * Keeps what is needed of a DescribeTable answer. Each virtual user decodes this on its first round, so a
@@ -22,6 +25,8 @@ export function tableOf(description) {
     zeroRule: description.rules.zero_rule,
     roundsDown: description.rules.rounding === "down",
     pockets: description.wheel.map(({ pocket }) => pocket),
+    boostPlan: description.boost_plan,
+    boostedKinds: ["straight", ...(description.boosted_kinds ?? [])],
     spares: Object.fromEntries(description.spares.map(({ pocket, positions }) => [pocket, positions])),
     kinds: [...Object.keys(spotsByKind), ...FAVOURITE_KINDS.filter((kind) => kind in spotsByKind)],
     spotsByKind: Object.fromEntries(Object.entries(spotsByKind).map(([kind, spots]) => [kind, spots.join(";")])),
@@ -29,8 +34,9 @@ export function tableOf(description) {
 }
 
 /** A SettleSpin request, and the amounts that its answer must hold. */
-export function randomRound(table, playerCount, roundId) {
+export function randomRound(table, playerCount) {
   const spin = pick(table.pockets);
+  const boosts = randomBoosts(table);
   const bets = [];
   const results = [];
   const players = [];
@@ -42,12 +48,13 @@ export function randomRound(table, playerCount, roundId) {
       // A table that refuses to round needs a stake that divides, both in half and by the odds.
       const stake = pick(CHIPS) * (table.roundsDown ? 1 : 2 * spot.odds[1]);
       bets.push({ id: `bet-${bets.length}`, player, position: spot.position, stake });
-      results.push({ stake, ...fate(table, spot, stake, spin) });
+      results.push({ stake, ...fate(table, spot, stake, spin, boosts[spin]) });
     }
     players.push(sum(results.slice(firstBet)));
   }
+  const roundId = `k6-${crypto.randomUUID()}`;
   return {
-    request: { table: { rule_set: table.ruleSet }, round_id: roundId, spin, bets },
+    request: { table: { rule_set: table.ruleSet }, round_id: roundId, tags: TAGS, spin, boosts, bets },
     expected: { results, players, totals: sum(players) },
   };
 }
@@ -68,20 +75,42 @@ export function firstMistake(answer, expected) {
 }
 
 function randomSpot(table) {
-  const [position, pays, ...pockets] = pick(table.spotsByKind[pick(table.kinds)].split(";")).split(" ");
-  return { position, pockets, odds: pays.split(":").map(Number) };
+  const kind = pick(table.kinds);
+  const [position, pays, ...pockets] = pick(table.spotsByKind[kind].split(";")).split(" ");
+  return { kind, position, pockets, odds: parseOdds(pays) };
 }
 
-function fate(table, spot, stake, spin) {
+/** Boosts that the table's plan could have drawn, since the server refuses any others. */
+function randomBoosts({ boostPlan, pockets }) {
+  const boosts = {};
+  if (boostPlan) {
+    const { count } = pickByWeight(boostPlan.counts);
+    while (Object.keys(boosts).length < count) boosts[pick(pockets)] = pickByWeight(boostPlan.odds).odds;
+  }
+  return boosts;
+}
+
+function pickByWeight(entries) {
+  let left = Math.floor(Math.random() * entries.reduce((total, { weight }) => total + weight, 0));
+  return entries.find(({ weight }) => (left -= weight) < 0);
+}
+
+function fate(table, spot, stake, spin, boost) {
   if (spot.pockets.includes(spin)) {
-    const [winnings, per] = spot.odds;
-    return { payout: stake + Math.floor((stake * winnings) / per), held: 0 };
+    const isBoosted = boost && table.boostedKinds.includes(spot.kind);
+    const boosted = isBoosted ? payoutAt(parseOdds(boost), stake, spot.pockets.length) : 0;
+    return { payout: Math.max(payoutAt(spot.odds, stake), boosted), held: 0 };
   }
   const isSpared = table.spares[spin]?.includes(spot.position);
   return {
     payout: isSpared && table.zeroRule === "half" ? Math.floor(stake / 2) : 0,
     held: isSpared && table.zeroRule === "prison" ? stake : 0,
   };
+}
+
+/** A spot that shares a boost is paid on the part of its stake that lies on the boosted pocket. */
+function payoutAt([winnings, per], stake, shares = 1) {
+  return Math.floor((stake * (winnings + per)) / (per * shares));
 }
 
 function sum(entries) {

@@ -85,9 +85,8 @@ export function settleOverGrpc(tables) {
 }
 
 function play(tables, settle) {
-  const { name: door, iterationInTest } = execution.scenario;
-  const table = tables[iterationInTest % tables.length];
-  const { request, expected } = randomRound(table, PLAYERS, `${door}-${iterationInTest}`);
+  const table = tables[execution.scenario.iterationInTest % tables.length];
+  const { request, expected } = randomRound(table, PLAYERS);
   let answer;
   try {
     answer = settle(request);

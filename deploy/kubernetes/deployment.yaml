@@ -62,12 +62,12 @@ spec:
             # A collector's URL, such as http://collector.monitoring:4318, turns tracing on.
             - name: OTEL_EXPORTER_OTLP_ENDPOINT
               value: ""
+            # With no Secret the container is not started, and with an empty one the server stops.
             - name: CROUPIER_API_KEYS
               valueFrom:
                 secretKeyRef:
                   name: croupier-api-keys
                   key: keys
-                  optional: true
           startupProbe:
             httpGet:
               path: /healthz

@@ -3,14 +3,14 @@ kind: Kustomization
 
 namespace: croupier
 
+# namespace.yaml and claims/ are left out, or `kubectl delete -k` would delete the round log with them.
 resources:
-  - namespace.yaml
   - deployment.yaml
   - service.yaml
   - autoscaler.yaml
   - disruption-budget.yaml
 
-# Uncomment this for the round log and its daily audit, or for the first alone. See their claims' comments.
+# Uncomment this for the round log and its daily audit, or for the first alone. Apply their claims first.
 # components: [round-log, daily]
 
 # Name the image that you pushed.

@@ -80,7 +80,7 @@ groups:
       - alert: CroupierRefusingCalls
         expr: |
           sum by (job) (
-            rate(http_requests_total{job="croupier", handler=~"/v1/.*", status=~"400|401|413|422"}[5m])
+            rate(http_requests_total{job="croupier", handler=~"/v1/.*", status=~"400|401|403|413|422"}[5m])
             or rate(grpc_server_handled_total{job="croupier", grpc_code=~"INVALID_ARGUMENT|UNAUTHENTICATED"}[5m])
           ) / job:croupier_calls:rate5m > 0.05
         for: 10m
@@ -111,15 +111,26 @@ groups:
         annotations:
           summary: Callers keep expecting rules that an instance does not have.
 
+      # A server with keys shows its amounts only to a scrape with a key. Without them, the next alert is blind.
+      - alert: CroupierAmountsHidden
+        expr: |
+          count by (job, instance) (
+            croupier_rounds_total{job="croupier"} unless croupier_stake_total{job="croupier"}
+          )
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} hides its stakes and payouts. Give Prometheus a valid API key."
+
       # Bets on one spin win together, so the sample is rounds. Over 100,000 rounds of like stakes, all on
       # one number, the return has a standard deviation under 2%, which puts 105% four of them above 36/37.
-      # Free chips are not in the stakes, so their winnings are left out. A 1.0 server has no such series.
+      # Free chips are not in the stakes, so their winnings are left out.
       - alert: CroupierPayingOutTooMuch
         expr: |
           sum by (job, rule_set) (
             increase(croupier_payout_total{job="croupier"}[1d])
             - increase(croupier_free_payout_total{job="croupier"}[1d])
-            or increase(croupier_payout_total{job="croupier"}[1d])
           )
           / sum by (job, rule_set) (increase(croupier_stake_total{job="croupier"}[1d])) > 1.05
           and sum by (job, rule_set) (increase(croupier_rounds_total{job="croupier"}[1d])) >= 100000

@@ -14,6 +14,8 @@ tests:
       - {series: 'http_requests_total{job="croupier", handler="/readyz", status="503"}', values: 0+200x60}
       - {series: 'http_requests_total{job="other", handler="/v1/settle", status="500"}', values: 0+200x60}
       - {series: 'grpc_server_handled_total{job="croupier", grpc_code="CANCELLED"}', values: 0+20x60}
+      - {series: 'croupier_rounds_total{job="croupier", instance="a", rule_set="french"}', values: 0x60}
+      - {series: 'croupier_stake_total{job="croupier", instance="a", rule_set="french"}', values: 0x60}
     promql_expr_test:
       - expr: count_over_time(ALERTS[1h])
         eval_time: 1h
@@ -84,7 +86,8 @@ tests:
     input_series:
       - {series: 'http_requests_total{job="croupier", handler="/v1/settle", status="200"}', values: 0+400x20}
       - {series: 'http_requests_total{job="croupier", handler="/v1/settle", status="503"}', values: 0+30x20}
-      - {series: 'http_requests_total{job="croupier", handler="/v1/settle", status="422"}', values: 0+60x20}
+      - {series: 'http_requests_total{job="croupier", handler="/v1/settle", status="422"}', values: 0+40x20}
+      - {series: 'http_requests_total{job="croupier", handler="/v1/settle", status="403"}', values: 0+20x20}
       - {series: 'grpc_server_handled_total{job="croupier", grpc_code="OK"}', values: 0+450x20}
       - {series: 'grpc_server_handled_total{job="croupier", grpc_code="RESOURCE_EXHAUSTED"}', values: 0+20x20}
       - {series: 'grpc_server_handled_total{job="croupier", grpc_code="UNAUTHENTICATED"}', values: 0+40x20}
@@ -154,6 +157,21 @@ tests:
           - exp_labels: {severity: warning, job: croupier}
             exp_annotations: {summary: Callers keep expecting rules that an instance does not have.}
 
+  - name: an instance that hides its amounts fires, though another shows them
+    interval: 1m
+    input_series:
+      - {series: 'croupier_rounds_total{job="croupier", instance="a", rule_set="french"}', values: 0+5x30}
+      - {series: 'croupier_stake_total{job="croupier", instance="a", rule_set="french"}', values: 0+50x9 stale}
+      - {series: 'croupier_rounds_total{job="croupier", instance="b", rule_set="french"}', values: 0+5x30}
+      - {series: 'croupier_stake_total{job="croupier", instance="b", rule_set="french"}', values: 0+50x30}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: CroupierAmountsHidden, exp_alerts: []}
+      - eval_time: 16m
+        alertname: CroupierAmountsHidden
+        exp_alerts:
+          - exp_labels: {severity: warning, job: croupier, instance: a}
+            exp_annotations: {summary: a hides its stakes and payouts. Give Prometheus a valid API key.}
+
   - name: a high return fires only on a rule set with enough rounds
     interval: 1m
     input_series:
@@ -166,6 +184,9 @@ tests:
       - {series: 'croupier_rounds_total{job="croupier", rule_set="french"}', values: 0+10x70}
       - {series: 'croupier_stake_total{job="croupier", rule_set="french"}', values: 0+1000x70}
       - {series: 'croupier_payout_total{job="croupier", rule_set="french"}', values: 0+2000x70}
+      - {series: 'croupier_free_payout_total{job="croupier", rule_set="acme.vip"}', values: 0x70}
+      - {series: 'croupier_free_payout_total{job="croupier", rule_set="european"}', values: 0x70}
+      - {series: 'croupier_free_payout_total{job="croupier", rule_set="french"}', values: 0x70}
     alert_rule_test:
       - eval_time: 1h
         alertname: CroupierPayingOutTooMuch

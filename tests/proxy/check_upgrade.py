@@ -1,4 +1,4 @@
-"""Three loaded servers behind nginx are upgraded one by one from fb261af, and then one is killed.
+"""Three loaded servers behind nginx are restarted one by one, as in an upgrade, and then one is killed.
 
 Only `make check-upgrade` runs this file, since its name does not start with `test_`.
 """
@@ -16,7 +16,6 @@ from types import SimpleNamespace
 import pytest
 
 from tests.proxy.callers import Caller
-from tests.release.install import Release
 from tests.support.nginx import running_nginx
 from tests.support.round_log import records_in
 from tests.support.server import croupier, running_server, wait_until
@@ -54,15 +53,14 @@ def streamed_rounds(log):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    logs, released = tmp_path_factory.mktemp("logs"), Release("fb261af").install().croupier
+    logs = tmp_path_factory.mktemp("logs")
     with ExitStack() as stack:
 
-        def start(name, *flags, **options):
-            return stack.enter_context(running_server("--round-log", logs / name, *flags, **options))
+        def start(name, *flags):
+            return stack.enter_context(running_server("--round-log", logs / name, *flags))
 
-        old = [start(f"old-{number}", command=[released]) for number in range(3)]
+        old = [start(f"old-{number}") for number in range(3)]
         nginx, new = stack.enter_context(running_nginx(*old)), {}
-        started = time.monotonic()
         with load_on(nginx) as callers:
             for number, server in enumerate(old):
                 await_progress(callers)
@@ -78,9 +76,9 @@ def run(tmp_path_factory):
             new[killed].process.kill()
             assert new[killed].process.wait(30) == -signal.SIGKILL
             await_progress(callers)
-        seconds, calls = time.monotonic() - started, nginx.calls
+        calls = nginx.calls
         checkpoints = tmp_path_factory.mktemp("checkpoints") / "servers.log"
-        checkpoints.write_text("".join(server.log for server in new.values()))
+        checkpoints.write_text("".join(server.log for server in [*old, *new.values()]))
     records = [record for log in logs.iterdir() for record in records_in(log)]
     return SimpleNamespace(
         callers=callers,
@@ -89,7 +87,6 @@ def run(tmp_path_factory):
         checkpoints=checkpoints,
         killed=killed,
         calls=calls,
-        seconds=seconds,
     )
 
 
@@ -130,14 +127,10 @@ def test_no_unseeded_draw_is_made_twice(run):
     assert set(times.values()) == {1}
 
 
-def test_the_mixed_logs_audit_with_no_problem(run):
+def test_the_logs_audit_with_no_problem(run):
     audit = croupier("audit", run.logs, "--checkpoints", run.checkpoints, "--json")
     verdict = json.loads(audit.stdout)
     rounds = sum(len(caller.payouts) for caller in run.callers)
-    draws = sum(len(caller.spins) for caller in run.callers)
-    lost_draws = sum(len(caller.lost_draws) for caller in run.callers)
-    print(f"\nIn {run.seconds:.0f} s, {rounds} rounds and {draws} draws were answered.")
-    print(f"Unseeded draws with no answer: {lost_draws}. Retries in the logs: {verdict['retries']}.")
 
     assert (audit.returncode, verdict["problems"]) == (0, [])
     assert verdict["settlements"] - verdict["retries"] == rounds

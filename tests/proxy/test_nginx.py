@@ -116,6 +116,32 @@ def test_a_query_survives_the_prefix(prefixed):
     assert table["payout_table"] == "multiplier"
 
 
+@pytest.mark.parametrize("place", ["proxied", "prefixed"])
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [
+        ("casino.example:8443", "https://casino.example:8443", 200),
+        ("casino.example", "https://casino.example", 200),
+        ("casino.example:8443", "https://casino.example", 403),
+        ("casino.example", "https://other.example", 403),
+    ],
+)
+def test_a_browsers_origin_is_compared_with_the_host_that_it_asked_for(request, place, host, origin, status):
+    http, headers = request.getfixturevalue(place).rest.http, {"host": host, "origin": origin}
+
+    settled = http.post("/v1/settle", json=round_of(), headers=headers)
+    drawn = http.post("/v1/spin", json={"table": {"rule_set": "american"}}, headers=headers)
+
+    assert (settled.status_code, drawn.status_code) == (status, status)
+
+
+def test_a_health_check_needs_no_host(nginx):
+    with socket.create_connection(("127.0.0.1", nginx.http_port), timeout=60) as connection:
+        connection.sendall(b"GET /readyz HTTP/1.0\r\n\r\n")
+
+        assert connection.recv(4096).startswith(b"HTTP/1.1 200 ")
+
+
 def test_one_servers_metrics_are_not_passed_off_as_everyones(proxied):
     assert proxied.rest.http.get("/metrics").status_code == 404
 

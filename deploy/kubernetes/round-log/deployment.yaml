@@ -6,7 +6,7 @@ spec:
   template:
     spec:
       securityContext:
-        # Enough only where the CSIDriver has `fsGroupPolicy: File`. For the others, see claim.yaml.
+        # Enough only where the CSIDriver has `fsGroupPolicy: File`. For the others, see claims/round-log.yaml.
         fsGroup: 10001
         # Otherwise each new pod would open every file to the group.
         fsGroupChangePolicy: OnRootMismatch

@@ -1,9 +1,6 @@
-# Turns the round log on, in a volume that outlives the pods.
+# Turns the round log on, in a volume that outlives the pods. Needs claims/round-log.yaml.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
-
-resources:
-  - claim.yaml
 
 patches:
   - path: deployment.yaml

@@ -4,6 +4,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: croupier-checkpoints
+  namespace: croupier
   labels:
     app.kubernetes.io/name: croupier-daily
 spec:
@@ -16,6 +17,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: croupier-reports
+  namespace: croupier
   labels:
     app.kubernetes.io/name: croupier-daily
 spec:

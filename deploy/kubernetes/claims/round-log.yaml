@@ -2,6 +2,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: croupier-rounds
+  namespace: croupier
   labels:
     app.kubernetes.io/name: croupier
 spec:

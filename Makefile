@@ -11,7 +11,7 @@ IN_PARALLEL := --numprocesses=2 --dist=loadfile
 # The tests start hundreds of processes, and each would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-browser test-install test-strain test-release test-typescript
+.PHONY: serve test test-browser test-install test-strain test-typescript
 .PHONY: lint format stubs check-stubs pins benchmark environments
 
 serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in ARGS.
@@ -28,9 +28,6 @@ test-install: $(DEVELOPMENT) ## Install both packages in every way outside the c
 
 test-strain: $(DEVELOPMENT) ## Flood one worker on loopback, and check its memory and its health checks.
 	$(BIN)/pytest -q -m strain $(ARGS)
-
-test-release: $(DEVELOPMENT) $(NODE_MODULES) ## Install the released commits, and compare the checkout with each.
-	$(BIN)/pytest -q -m release --numprocesses=2 --dist=loadgroup tests/release $(ARGS)
 
 test-typescript: $(DEVELOPMENT) $(NODE_MODULES) ## Lint and test the TypeScript client, and lint the page.
 	cd clients/typescript && npm run check

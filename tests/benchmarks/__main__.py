@@ -13,7 +13,7 @@ from tests.benchmarks.latency import report_latency
 from tests.benchmarks.memory import check_memory, report_flood
 from tests.benchmarks.million import check_million
 from tests.benchmarks.ratios import report_ratios
-from tests.benchmarks.rows import ROWS
+from tests.benchmarks.rows import ROWS, against_commit
 from tests.benchmarks.servers import Servers
 
 
@@ -23,10 +23,12 @@ def main():
     # Short, so that both halves of a pair meet the machine at the same speed.
     parser.add_argument("--seconds", type=float, default=0.35, help="the length of each run")
     parser.add_argument("--only", help="a pattern for the names to run. Without it, all but 'million' run")
+    parser.add_argument("--against", metavar="COMMIT", help="also compare with this commit")
     parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
     parser.add_argument("--scale", type=float, default=1, help="below 1, a trial with fewer logged rounds")
     options = parser.parse_args()
-    usual = [*(row.name for row in ROWS), "latency", "memory"]
+    every_row = [*(against_commit(options.against) if options.against else ()), *ROWS]
+    usual = [*(row.name for row in every_row), "latency", "memory"]
     names = [*usual, "million"]
     chosen = [name for name in names if re.search(options.only, name, re.I)] if options.only else usual
     if options.list:
@@ -48,8 +50,8 @@ def main():
         print(f"A trial: logs and memory have {options.scale:g} of the rounds that their rows name.\n")
 
     met = []
-    with Servers(server_core, options.scale) as servers:
-        if rows := [row for row in ROWS if row.name in chosen]:
+    with Servers(server_core, options.scale, options.against) as servers:
+        if rows := [row for row in every_row if row.name in chosen]:
             met.append(report_ratios(rows, servers, options.pairs, options.seconds))
         if "latency" in chosen:
             report_latency(servers.ours)

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 from tests.benchmarks import deals
+from tests.benchmarks.commits import CHECKOUT
 from tests.benchmarks.deals import EVERY_LIMIT, LIMITS, ROUNDS_PER_BATCH, deal, in_rotation
 from tests.benchmarks.drivers import in_turn, python_client, repeated
 from tests.benchmarks.games import EUROPEAN, EXAMPLES
+from tests.benchmarks.h2load import CONNECTIONS
 from tests.benchmarks.slow_disk import LEAST_SECONDS
 from tests.benchmarks.workloads import batch, grpc, rest, settle, stream, validate
-from tests.release.install import CHECKOUT, LATEST
 
 DOORS = {"REST": rest, "gRPC": grpc}
 CALLS = {"Validate": validate, "Settle": settle}
@@ -33,21 +35,24 @@ class Row:
     """For a row whose runs take seconds, whatever length is asked for."""
 
 
-def on_two_servers(ours, baseline, call, door, bets, servers):
-    return [repeated(call(door, getattr(servers, name), deal(bets))) for name in (ours, baseline)]
+def on_two_servers(ours, baseline, call, door, bets, servers, connections=CONNECTIONS):
+    return [
+        repeated(call(door, getattr(servers, name), deal(bets)), connections) for name in (ours, baseline)
+    ]
 
 
 def different_tables(batches, servers):
     """In a batch, where the least other work hides the cost of a table."""
     dealt = [in_rotation(tables) for tables in batches()]
     return [
-        in_turn([batch(rest, server, each) for each in dealt]) for server in (servers.ours, servers.release)
+        in_turn([batch(rest, server, each) for each in dealt]) for server in (servers.ours, servers.other)
     ]
 
 
 def clients(servers):
     return [
-        python_client(each.python, servers.ours.grpc_url, deal(1000)) for each in (CHECKOUT, LATEST.install())
+        python_client(each.python, servers.ours.grpc_url, deal(1000))
+        for each in (CHECKOUT, servers.other_commit)
     ]
 
 
@@ -86,25 +91,23 @@ def against_european(call, game, servers):
 
 
 def sharing_a_sync(servers):
-    workload = settle(rest, servers.with_synced_log, deal(10))
+    workload = settle(rest, servers.with_slow_disk, deal(10))
     many, one = (repeated(workload, connections) for connections in (64, 1))
     assert one(0.1)() < 1 / LEAST_SECONDS, "A lone caller did not wait for a sync."
     return many, one
 
 
-def against_replay(command, servers):
+def against_audit(command, servers):
     def driver(program, command):
         return lambda _: lambda: servers.read_log(program, command, ROUNDS_PER_LOG).rounds_per_second
 
-    return driver(servers.our_program, command), driver(servers.released_program, "replay")
+    return driver(servers.our_program, command), driver(servers.other_program, "audit")
 
 
-def _against_the_release():
-    targets = {("REST", 10): 0.95, ("REST", 1000): 0.95, ("gRPC", 10): 1.1, ("gRPC", 1000): 0.85}
-    for name, call in CALLS.items():
-        for (door, bets), target in targets.items():
-            drivers = partial(on_two_servers, "ours", "release", call, DOORS[door], bets)
-            yield Row(f"{name} {bets:,} bets, {door}, against the release", target, drivers)
+def against_commit(commit):
+    for (name, call), door, bets in product(CALLS.items(), DOORS, (10, 1000)):
+        drivers = partial(on_two_servers, "ours", "other", call, DOORS[door], bets)
+        yield Row(f"{name} {bets:,} bets, {door}, against {commit}", 0.9, drivers)
     starts = range(0, DIFFERENT_BATCHES * ROUNDS_PER_BATCH, ROUNDS_PER_BATCH)
     for name, batches in {
         "rules": lambda: [deals.rules(ROUNDS_PER_BATCH)],
@@ -112,8 +115,10 @@ def _against_the_release():
         "limits": lambda: [deals.limits(ROUNDS_PER_BATCH, start) for start in starts],
     }.items():
         drivers = partial(different_tables, batches)
-        yield Row(f"A batch of 1,000 tables with different {name}, against the release", 0.95, drivers)
-    yield Row("The Python client, 1,000 bets, gRPC, against the release's", 0.85, clients, most_pairs=7)
+        yield Row(f"A batch of 1,000 tables with different {name}, against {commit}", 0.9, drivers)
+    yield Row(f"The Python client, 1,000 bets, gRPC, against {commit}", None, clients, most_pairs=7)
+    name = f"`audit` of {ROUNDS_PER_LOG:,} rounds, against {commit}"
+    yield Row(name, 0.5, partial(against_audit, "audit"), most_pairs=3)
 
 
 def _against_node():
@@ -149,15 +154,13 @@ def _games():
 def _evidence():
     for name, target, server in [
         ("The round log", 0.6, "with_round_log"),
+        ("The round log with no sync", 0.6, "with_unsynced_log"),
         ("The access log", 0.8, "with_access_log"),
         ("Tracing", None, "with_tracing"),
     ]:
-        drivers = partial(on_two_servers, server, "ours", settle, rest, 10)
-        yield Row(f"{name}, 10 bets, against none", target, drivers)
-    yield Row("`--round-log-sync`, 64 callers, against one", 5, sharing_a_sync)
-    for command in "audit", "report":
-        name = f"`{command}` of {ROUNDS_PER_LOG:,} rounds, against `replay` of the release"
-        yield Row(name, 0.5, partial(against_replay, command), most_pairs=3)
+        drivers = partial(on_two_servers, server, "ours", settle, rest, 10, connections=32)
+        yield Row(f"{name}, 10 bets, 32 callers, against none", target, drivers)
+    yield Row("The round log on a slow disk, 64 callers, against one", 5, sharing_a_sync)
 
 
-ROWS = [*_against_the_release(), *_against_node(), *_shapes_of_request(), *_games(), *_evidence()]
+ROWS = [*_against_node(), *_shapes_of_request(), *_games(), *_evidence()]

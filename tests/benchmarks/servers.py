@@ -10,10 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
-from tests.benchmarks import h2load, history
+from tests.benchmarks import commits, h2load, history
 from tests.benchmarks.deals import deal
 from tests.benchmarks.workloads import rest, settle
-from tests.release.install import LATEST
 from tests.support.collector import running_collector
 from tests.support.server import CROUPIER, ROOT, running_server
 
@@ -21,15 +20,16 @@ _HERE = Path(__file__).parent
 
 
 class Servers(ExitStack):
-    def __init__(self, core, scale):
-        """`scale` below 1 shortens every round log, and Node's warm-up."""
+    def __init__(self, core, scale, against):
+        """`scale` below 1 shortens every round log, and Node's warm-up. `against` is another commit."""
         super().__init__()
+        self.other_commit = against and commits.install(against)
         self._pinned, self._scale, self._logs = ("taskset", "-c", str(core)), scale, {}
         self.our_program = *self._pinned, CROUPIER
 
     @cached_property
-    def released_program(self):
-        return *self._pinned, LATEST.install().croupier
+    def other_program(self):
+        return *self._pinned, self.other_commit.croupier
 
     def fresh(self, *flags, program=None, env=None):
         return running_server(*flags, env=env, command=program or self.our_program)
@@ -45,8 +45,8 @@ class Servers(ExitStack):
         return self._start()
 
     @cached_property
-    def release(self):
-        return self._start(program=self.released_program)
+    def other(self):
+        return self._start(program=self.other_program)
 
     @cached_property
     def with_examples(self):
@@ -57,9 +57,13 @@ class Servers(ExitStack):
         return self._start("--round-log", self._directory())
 
     @cached_property
-    def with_synced_log(self):
+    def with_unsynced_log(self):
+        return self._start("--round-log", self._directory(), "--no-round-log-sync")
+
+    @cached_property
+    def with_slow_disk(self):
         program = *self._pinned, sys.executable, "-P", _HERE / "slow_disk.py"
-        return self._start("--round-log", self._directory(), "--round-log-sync", program=program)
+        return self._start("--round-log", self._directory(), program=program)
 
     @cached_property
     def with_access_log(self):

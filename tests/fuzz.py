@@ -12,10 +12,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["croupier"]):
-    from croupier import SettleSpinRequest
+    from croupier import SettleSpinRequest, load_catalog
     from croupier.api import json_codec, proto_codec
     from croupier.engine import Engine
-    from croupier.game.catalog import load_catalog
     from croupier.game.errors import RefusedError
     from croupier.game.felt.notation import notation_for
     from croupier.game.felt.places import FeltSpot, Nowhere

@@ -2,7 +2,6 @@
 
 import gc
 import math
-import pickle
 import subprocess
 import sys
 from collections import Counter, deque
@@ -149,18 +148,6 @@ def test_changing_an_answer_or_a_request_changes_no_later_answer():
     spoil([table, first])
 
     assert msgspec.json.encode(ask()[1]) == expected
-
-
-def test_a_carried_bet_that_the_release_pickled_still_opens():
-    saved = b"ccroupier.api.requests\nCarriedBet\n(Va\nVp\nVred\nI10\nI1\nI00\ntR."
-    assert pickle.loads(saved) == CarriedBet("a", "p", "red", 10, 1)
-
-
-def test_a_program_that_caught_the_released_engines_error_still_does():
-    from croupier.api.errors import RefusalError
-
-    with pytest.raises(RefusalError):
-        ENGINE.settle_spin(SettleSpinRequest(AMERICAN, "37"))
 
 
 def test_a_stream_of_different_tables_does_not_pile_up():

@@ -159,3 +159,26 @@ def test_a_rail_that_does_not_do_what_it_seems_to_is_noted(tmp_path, text, words
 @pytest.mark.parametrize("name", load_catalog().rule_sets)
 def test_no_built_in_felt_gets_a_note(tmp_path, name):
     assert notes_on(tmp_path, f'{OWN}extends = "{name}"') == []
+
+
+def test_one_file_can_be_checked_alone(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        '[rule_set]\nname = "acme.a"\nextends = " European"\npayout_table = "Multiplier"'
+    )
+    (tmp_path / "b.toml").write_text('[rule_set]\nname = "acme.b"\nextends = "acme.a"')
+
+    alone, dependent = (croupier("check", tmp_path / name, "--json") for name in ("a.toml", "b.toml"))
+
+    (sheet,) = json.loads(alone.stdout)["tables"]
+    assert (alone.returncode, sheet["rule_set"], sheet["payout_table"]) == (0, "acme.a", "multiplier")
+    assert (dependent.returncode, "check their directory" in dependent.stderr) == (1, True)
+
+
+def test_a_name_in_another_case_must_fit_only_one_table(tmp_path):
+    for number, name in enumerate(["acme.vip", "acme.VIP"]):
+        (tmp_path / f"{number}.toml").write_text(f'[rule_set]\nname = "{name}"\nextends = "european"')
+
+    exact, unclear = (croupier("odds", name, "--rules-dir", tmp_path) for name in (" acme.VIP ", "acme.Vip"))
+
+    assert "acme.VIP\n" in exact.stdout
+    assert (unclear.returncode, "acme.vip, acme.VIP" in unclear.stderr) == (1, True)

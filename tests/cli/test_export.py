@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from croupier import Engine, RefusedError, Table, load_catalog
 from croupier.cli.options import compiled_table
 from croupier.cli.rule_file_text import rule_file_text
-from croupier.game.catalog import Catalog
+from croupier.game.table.catalog import Catalog
 from croupier.game.table.documents import document_of, tables_in
 from tests.support import strategies
 from tests.support.cases import catalog_with, example_files
@@ -172,3 +172,16 @@ def test_redirecting_into_the_rules_directory_is_explained(tmp_path):
         command = [CROUPIER, "export", "french", "--rules-dir", tmp_path]
         run = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True, timeout=120)
     assert (run.returncode, "use --output" in run.stderr) == (2, True)
+
+
+def test_a_file_with_other_contents_is_replaced_only_by_force(tmp_path):
+    def export(rule_set, *flags):
+        return croupier("export", rule_set, "--name=acme.old", "--output", tmp_path / "old.toml", *flags)
+
+    def wheel():
+        return len(Engine(load_catalog(tmp_path)).describe_table(Table("acme.old")).wheel)
+
+    assert [export("european").returncode, export("European").returncode] == [0, 0]
+    refused = export("american")
+    assert (refused.returncode, "--force" in refused.stderr, wheel()) == (1, True, 37)
+    assert (export("american", "--force").returncode, wheel()) == (0, 38)

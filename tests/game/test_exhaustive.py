@@ -44,10 +44,18 @@ def each_for_a_player(bets):
 
 
 def boosts_of(game, spin):
-    """None, the least and the most that are legal, and one that no spot's size divides."""
-    if game.max_boost and spin in game.pockets:
-        return [None, game.payouts["straight"], "197:2", game.max_boost]
-    return [None]
+    """None, and each of a plan's odds. With no plan: the least, the most, and one that no spot divides."""
+    if not game.max_boost or spin not in game.pockets:
+        return [None]
+    if game.boost_plan:
+        return [None, *game.boost_plan["odds"]]
+    return [None, game.payouts["straight"], "197:2", game.max_boost]
+
+
+def boosts_elsewhere(game, spin):
+    """Boosts on other pockets, which must change nothing. A plan allows only a few."""
+    others = [pocket for pocket in game.pockets if game.max_boost and pocket != spin]
+    return dict.fromkeys(others[:4], "99:1") if game.boost_plan else dict.fromkeys(others, "77:1")
 
 
 def assert_settled_as_by_the_model(engine, table, game, spins, bets, carried):
@@ -55,9 +63,7 @@ def assert_settled_as_by_the_model(engine, table, game, spins, bets, carried):
     bets = [{"placed_at_ms": 0} | bet for bet in bets]
     for spin in spins:
         for boost in boosts_of(game, spin):
-            # Every other pocket is boosted too, which must change nothing.
-            boosts = {pocket: "77:1" for pocket in game.pockets if game.max_boost and pocket != spin}
-            boosts |= {spin: boost} if boost else {}
+            boosts = boosts_elsewhere(game, spin) | ({spin: boost} if boost else {})
             round_ = {"carried": carried, "boosts": boosts, "window": {"closed_at_ms": 1}}
 
             answer = engine.settle(table, spin, bets, on_invalid="return", **round_)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier.engine import Engine, RuleFileError, load_catalog
+from croupier import Engine, RuleFileError, load_catalog
 from croupier.game.messages.requests import Bet, Point, SettleSpinRequest, Table, ValidateBetsRequest
 from tests.support.own_games import with_spots
 

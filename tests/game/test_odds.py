@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from croupier import Rules, Table
-from croupier.game.odds.edge import Edges, worth_by_depth
+from croupier.game.odds.edge import Edges, spots_favouring_the_player, worth_by_depth
 from tests.support.sheets import GAMES
 
 
@@ -99,7 +99,7 @@ def test_the_edge_of_an_announced_bet_is_that_of_its_chips(engine):
 def test_a_fair_spot_does_not_favour_the_player(engine):
     prices = {"1": "36:1", "2": "37:1"}
     table = engine.tables.find(Table("european", position_payouts=prices, allow_player_edge=True))
-    assert [spot.position for spot in Edges(table).favouring_the_player()] == ["2"]
+    assert [spot.position for spot in spots_favouring_the_player(table)] == ["2"]
 
 
 def test_a_prisoners_worth_at_each_depth(engine):

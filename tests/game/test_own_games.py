@@ -199,6 +199,9 @@ def random_round(dice, own):
 
 
 def random_boosts(dice, game):
+    if plan := game.boost_plan:
+        boosted = dice.sample(game.pockets, int(dice.choice(list(plan["counts"]))))
+        return {pocket: dice.choice(list(plan["odds"])) for pocket in boosted}
     boosted = [pocket for pocket in game.pockets if game.max_boost and dice.random() < 0.5]
     return {pocket: odds_text(Fraction(dice.randint(60, 121), 2)) for pocket in boosted}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from croupier.game.catalog import load_catalog
+from croupier import load_catalog
 from croupier.game.table.rule_files import RuleFileError
 
 # Every key of format 1. Operators have such files, so this one must load unchanged for good.

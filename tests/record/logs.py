@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from click.testing import CliRunner
 
-from croupier import DrawSpinRequest, Engine, SettleSpinRequest, load_catalog
+from croupier import Engine, SettleSpinRequest, load_catalog
 from croupier.cli.report import report
 from croupier.game.table.documents import document_of
 from tests.support.server import ROOT
@@ -74,11 +74,12 @@ class Writer:
         seed=SEED,
         client_seed="94ffb08138facf8cffa9c376d703aaed",
         forged=None,
+        **more,
     ):
-        request = {"table": self._table(table), "round_id": round_id}
+        request = {"table": self._table(table), "round_id": round_id, **more}
         public = {"client_seed": client_seed, "nonce": nonce}
         secret = {} if nonce is None else {"seeds": {"server_seed": seed, **public}}
-        answer = self.engine.draw_spin(msgspec.convert(request | secret, DrawSpinRequest))
+        answer = self.engine.draw_spin(**request | secret)
         if secret:
             request["seeds"] = {"commitment": sha256(seed.encode()), **public}
         return self._record("draw", "DrawSpin", request, msgspec.structs.replace(answer, **forged or {}))

@@ -283,7 +283,8 @@ def test_paid_and_then_voided_is_told_in_plain_words(log, audited, tmp_path):
 )
 def test_a_round_is_settled_at_the_game_that_drew_it(log, audited, drawn_at, settled_at, codes):
     drawn = log.draw("r1", 0, drawn_at)
-    log.settle("r1", drawn["spin"], RED, settled_at, boosts=drawn["boosts"])
+    boosts = {"1": "49:1"} if settled_at == DRAWN else drawn["boosts"]
+    log.settle("r1", drawn["spin"], RED, settled_at, boosts=boosts)
     assert audited()["codes"] == codes
 
 
@@ -409,3 +410,22 @@ def test_a_carried_bet_comes_back_once(log, audited, sent_in, notes):
     verdict = audited()
     assert verdict["codes"] == ["carried_unmatched"] * notes
     assert all(note["player"] in ("ann", "bob") for note in verdict["notes"])
+
+
+def test_rounds_in_the_test_currency_are_replayed_but_are_no_part_of_the_history(tmp_path):
+    writer, test = Writer(), {"tags": {"currency": "XTS"}}
+    writer.play("1", nonce=0)
+    writer.draw("2", nonce=0, **test)
+    writer.settle("1", "0", [bet("red", id="1")], "milton-bradley-1939", **test)
+    writer.settle("1", "2", [bet("red", id="1")], **test)
+    writer.stop().save(tmp_path / "log")
+    (tmp_path / "seeds").write_text(SEED)
+
+    verdict = verdict_of(audit, tmp_path / "log", "--seeds", tmp_path / "seeds")
+
+    assert (verdict["settlements"], verdict["draws_verified"], verdict["problems"], verdict["notes"]) == (
+        3,
+        2,
+        [],
+        [],
+    )

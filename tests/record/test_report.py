@@ -199,7 +199,7 @@ def test_a_spreadsheet_gets_text_as_text_and_amounts_as_numbers(named):
     flags = "--csv", "--by=player", "--by=round", "--by=tag.table"
     text = croupier("report", named, *flags, env={"PYTHONIOENCODING": "ascii"}).stdout
     rows = list(csv.DictReader(io.StringIO(text)))
-    cells = [f"'{name}" if name in NAMES[:7] else name for name in sorted(NAMES)]
+    cells = [f"'{name}" if name in NAMES[:7] else name.replace(";=", ";'=") for name in sorted(NAMES)]
     assert cut(rows, "player", "round", "tag.table") == [(cell,) * 3 for cell in cells]
     assert '"Zoë",1,0,1,10,0,0,360,0,0,-350,0.270270,58.378378,-6.000000\n' in text
 
@@ -210,3 +210,15 @@ def test_a_terminal_gets_text_as_text_and_a_long_table_repeats_its_headings(name
     assert (text.count("expected_gain"), text.count(" -350 ")) == (3, len(NAMES))
     assert (text + run(report, named, "--by=player", "--json").stdout).replace("\n", "").isprintable()
     assert run(report, named, "--player=nobody").stdout == "No settlement is in this report.\n"
+
+
+@pytest.mark.parametrize("separator", [";", "\t", "\n", "\r"])
+@pytest.mark.parametrize("formula", ["=1+1", " @SUM(A1)", '"-1'])
+def test_no_cell_is_a_formula_wherever_a_reader_splits(tmp_path, separator, formula):
+    writer = Writer()
+    writer.settle("1", "17", [bet("17", player=f"x{separator}{formula}{separator}")])
+
+    text = run(report, *writer.stop().save(tmp_path), "--by=player", "--csv").stdout_bytes.decode()
+
+    assert f"{separator}'" in text
+    assert not [cell for cell in text.split(separator) if cell.lstrip(' "').startswith(("=", "@", "-"))]

@@ -69,7 +69,7 @@ def random_request(rng, table, described, round_id, spin):
         for _ in range(rng.randrange(2))
     ]
     boosted = [spot["position"] for spot in described["spots"] if spot["kind"] == "straight"]
-    boosts = dict.fromkeys(rng.sample(boosted, 20), "199:2") if "max_boost" in described else {}
+    boosts = dict.fromkeys(rng.sample(boosted, 5), "199:1") if "max_boost" in described else {}
     request = {
         "table": table,
         "round_id": round_id,

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import grpc
@@ -6,13 +7,13 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from croupier.server.access import load_api_keys
-from croupier.server.launch import exposure_warning
 from croupier_client import Client, NoAnswerError, Table, Tls
-from tests.support.server import croupier, running_server
+from tests.support.round_log import records_in
+from tests.support.server import ROOT, croupier, running_server
 from tests.support.traffic import code_of, doors_of, grpc_health, round_of, streamed
 
 ORIGIN = "https://game.example"
+KEY = {"authorization": "Bearer secret-new"}
 
 
 @pytest.fixture(scope="module")
@@ -75,12 +76,97 @@ def test_only_listed_origins_pass_cors(locked, http):
     assert allowed(http, ORIGIN) == [None, None]
 
 
+@pytest.mark.parametrize("host", ["0.0.0.0", "::"])
+@pytest.mark.parametrize("env", [{}, {"CROUPIER_API_KEYS": "", "CROUPIER_ALLOW_ANONYMOUS": "false"}])
+def test_a_server_that_anybody_could_call_does_not_start(host, env):
+    run = croupier("serve", "--http-port=0", "--grpc-port=0", f"--host={host}", env=env)
+
+    (line,) = run.stderr.splitlines()
+    assert run.returncode == 1
+    assert "CROUPIER_API_KEYS" in line
+    assert "--allow-anonymous" in line
+
+
+def test_a_certificate_of_the_server_alone_does_not_keep_anybody_out(pems):
+    flags = "--host=0.0.0.0", "--tls-cert", pems.cert, "--tls-key", pems.key
+    assert "--allow-anonymous" in croupier("serve", "--http-port=0", "--grpc-port=0", *flags).stderr
+    with running_server(*flags, "--tls-client-ca", pems.ca) as server:
+        assert "no API keys" not in server.log
+
+
 @pytest.mark.parametrize(
-    ("host", "keys", "warns"),
-    [("0.0.0.0", None, True), ("::", None, True), ("0.0.0.0", "key", False), ("127.0.0.1", None, False)],
+    ("variable", "warns"), [("CROUPIER_API_KEYS", False), ("CROUPIER_ALLOW_ANONYMOUS", True)]
 )
-def test_listening_beyond_loopback_with_no_keys_is_warned_of(host, keys, warns):
-    assert bool(exposure_warning(host, load_api_keys(keys, None))) == warns
+def test_a_key_or_a_choice_lets_it_listen_beyond_loopback(variable, warns):
+    with running_server("--host=0.0.0.0", env={variable: "true"}) as server:
+        assert ("no API keys" in server.log) == warns
+
+
+@pytest.fixture(scope="module")
+def keyless(tmp_path_factory):
+    rounds = tmp_path_factory.mktemp("rounds")
+    with running_server("--cors-origins", ORIGIN, "--round-log", rounds) as server, doors_of(server) as doors:
+        yield doors.rest.http, rounds
+
+
+@pytest.mark.parametrize(
+    ("site", "origin", "status"),
+    [
+        (None, None, 200),
+        ("same-origin", "https://behind.a.proxy", 200),
+        ("none", None, 200),
+        (None, "http://croupier.test:8080", 200),
+        ("cross-site", ORIGIN, 200),
+        (None, ORIGIN, 200),
+        ("cross-site", "https://other.example", 403),
+        ("cross-site", None, 403),
+        ("same-site", "http://croupier.test:8080", 403),
+        (None, "http://croupier.test:9090", 403),
+        (None, "null", 403),
+    ],
+)
+def test_a_server_with_no_keys_takes_no_post_from_another_sites_page(keyless, site, origin, status):
+    http, rounds = keyless
+    headers = {"host": "croupier.test:8080", "sec-fetch-site": site, "origin": origin}
+    before = len(records_in(rounds))
+
+    response = http.post("/v1/settle", json=round_of(), headers={k: v for k, v in headers.items() if v})
+
+    assert (response.status_code, len(records_in(rounds)) - before) == (status, status == 200)
+
+
+def test_a_page_that_has_a_key_may_post_from_anywhere(locked):
+    headers = {"sec-fetch-site": "cross-site", "origin": "https://other.example"} | KEY
+    assert locked.rest.http.post("/v1/settle", json=round_of(), headers=headers).status_code == 200
+
+
+@pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer wrong"}])
+def test_metrics_show_the_amounts_only_for_a_key(locked, headers):
+    def series(headers):
+        return set(
+            re.findall(r"^(\w+){", locked.rest.http.get("/metrics", headers=headers).text, re.MULTILINE)
+        )
+
+    amounts = {f"croupier_{name}_total" for name in ("stake", "payout", "free_stake", "free_payout")}
+    assert series(KEY) - series(headers) == amounts
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["serve", "--api-keys", "one,", "hush"],
+        ["serve", "--api-keys", "one,", "--hush-4f1c9e07b2"],
+        ["serve", "--api-keys-file", "hush"],
+        ["serve", "--tls-key", "BEGIN PRIVATE KEY hush"],
+        ["draw", "european", "--server-seed=", "hush"],
+        ["load", "http://127.0.0.1:1", "--api-key=", "hush"],
+        ["audit", ROOT / "tests/record", "--seeds", "hush"],
+    ],
+)
+def test_a_secret_in_the_wrong_place_is_not_repeated(arguments):
+    run = croupier(*arguments)
+    assert run.returncode == 2
+    assert "hush" not in run.stdout + run.stderr
 
 
 def reaches(url, tls=None):

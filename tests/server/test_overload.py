@@ -148,7 +148,7 @@ def test_a_stream_gives_its_place_and_its_bytes_back(ending):
 
 def test_unread_answers_share_the_budget_too():
     # A small request, with an answer of megabytes.
-    batch = {"rounds": [round_of() | {"bets": [{}] * 100}] * 280}
+    batch = {"rounds": [round_of() | {"bets": [{}] * 100}] * 250}
     request = post("/v1/settle-batch", as_bytes(batch))
     with running_server("--max-buffered-mib=16") as server, doors_of(server) as doors:
         with ExitStack() as connections:

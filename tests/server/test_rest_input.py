@@ -26,7 +26,7 @@ def with_bet(bet):
         (CLEAN.replace(b'"spin"', b'"spin": "1", "spin"'), "text/plain"),
         (CLEAN.replace(b'"stake"', b'"stake": null, "stake": "1", "stake"'), ""),
         (CLEAN.replace(b'"stake"', b'"id": null, "player": null, "point": null, "stake"'), ""),
-        (CLEAN.replace(b'"spin"', b'"carried": null, "round_id": null, "on_invalid": null, "spin"'), ""),
+        (CLEAN.replace(b'"spin"', b'"carried": null, "window": null, "on_invalid": null, "spin"'), ""),
         (
             CLEAN.replace(
                 b'"rule_set"', b'"rules": {"zero_rule": null}, "allow_player_edge": null, "rule_set"'
@@ -193,3 +193,18 @@ def test_the_picture_of_the_felt_has_the_tables_cells(http, doors):
         cell["position"]: [cell[side] for side in sides] for cell in doors.describe("triple-zero")["cells"]
     }
     assert drawn["000"] == [200, -100, 300, 100]
+
+
+def test_an_empty_map_may_be_an_empty_list_as_php_writes_it(http):
+    table = {"rule_set": "american", "payouts": [], "rules": {"offers": []}, "limits": []}
+    request = round_of() | {"table": table, "boosts": [], "tags": [], "carried": []}
+
+    assert http.post("/v1/settle", json=request).json() == http.post("/v1/settle", json=round_of()).json()
+    assert "settlement" in http.post("/v1/settle-batch", json={"rounds": [request]}).json()["results"][0]
+    assert http.post("/v1/settle", json=request | {"boosts": ["49:1"]}).status_code == 422
+
+
+@pytest.mark.parametrize(("players", "advice"), [("ab", "Split it by player"), ("aa", "larger unit")])
+def test_stakes_that_are_too_large_get_advice_that_can_work(http, players, advice):
+    bets = [{"player": player, "position": "17", "stake": 2 * 10**14} for player in players]
+    assert advice in http.post("/v1/settle", json=round_of() | {"bets": bets}).json()["detail"]

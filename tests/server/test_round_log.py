@@ -18,8 +18,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from croupier.game.round.explanation import Explanation
 from croupier.record.replay import replay
-from tests.support.cases import CASES, request_of
-from tests.support.doors import as_table
+from tests.support.cases import CASES, request_of, summary
+from tests.support.doors import as_table, to_json
 from tests.support.round_log import assert_chained, checkpoints_of, files_in, lines_in, records_in, replayed
 from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER, ROOT, croupier, running_server, wait_until
 from tests.support.traffic import code_of, doors_of, grpc_health, metric, round_of, streamed
@@ -79,6 +79,50 @@ def test_a_draw_is_logged_with_the_commitment_in_place_of_the_seed(logged):
     assert "secret" not in json.dumps(records())
 
 
+@pytest.mark.parametrize("round_id", [None, ""])
+def test_a_round_with_no_id_is_refused_since_its_retry_would_count_twice(logged, round_id):
+    doors, records = logged
+    nameless = round_of() | {"round_id": round_id}
+    rounds = [nameless, round_of()]
+
+    refusals = [
+        doors.call("SettleSpin", nameless),
+        doors.call("DrawSpin", {"table": as_table("mini"), "round_id": round_id}),
+    ]
+    for refused, settled in (
+        doors.call("SettleBatch", {"rounds": rounds})["results"],
+        map(to_json, doors.grpc.stub.SettleStream(map(streamed, rounds))),
+    ):
+        refusals.append(refused["error"])
+        assert settled["settlement"]["totals"]["payout"] == 36
+
+    assert [[summary(each) for each in refusal["violations"]] for refusal in refusals] == [
+        ["MALFORMED round_id"]
+    ] * 4
+    assert [each["answer"]["round_id"] for each in records()] == ["round"] * 3
+
+
+def test_the_examples_of_the_api_page_are_test_rounds_that_a_logging_server_takes(logged):
+    doors, records = logged
+    paths = doors.rest.http.get("/openapi.json").json()["paths"]
+    for path in "/v1/settle", "/v1/settle-batch", "/v1/spin":
+        example = paths[path]["post"]["requestBody"]["content"]["application/json"]["example"]
+        assert doors.rest.http.post(path, json=example).status_code == 200
+
+    assert [each["request"]["tags"] for each in records()] == [{"currency": "XTS"}] * 3
+
+
+def test_a_loosely_written_name_is_logged_as_the_catalog_spells_it(logged):
+    doors, records = logged
+    table = {"rule_set": " Triple-Zero", "payout_table": "STANDARD "}
+    doors.rest.call("SettleSpin", round_of() | {"table": table, "round_id": "loose"})
+    doors.rest.call("DrawSpin", {"table": table, "round_id": "loosely drawn"})
+
+    assert [each["request"]["table"] for each in records()] == [
+        {"rule_set": "triple-zero", "payout_table": "standard"}
+    ] * 2
+
+
 def test_tables_that_differ_only_in_overrides_share_one_line_of_rules(shared):
     directory, doors = shared
     tables = [{"rule_set": "no-zero", "limits": {"max": most}} for most in range(1, 50)]
@@ -92,11 +136,12 @@ def test_every_case_replays_and_can_be_explained(shared):
     settled = 0
     for case in CASES.values():
         if "call" not in case and "table" in case:
-            settled += 2 * ("totals" in doors.call("SettleSpin", request_of(case) | {"round_id": ""}))
+            settled += 2 * ("totals" in doors.call("SettleSpin", request_of(case) | {"round_id": "case"}))
 
-    assert replayed(directory)["settlements"] >= settled > 100
     found = []
-    replay([directory], "", found.append)
+    problems = replay([directory], "case", found.append).findings.problems
+    assert len(found) == settled > 100
+    assert set(problems.counts) == {"spin_differs"}  # The cases share one round id.
     for each in (each for each in found if each.entry.record.call != "DrawSpin"):
         assert all(why.endswith(".") for _, why in Explanation(each.table, each.request).reasons())
 
@@ -186,7 +231,11 @@ def test_nothing_is_answered_while_the_log_cannot_grow(tmp_path):
         room = file.stat().st_size + 50, resource.RLIM_INFINITY
         before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, room)
 
-        posts = {"settle": large, "settle-batch": {"rounds": [large]}, "spin": {"table": as_table("mini")}}
+        posts = {
+            "settle": large,
+            "settle-batch": {"rounds": [large]},
+            "spin": {"table": as_table("mini"), "round_id": "d"},
+        }
         for path, body in posts.items():
             response = http.post(f"/v1/{path}", json=body)
             assert (response.status_code, response.headers["retry-after"]) == (503, "1")
@@ -219,7 +268,7 @@ def test_nothing_is_answered_while_the_log_cannot_grow(tmp_path):
         assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
         watch.cancel()
         assert (http.get("/readyz").status_code, metric(server, "croupier_round_log_failing")) == (200, 0)
-        doors.settle("mini", "0")
+        doors.settle("mini", "0", round_id="after")
         assert [each["cause"] for each in server.log_entries if each["level"] == "error"] == [
             "File too large"
         ]

@@ -15,12 +15,11 @@ from tests.support.round_log import (
     assert_chained,
     checkpoints_of,
     files_in,
-    lines_in,
     replayed,
     round_ids_in,
     whole_lines_of,
 )
-from tests.support.server import wait_until
+from tests.support.server import croupier, wait_until
 from tests.support.traffic import code_of, doors_of, grpc_health, metric, round_of, streamed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
@@ -63,17 +62,17 @@ def trial_with(*flags, **options):
 
 @pytest.fixture(scope="module")
 def hasty():
-    yield from trial_with("--round-log-timeout=1", "--round-log-sync", "--round-log-file-mib=1")
+    yield from trial_with("--round-log-timeout=1", "--round-log-file-mib=1")
 
 
 @pytest.fixture(scope="module")
 def patient():
-    yield from trial_with("--round-log-timeout=60", "--round-log-sync")
+    yield from trial_with("--round-log-timeout=60")
 
 
 @pytest.fixture(scope="module")
 def plain():
-    yield from trial_with("--round-log-timeout=60")
+    yield from trial_with("--round-log-timeout=60", "--no-round-log-sync")
 
 
 @pytest.mark.parametrize("call", ["write", "write done", "fsync", "stat", "open", "close"])
@@ -128,6 +127,12 @@ def test_calls_share_a_sync_and_no_answer_leaves_before_it(patient):
     patient.assert_log_is_honest()
 
 
+def test_nothing_is_synced_if_the_operator_turns_that_off(plain):
+    plain.faults.set({"fsync": "EIO"})
+    assert plain.settle("unsynced") == 200
+    plain.faults.lift()
+
+
 def test_a_failed_sync_starts_a_new_file_whose_name_is_synced_too(patient):
     files = files_in(patient.rounds)
     patient.faults.set({"fsync": "EIO"})
@@ -180,18 +185,55 @@ def test_a_round_goes_to_a_new_file_once_its_own_was_moved(plain, moment, is_rep
 
 
 @pytest.mark.parametrize("destroy", [lambda file: file.write_bytes(b""), lambda file: file.unlink()])
-def test_the_lines_that_a_copy_missed_are_rescued(plain, destroy):
+def test_a_file_that_is_cut_or_deleted_is_rescued_and_replays_in_its_directory(plain, destroy):
     file = open_file_of(plain)
-    copy = whole_lines_of(file)
     assert plain.settle("missed") == 200
+    whole = file.read_bytes()
     destroy(file)
     assert plain.settle("after") == 200
 
     rescued = file.with_suffix(".jsonl.rescued")
     wait_until(lambda: any(entry.get("rescued") == str(rescued) for entry in plain.server.log_entries))
-    file.write_bytes(b"\n".join([*dict.fromkeys(copy + whole_lines_of(rescued)), b""]))
-    rescued.unlink()
+    assert rescued.read_bytes() == whole
+    assert replayed(plain.rounds)["settlements"] == len(plain.answered)
+    rescued.replace(file)
     plain.assert_log_is_honest()
+
+
+def fill_past_what_memory_keeps(trial):
+    file = open_file_of(trial)
+    while file.stat().st_size < 18 * 2**20:
+        assert trial.settle(f"large-{len(trial.answered)}", bets=10_000) == 200
+    return file
+
+
+def test_a_large_file_is_rescued_whole_when_its_directory_is_removed():
+    for trial in trial_with():
+        fill_past_what_memory_keeps(trial)
+        met = len(trial.faults.met)
+        # The writer is held, or it could make its next file before the directory has gone.
+        trial.faults.set({"stat": "stall"})
+        wait_until(lambda trial=trial, met=met: len(trial.faults.met) > met)
+        shutil.rmtree(trial.rounds)
+        trial.recover()
+
+        assert replayed(trial.rounds)["settlements"] == len(trial.answered)
+
+
+def test_the_end_of_a_large_file_that_is_cut_replays_and_mends_its_copy():
+    for trial in trial_with():
+        file = fill_past_what_memory_keeps(trial)
+        copy = whole_lines_of(file)
+        assert trial.settle("missed") == 200
+        file.write_bytes(b"")
+        assert trial.settle("after") == 200
+
+        rescued = file.with_suffix(".jsonl.rescued")
+        verdict = json.loads(croupier("replay", "--json", rescued, "--round-id=missed").stdout)
+        assert verdict["settlements"] == 1
+        assert [each["message"].endswith("are missing.") for each in verdict["problems"]] == [True]
+        file.write_bytes(b"\n".join([*dict.fromkeys(copy + whole_lines_of(rescued)), b""]))
+        trial.assert_log_is_honest()
 
 
 @pytest.mark.skipif(not shutil.which("logrotate"), reason="needs logrotate")
@@ -211,10 +253,3 @@ def test_logrotate_loses_no_round_of_a_busy_worker(plain, tmp_path, way):
     ]
     lines = [json.loads(line) for content in contents for line in content.split(b"\n")[:-1]]
     assert {line["answer"]["round_id"] for line in lines if "answer" in line} == set(plain.answered)
-
-
-def test_a_removed_directory_is_made_again(plain):
-    plain.rounds.parent.rename(gone := plain.rounds.parent.with_name("gone"))
-    shutil.rmtree(gone)
-    assert plain.settle("after") == 200
-    assert [line["type"] for line in lines_in(plain.rounds)] == ["header", "rules", "settlement"]

@@ -93,11 +93,11 @@ def test_the_server_seed_is_in_no_answer_log_or_metric(tmp_path):
     bodies.append(json.dumps({"table": EUROPEAN, "seeds": good})[:-1])
     with running_server("--access-log", f"--round-log={tmp_path}") as server, doors_of(server) as doors:
         answers = [
-            draw(doors, good),
+            draw(doors, good, round_id="r"),
             draw(doors, good, {"rule_set": "none"}),
             draw(doors, good, round_id="r" * 129),
         ]
-        answers += [draw(doors, seeds) for _, seeds in MALFORMED.values()]
+        answers += [draw(doors, seeds, round_id="r") for _, seeds in MALFORMED.values()]
         refusals = [doors.rest.http.post("/v1/spin", content=body).json() for body in bodies]
         metrics = doors.rest.http.get("/metrics").text
         assert {refusal["violations"][0]["reason"] for refusal in refusals} == {"MALFORMED"}

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from msgspec import to_builtins
 
 from croupier import Engine, RefusedError, load_catalog
-from croupier.game.messages.requests import DrawSpinRequest
 from croupier.game.tables import Tables
 from tests.support.doors import BothDoors, as_table
 from tests.support.server import ROOT, running_server
@@ -104,7 +103,7 @@ class InProcess(BothDoors):
                 case "DescribeTable":
                     return to_builtins(engine.describe_table(request["table"]))
                 case "DrawSpin":
-                    return to_builtins(engine.draw_spin(DrawSpinRequest(**request)))
+                    return to_builtins(engine.draw_spin(**request))
                 case "ListCatalog":
                     return to_builtins(engine.list_catalog())
         except RefusedError as error:

@@ -18,6 +18,7 @@ def round_of(bets=1, position="17", rule_set="american"):
     """Pays 36 for each bet, at the default position."""
     return {
         "table": {"rule_set": rule_set},
+        "round_id": "round",
         "spin": "17",
         "bets": [{"position": position, "stake": 1}] * bets,
     }

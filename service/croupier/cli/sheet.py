@@ -176,9 +176,7 @@ def print_sheet(sheet: Sheet) -> None:
     click.echo("\nThe fractions are exact, before rounding and max_win, with a prisoner played to its end.")
     click.echo("Deviation is the standard deviation of the return on a stake of 1.")
     if sheet.boost_plan:
-        click.echo(
-            "The figures count the boost plan, so they hold only if the drawn boosts are sent with the round."
-        )
+        click.echo("The figures count the boost plan.")
     elif sheet.max_boost:
         click.echo("The figures leave out boosts, as the payout table has no boost_plan that says how often.")
 

@@ -13,13 +13,13 @@ import atheris
 
 with atheris.instrument_imports(include=["croupier"]):
     from croupier import SettleSpinRequest, load_catalog
-    from croupier.api import json_codec, proto_codec
     from croupier.engine import Engine
-    from croupier.game.errors import RefusedError
     from croupier.game.felt.notation import notation_for
     from croupier.game.felt.places import FeltSpot, Nowhere
     from croupier.game.felt.plan import WHEEL_NAMES, built_in_plan
-    from croupier.game.table.odds_text import odds_text, parse_odds
+    from croupier.game.table.payouts import odds_text, parse_odds
+    from croupier.messages import json_codec, proto_codec
+    from croupier.messages.errors import RefusedError
 
 from tests.game.test_notation import SPELLINGS
 from tests.server.test_omit_results import ROUND

@@ -12,10 +12,10 @@ import pytest
 from google.protobuf import json_format
 
 from croupier import Engine, Limits, Table, load_catalog
-from croupier.cli import croupier as command_line
+from croupier.cli.main import croupier as command_line
 from croupier.cli.serve import serve
 from croupier.game.felt import plan
-from croupier.game.table import sections
+from croupier.game.table import rule_files
 from croupier.game.table.rule_files import RuleFile
 from croupier.v1 import settlement_pb2 as pb
 from tests.support.cases import cut_down
@@ -168,7 +168,13 @@ def words_in_code(*pages):
 
 
 def test_every_key_of_a_rule_file_is_listed():
-    parts = RuleFile, sections.RuleSetSection, sections.PayoutTableSection, sections.BoostPlanSection, Limits
+    parts = (
+        RuleFile,
+        rule_files.RuleSetSection,
+        rule_files.PayoutTableSection,
+        rule_files.BoostPlanSection,
+        Limits,
+    )
     parts += plan.WheelPlan, plan.Drawing, plan.Grid, plan.Box, plan.Rails, plan.Outside
     keys = {name for part in parts for name in part.__struct_fields__}
     assert keys - words_in_code("rule-files.md") == set()

@@ -5,15 +5,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SHARED = [
-    "croupier/__init__.py",
-    "croupier/py.typed",
-    "croupier/api",
-    "croupier/game/__init__.py",
-    "croupier/game/errors.py",
-    "croupier/game/messages",
-    "croupier/v1",
-]
+SHARED = ["croupier/__init__.py", "croupier/py.typed", "croupier/messages", "croupier/v1"]
 
 
 class SharedModules(BuildHookInterface[Any]):

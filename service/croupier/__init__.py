@@ -3,8 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from croupier.game.errors import CroupierError, RefusedError, Violation
-from croupier.game.messages.answers import (
+from croupier.messages.answers import (
     DescribeTableResponse,
     DrawSpinResponse,
     ListCatalogResponse,
@@ -13,7 +12,8 @@ from croupier.game.messages.answers import (
     SettleSpinResponse,
     ValidateBetsResponse,
 )
-from croupier.game.messages.requests import (
+from croupier.messages.errors import CroupierError, RefusedError, Violation
+from croupier.messages.requests import (
     Bet,
     Bounds,
     CarriedBet,

@@ -1,4 +1,4 @@
-from croupier.cli import main
+from croupier.cli.main import main
 
 if __name__ == "__main__":
     main()

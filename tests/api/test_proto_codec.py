@@ -1,17 +1,15 @@
-"""The derived codec against protobuf's own, on messages made from the schema, so that none is left out."""
+"""The codec against protobuf's own, on messages made from the schema, so that none is left out."""
 
 import random
+import re
 
 import msgspec
 import pytest
 from google.protobuf.descriptor import FieldDescriptor
 
 from croupier import Engine
-from croupier.api import calls, proto_codec
-from croupier.api.proto_reading import reader
-from croupier.api.proto_twins import words_of
-from croupier.game.messages import answers, requests, vocabulary
-from croupier.house import House
+from croupier.messages import answers, calls, proto_codec, requests, vocabulary
+from croupier.messages.proto_bets import enum_words
 from croupier.v1 import settlement_pb2 as pb
 from croupier_client import AsyncClient, Client
 from croupier_client.belonging import check_for
@@ -57,7 +55,7 @@ def fill(message, generator, chances, depth=0):
 
 
 def scalar(field, generator):
-    choices = list(words_of(field.enum_type)) if field.enum_type else SCALARS[field.type]
+    choices = list(enum_words(field.enum_type)) if field.enum_type else SCALARS[field.type]
     return generator.choice(choices[: generator.choice([1, 9, 9])])
 
 
@@ -70,14 +68,14 @@ def stated(plain):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.__name__)
 def test_any_message_is_read_and_written_as_protobuf_does(shape):
-    twin = getattr(pb, shape.__name__)
+    proto = getattr(pb, shape.__name__)
     for seed in range(40):
-        message = fill(twin(), random.Random(seed), {})
+        message = fill(proto(), random.Random(seed), {})
 
-        struct = reader(twin.DESCRIPTOR, shape)(message)
+        struct = proto_codec.decode_answer(message.SerializeToString(), shape)
 
         assert stated(stated(msgspec.to_builtins(struct))) == stated(stated(to_json(message)))
-        assert twin.FromString(proto_codec.encode(struct)) == message
+        assert proto.FromString(proto_codec.encode(struct)) == message
 
 
 def test_a_field_sent_twice_cannot_shift_a_stake_to_another_bet():
@@ -95,15 +93,15 @@ def test_a_field_sent_twice_cannot_shift_a_stake_to_another_bet():
 
 @pytest.mark.parametrize("name", pb.DESCRIPTOR.message_types_by_name)
 def test_each_message_has_the_same_fields_in_both_encodings(name):
-    twin = "RoundResult" if name == "SettleStreamResponse" else name
-    struct = getattr(answers, twin, None) or getattr(requests, twin)
+    proto = "RoundResult" if name == "SettleStreamResponse" else name
+    struct = getattr(answers, proto, None) or getattr(requests, proto)
     fields = pb.DESCRIPTOR.message_types_by_name[name].fields_by_name
     assert set(struct.__struct_fields__) - {"newer_fields"} == set(fields)
 
 
 @pytest.mark.parametrize("name", pb.DESCRIPTOR.enum_types_by_name)
 def test_each_enum_has_the_same_values_in_both_encodings(name):
-    words = words_of(pb.DESCRIPTOR.enum_types_by_name[name])
+    words = enum_words(pb.DESCRIPTOR.enum_types_by_name[name])
     assert set(words.values()) == set(getattr(vocabulary, name).__args__)
 
 
@@ -114,9 +112,10 @@ def test_the_list_of_calls_is_the_protos_and_everyone_follows_it(http):
     assert {(call.name, call.request.__name__) for call in CALLS} == {
         (m.name, m.input_type.name) for m in methods
     }
+    methods = {call: re.sub(r"\B(?=[A-Z])", "_", call.name).lower() for call in CALLS}
     for call in CALLS:
-        assert all(hasattr(follower, call.method) for follower in (House, Client, AsyncClient)), call.name
+        assert all(hasattr(client, methods[call]) for client in (Client, AsyncClient)), call.name
     for call in calls.UNARY_CALLS:
-        assert hasattr(Engine, call.method), call.name
+        assert hasattr(Engine, methods[call]), call.name
         assert callable(check_for(call.request(*[[]] * (call is calls.SETTLE_BATCH))))
         assert paths[call.path][call.http_method.lower()]["operationId"] == call.name

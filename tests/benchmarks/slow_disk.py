@@ -3,7 +3,7 @@
 import os
 import time
 
-from croupier.cli import main
+from croupier.cli.main import main
 
 LEAST_SECONDS = 0.001
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from croupier import load_catalog
-from croupier.cli.check import check
+from croupier.cli.odds import check
 from tests.support.server import ROOT, croupier
 
 EUROPEAN = '[rule_set]\nname = "acme.a"\nextends = "european"\n'

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from croupier.cli.draw import draw
+from croupier.cli.play import draw
 from tests.support.plain_draw import seeded_draw
 from tests.support.server import CROUPIER, ROOT, croupier
 from tests.support.sheets import EVERY_GAME

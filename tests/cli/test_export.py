@@ -12,9 +12,8 @@ from msgspec.structs import replace
 
 from croupier import Engine, RefusedError, Table, load_catalog
 from croupier.cli.options import compiled_table
-from croupier.cli.rule_file_text import rule_file_text
 from croupier.game.table.catalog import Catalog
-from croupier.game.table.documents import document_of, tables_in
+from croupier.game.table.export import document_of, rule_file_text, tables_in
 from tests.support import strategies
 from tests.support.cases import catalog_with, example_files
 from tests.support.own_games import OwnGame

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from croupier.game.messages.requests import Table
+from croupier.messages.requests import Table
 from croupier_client.load.latencies import Latencies
 from croupier_client.load.plan import Plan
 from croupier_client.load.tally import NEVER_SENT, SHED, TIMED_OUT, Tally

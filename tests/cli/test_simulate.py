@@ -12,17 +12,15 @@ import pytest
 from click.testing import CliRunner
 
 from croupier import Bet, Rules, SettleSpinRequest, Table, load_catalog
-from croupier.cli.draw import draw
-from croupier.cli.simulate import simulate
-from croupier.cli.simulation.repeated_round import RepeatedRound
-from croupier.cli.simulation.run import run
-from croupier.cli.simulation.statistics import chi_square_tail, independence, uniformity
-from croupier.game.tables import Tables
+from croupier.analysis.simulation import RepeatedRound, simulate_spins
+from croupier.analysis.statistics import chi_square_tail, independence, uniformity
+from croupier.cli.play import draw, simulate
+from croupier.game.table.cache import TableCache
 from tests.support.server import ROOT, croupier
 from tests.support.sheets import EVERY_GAME
 
 EXAMPLES = ROOT / "docs/examples"
-TABLES = Tables(load_catalog(EXAMPLES))
+TABLES = TableCache(load_catalog(EXAMPLES))
 PRISON = {"rule_set": "en-prison"}
 
 
@@ -98,7 +96,7 @@ def test_the_exact_return_and_an_observed_one_near_it(round_, exact):
 
 def played(table, spins, *bets):
     round_ = RepeatedRound(TABLES.find(table), SettleSpinRequest(table, bets=list(bets)))
-    return run(round_, map(round_.table.spins.read, spins))
+    return simulate_spins(round_, map(round_.table.spins.read, spins))
 
 
 def test_prisoners_are_carried_and_the_last_count_at_their_worth():
@@ -140,7 +138,9 @@ def test_the_interval_holds_the_exact_return_19_times_in_20(rule_set, position, 
     table, dice = TABLES.find(Table(rule_set)), random.Random(1)
     round_ = RepeatedRound(table, SettleSpinRequest(bets=[Bet(position=position, stake=2)]))
     round_.mean_payout, round_.moment = cache(round_.mean_payout), cache(round_.moment)
-    intervals = [run(round_, dice.choices(table.spins.all, k=spins)).confidence_interval for _ in range(400)]
+    intervals = [
+        simulate_spins(round_, dice.choices(table.spins.all, k=spins)).confidence_interval for _ in range(400)
+    ]
     assert 368 <= sum(low <= exact <= high for low, high in intervals) <= 392
 
 

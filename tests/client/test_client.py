@@ -273,10 +273,7 @@ def test_importing_the_client_loads_no_server_code():
     ).stdout.split()
     server_side = (
         "croupier.server",
-        "croupier.game.felt",
-        "croupier.game.table",
-        "croupier.game.round",
-        "croupier.house",
+        "croupier.game",
         "croupier.engine",
         "fastapi",
         "uvicorn",

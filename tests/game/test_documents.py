@@ -6,7 +6,7 @@ import pytest
 import tomlkit
 
 from croupier import RefusedError
-from croupier.game.table.documents import document_of, tables_in
+from croupier.game.table.export import document_of, tables_in
 from tests.support.cases import catalog_with
 
 FELTS = [

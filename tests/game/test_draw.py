@@ -8,8 +8,8 @@ from itertools import islice
 import pytest
 
 from croupier import Seeds, Table, load_catalog
-from croupier.game.draw import below, draw, seeded_words
-from croupier.game.tables import Tables
+from croupier.game.table.cache import TableCache
+from croupier.game.table.draw import below, draw_spin_and_boosts, seeded_words
 from tests.support.plain_draw import seeded_draw
 from tests.support.sheets import EVERY_GAME, table_named
 
@@ -18,7 +18,7 @@ WORD = 2**32
 
 @pytest.fixture(scope="module")
 def table():
-    return Tables(load_catalog()).find(Table("european", "multiplier-drawn"))
+    return TableCache(load_catalog()).find(Table("european", "multiplier-drawn"))
 
 
 def word_for(choice, bound):
@@ -78,12 +78,12 @@ def test_every_preset_and_example_draws_as_the_model_does(engine, name):
 def test_the_order_of_the_choices(table):
     choices = [(28, 37), (2, 5), (3, 37), (59, 100), (3, 36), (60, 100), (34, 35), (99, 100)]
     words = iter([0, *(word_for(*choice) for choice in choices)])
-    spin, boosts = draw(table, words)
+    spin, boosts = draw_spin_and_boosts(table, words)
     assert (spin.text, boosts) == ("28", {"3": "49:1", "4": "99:1", "36": "499:1"})
 
 
 def test_boosts_come_as_often_as_the_plan_says(table):
-    draws = [draw(table, seeded_words(Seeds("s" * 32, "", nonce))) for nonce in range(20_000)]
+    draws = [draw_spin_and_boosts(table, seeded_words(Seeds("s" * 32, "", nonce))) for nonce in range(20_000)]
     odds = {"49:1": 60, "99:1": 22, "199:1": 9, "299:1": 4, "399:1": 3, "499:1": 2}
     pockets = dict.fromkeys(map(str, range(37)), 1)
     for seen, weights in [

@@ -4,7 +4,7 @@ import pytest
 from msgspec import convert
 
 from croupier import SettleSpinRequest
-from croupier.game.round.explanation import Explanation
+from croupier.game.round.explain import Explanation
 from tests.support.cases import request_of
 
 CAPPED = {"rule_set": "european", "limits": {"max_win": 100}}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from croupier import Engine, RuleFileError, load_catalog
-from croupier.game.messages.requests import Bet, Point, SettleSpinRequest, Table, ValidateBetsRequest
+from croupier.messages.requests import Bet, Point, SettleSpinRequest, Table, ValidateBetsRequest
 from tests.support.own_games import with_spots
 
 MISTAKES = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text(encoding="utf-8"))

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from croupier import Rules, Table
-from croupier.game.odds.edge import Edges, spots_favouring_the_player, worth_by_depth
+from croupier.game.table.edge import Edges, spots_favouring_the_player, worth_by_depth
 from tests.support.sheets import GAMES
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 import tomlkit
 
-from croupier.engine import load_catalog
-from croupier.game.description import describe
-from croupier.game.messages.requests import Bounds, Limits, Table
+from croupier.game.table.cache import TableCache
+from croupier.game.table.catalog import load_catalog
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.documents import document_of, tables_in
-from croupier.game.tables import Tables
+from croupier.game.table.describe import describe
+from croupier.game.table.export import document_of, tables_in
+from croupier.messages.requests import Bounds, Limits, Table
 from tests.support.cases import catalog_with, example_files
 from tests.support.plain_digest import digest_of
 from tests.support.server import ROOT
@@ -134,7 +134,7 @@ def laid_over(base, changes):
 
 
 def tables_with(directory, files):
-    return Tables(catalog_with(directory, files))
+    return TableCache(catalog_with(directory, files))
 
 
 def digests_after(directory, game, changes):

@@ -9,9 +9,9 @@ import tomlkit
 from msgspec import convert
 
 from croupier import RuleFileError, SettleSpinRequest, Table
-from croupier.game.odds.edge import deviation
-from croupier.game.round.gains import gains_by_spin, players_gains_by_spin
-from croupier.game.round.settlement import read_round
+from croupier.game.round.exposure import gains_by_spin, players_gains_by_spin
+from croupier.game.round.settle import read_round
+from croupier.game.table.edge import deviation
 from tests.support.cases import InProcess, as_the_model_answers, catalog_with, doors_with
 from tests.support.own_games import OwnGame
 from tests.support.plain_digest import digest_of

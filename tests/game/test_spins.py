@@ -1,7 +1,7 @@
 """What the round log and the metrics read from a spin and a settled round."""
 
 from croupier import Bet, SettleSpinRequest, Table
-from croupier.game.round.settlement import read_round, settle
+from croupier.game.round.settle import read_round, settle
 
 
 def spins_at(engine, name):

@@ -13,9 +13,9 @@ import tomlkit
 from croupier.game.table import catalog
 
 KILLERS = Path("recent-killers.txt")
-MUTATED = tuple(f"croupier.game.{name}" for name in ("round", "table.", "odds", "draw"))
+MUTATED = tuple(f"croupier.game.{name}" for name in ("round", "table."))
 # Loading a catalog and compiling a table run no code of these.
-NEEDS_NO_NEW_TABLES = ("croupier.game.round", "croupier.game.draw")
+NEEDS_NO_NEW_TABLES = ("croupier.game.round", "croupier.game.table.draw")
 TABLE_CACHES = []
 
 

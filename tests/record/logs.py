@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from croupier import Engine, SettleSpinRequest, load_catalog
 from croupier.cli.report import report
-from croupier.game.table.documents import document_of
+from croupier.game.table.export import document_of
 from tests.support.server import ROOT
 
 SAMPLE = Path(__file__).with_name("format-1.jsonl")

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from croupier.cli import croupier
+from croupier.cli.main import croupier
 from croupier.record.findings import NoteCode, ProblemCode
 from tests.record.logs import run
 from tests.support.server import ROOT

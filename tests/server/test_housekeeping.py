@@ -100,7 +100,7 @@ def test_rounds_of_1000_bets_leave_the_loop_once_one_of_them_was_slow(faulty):
     server, faults = faulty
     process, request = psutil.Process(server.process.pid), round_of(1000) | SLOW
     with doors_of(server) as doors, ThreadPoolExecutor() as pool:
-        faults.set({"settle_spin": "spin"})
+        faults.set({"answer": "spin"})
         enough = process.cpu_times().user + 0.2
         first = pool.submit(doors.rest.call, "SettleSpin", request)
         wait_until(lambda: process.cpu_times().user > enough)
@@ -114,7 +114,7 @@ def assert_passed(faulty, call_slowly):
     server, faults = faulty
     met = len(faults.met)
     with doors_of(server) as doors, ThreadPoolExecutor() as pool:
-        faults.set(dict.fromkeys(("settle_spin", "settle_batch", "settle_stream", "describe_table"), "spin"))
+        faults.set({"answer": "spin"})
         try:
             answer = pool.submit(call_slowly)
             wait_until(lambda: len(faults.met) > met)

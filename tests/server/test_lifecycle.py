@@ -37,7 +37,7 @@ MOST_CALLS = 20_000
 HEEDS_HANG_UPS = (
     sys.executable,
     "-c",
-    "import signal, croupier.cli; signal.signal(signal.SIGHUP, signal.SIG_DFL); croupier.cli.main()",
+    "import signal, croupier.cli.main as cli; signal.signal(signal.SIGHUP, signal.SIG_DFL); cli.main()",
 )
 
 

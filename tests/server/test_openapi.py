@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from croupier.api.comments import comments
-from croupier.game.messages.vocabulary import REASONS
+from croupier.messages.vocabulary import REASONS
+from croupier.server.rest.openapi import comments
 from croupier.v1 import settlement_pb2 as pb
 from tests.support.doors import PATHS
 from tests.support.traffic import round_of

@@ -17,9 +17,9 @@ ROUND = round_of(2) | {
     "carried": [{"player": "secret-ann", "position": "red", "stake": 1, "prison_depth": 0}],
 }
 FAULTY = """
-from croupier.cli import main
-from croupier.house import House
-House.describe_table = lambda *_: 1 / 0
+from croupier.cli.main import main
+import croupier.engine
+croupier.engine.describe = lambda *_: 1 / 0
 main()
 """
 

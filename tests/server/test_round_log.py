@@ -16,7 +16,7 @@ import httpx
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from croupier.game.round.explanation import Explanation
+from croupier.game.round.explain import Explanation
 from croupier.record.replay import replay
 from tests.support.cases import CASES, request_of, summary
 from tests.support.doors import as_table, to_json

@@ -8,9 +8,8 @@ from queue import SimpleQueue
 import grpc
 import pytest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
-from structlog.testing import capture_logs
 
-from croupier.server.otel_variables import vet_otel_variables
+from croupier.server.telemetry import prepare_otel_variables
 from tests.support.collector import attributes_of, env_for, running_collector
 from tests.support.server import running_server, wait_until
 from tests.support.traffic import code_of, doors_of, metric, round_of, streamed
@@ -18,21 +17,18 @@ from tests.support.traffic import code_of, doors_of, metric, round_of, streamed
 TRACE, PARENT = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 ROUND = round_of() | {"round_id": "r-1", "bets": [{"player": "secret-ann", "position": "17", "stake": 1}]}
 ENDPOINT = {"OTEL_EXPORTER_OTLP_ENDPOINT": "http://127.0.0.1:1"}
-# The SDK would raise for each of these, or put its value in the log.
 UNUSABLE = {
-    "OTEL_PROPAGATORS": "tracecontext,baggage,b3",
-    "OTEL_EXPORTER_OTLP_HEADERS": "Authorization: Bearer secret,a=secret%0A,b-bin=secret,team=tables",
     "OTEL_EXPORTER_OTLP_TIMEOUT": "secret",
-    "OTEL_EXPORTER_OTLP_CERTIFICATE": "-----BEGIN secret",
-    "OTEL_TRACES_SAMPLER": "secret",
-    "OTEL_BSP_SCHEDULE_DELAY": "9" * 30,
-    "OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT": "-1",
-    "OTEL_PYTHON_CONTEXT": "secret",
+    "OTEL_BSP_SCHEDULE_DELAY": "-1",
+    "OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT": "secret",
     "OTEL_PYTHON_METER_PROVIDER": "secret",
 }
+# The SDK would raise on import for the first of these, and put the values of the others in the log.
 FOREIGN = {
-    "OTEL_EXPORTER_OTLP_COMPRESSION": "none",
-    "OTEL_BSP_MAX_QUEUE_SIZE": "100",
+    "OTEL_PROPAGATORS": "tracecontext,baggage,b3",
+    "OTEL_PYTHON_CONTEXT": "secret",
+    "OTEL_EXPORTER_OTLP_HEADERS": "Authorization: Bearer secret,team=tables",
+    "OTEL_TRACES_SAMPLER": "secret",
     "OTEL_RESOURCE_ATTRIBUTES": "secret",
     "OTEL_EXPERIMENTAL_RESOURCE_DETECTORS": "process,elsewhere",
     "OTEL_PYTHON_TRACER_PROVIDER": "secret",
@@ -115,20 +111,35 @@ def test_a_collector_that_never_answers_costs_no_answer_and_does_not_hold_the_st
             assert server.process.wait(15) == 0
 
 
-@pytest.mark.parametrize("protocol", ["http/protobuf", "grpc", None])
-def test_variables_that_were_meant_for_another_service_stop_nothing_and_leak_nothing(protocol):
-    with running_collector(protocol) as collector:
-        env = UNUSABLE | FOREIGN | (collector.env if protocol else {})
-        with running_server("--api-keys=secret-key", env=env) as server, doors_of(server) as doors:
-            assert doors.rest.http.get("/v1/tables/mini", headers=headers("get")).status_code == 200
-            server.process.terminate()
-            server.process.wait(60)
-            assert "secret" not in server.log
-            warned = {entry["variable"] for entry in server.log_entries if "variable" in entry}
+def served_with(env):
+    """Makes one traced call, and returns the warnings in the log."""
+    with running_server("--api-keys=secret-key", env=env) as server, doors_of(server) as doors:
+        assert doors.rest.http.get("/v1/tables/mini", headers=headers("get")).status_code == 200
+        server.process.terminate()
+        server.process.wait(60)
+        assert "secret" not in server.log
+        return {entry["event"] for entry in server.log_entries if entry["level"] == "warning"}
 
-    assert warned == (set(UNUSABLE) if protocol else set())
-    assert [span.trace_id.hex() for span in collector.spans] == ([TRACE] if protocol else [])
+
+@PROTOCOLS
+def test_variables_that_were_meant_for_another_service_leave_tracing_on_and_leak_nothing(protocol):
+    with running_collector(protocol) as collector:
+        assert "a variable is ignored" in served_with(FOREIGN | collector.env)
+
+    assert [span.trace_id.hex() for span in collector.spans] == [TRACE]
     assert "secret" not in str(collector.exports)
+
+
+@pytest.mark.parametrize(
+    ("env", "warns"),
+    [
+        (UNUSABLE | FOREIGN, False),
+        (UNUSABLE | ENDPOINT, True),
+        (ENDPOINT | {"OTEL_TRACES_EXPORTER": "zipkin"}, True),
+    ],
+)
+def test_variables_that_the_sdk_cannot_use_only_turn_tracing_off(env, warns):
+    assert ("tracing is off" in served_with(env)) is warns
 
 
 def test_a_failed_export_is_logged_without_its_address():
@@ -145,9 +156,9 @@ def test_a_failed_export_is_logged_without_its_address():
 
 
 def test_the_sdk_is_not_loaded_unless_tracing_is_on():
-    code = "import sys, croupier.cli, croupier.server.worker; print(*sys.modules)"
+    code = "import sys, croupier.cli.main, croupier.server.worker; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120).split()
-    assert "croupier.server.evidence" in loaded
+    assert "croupier.server.telemetry" in loaded
     assert [name for name in loaded if name.startswith(("opentelemetry.sdk", "opentelemetry.exporter"))] == []
 
 
@@ -162,26 +173,4 @@ def test_the_sdk_is_not_loaded_unless_tracing_is_on():
     ],
 )
 def test_tracing_is_off_unless_an_endpoint_is_set(environment, protocol):
-    assert vet_otel_variables(dict(environment)) == protocol
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "protocol"),
-    [
-        ("OTEL_EXPORTER_OTLP_PROTOCOL", "http/json", "http/protobuf"),
-        ("OTEL_TRACES_EXPORTER", "zipkin", None),
-        ("OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318", None),
-        ("OTEL_EXPORTER_OTLP_ENDPOINT", "http://$(HOST_IP):port", None),
-    ],
-)
-def test_a_setting_that_cannot_work_is_named(name, value, protocol):
-    with capture_logs() as entries:
-        assert vet_otel_variables(ENDPOINT | {name: value}) == protocol
-    assert [entry["variable"] for entry in entries] == [name]
-
-
-def test_the_usable_headers_are_kept():
-    environment = ENDPOINT | {"OTEL_EXPORTER_OTLP_HEADERS": "Authorization=Bearer a==, broken,b=c%20d"}
-    with capture_logs():
-        vet_otel_variables(environment)
-    assert environment["OTEL_EXPORTER_OTLP_HEADERS"] == "Authorization=Bearer a==,b=c%20d"
+    assert prepare_otel_variables(dict(environment)) == protocol

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from msgspec import to_builtins
 
 from croupier import Engine, RefusedError, load_catalog
-from croupier.game.tables import Tables
+from croupier.game.table.cache import TableCache
 from tests.support.doors import BothDoors, as_table
 from tests.support.server import ROOT, running_server
 from tests.support.traffic import doors_of
@@ -88,7 +88,7 @@ class InProcess(BothDoors):
     """Answers as the doors do, with no server."""
 
     def __init__(self, catalog):
-        self.engine, self.tables, self.rest = Engine(catalog), Tables(catalog), self
+        self.engine, self.tables, self.rest = Engine(catalog), TableCache(catalog), self
 
     def call(self, name, request):
         engine = self.engine

@@ -98,13 +98,12 @@ def _install(faults):
 
     import uvicorn
 
-    from croupier.house import House
-    from croupier.server.memory import ResidentMemory
+    from croupier.engine import Engine
+    from croupier.server.system import ResidentMemory
 
     for name in DISK_CALLS:
         faults.wrap(os, name, faults.path_on_disk)
-    for name in ("settle_spin", "settle_batch", "settle_stream", "describe_table"):
-        faults.wrap(House, name, lambda _, request: "slow" if "'slow'" in repr(request) else None)
+    faults.wrap(Engine, "answer", lambda _, request, __: "slow" if "'slow'" in repr(request) else None)
     faults.wrap(ResidentMemory, "size")
     faults.wrap(ThreadPoolExecutor, "submit")
     faults.wrap(uvicorn.Server, "on_tick")
@@ -113,6 +112,6 @@ def _install(faults):
 if __name__ in ("__main__", "__mp_main__"):  # A supervisor's workers load this module under the second name.
     _install(Faults(os.environ[_VARIABLE]))
 if __name__ == "__main__":
-    from croupier.cli import main
+    from croupier.cli.main import main
 
     main()

@@ -1,7 +1,6 @@
 """A typed client for Croupier, over REST or gRPC."""
 
-from croupier.game.errors import Violation
-from croupier.game.messages.answers import (
+from croupier.messages.answers import (
     BoostPlan,
     Cell,
     Check,
@@ -14,6 +13,7 @@ from croupier.game.messages.answers import (
     NamedBet,
     PayoutTableEntry,
     PlayerTotals,
+    ResolvedRules,
     Result,
     RoundError,
     RoundResult,
@@ -27,7 +27,8 @@ from croupier.game.messages.answers import (
     WeightedOdds,
     WheelPocket,
 )
-from croupier.game.messages.requests import (
+from croupier.messages.errors import Violation
+from croupier.messages.requests import (
     Bet,
     Bounds,
     CarriedBet,
@@ -40,7 +41,6 @@ from croupier.game.messages.requests import (
     ValidateBetsRequest,
     Window,
 )
-from croupier.game.messages.rules import ResolvedRules
 from croupier_client.client import AsyncClient, Client
 from croupier_client.errors import (
     AuthenticationError,

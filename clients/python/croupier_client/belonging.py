@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from croupier.game.messages.answers import (
+from croupier.messages.answers import (
     DescribeTableResponse,
     DrawSpinResponse,
     ListCatalogResponse,
@@ -16,7 +16,7 @@ from croupier.game.messages.answers import (
     SettleSpinResponse,
     ValidateBetsResponse,
 )
-from croupier.game.messages.requests import (
+from croupier.messages.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
     ListCatalogRequest,

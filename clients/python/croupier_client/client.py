@@ -7,9 +7,8 @@ from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, I
 from functools import partial
 from typing import Any, Self, Unpack
 
-from croupier.api import calls
-from croupier.api.calls import AnswerT, Call, RequestT
-from croupier.game.messages.answers import (
+from croupier.messages import calls
+from croupier.messages.answers import (
     DescribeTableResponse,
     DrawSpinResponse,
     ListCatalogResponse,
@@ -18,7 +17,8 @@ from croupier.game.messages.answers import (
     SettleSpinResponse,
     ValidateBetsResponse,
 )
-from croupier.game.messages.requests import (
+from croupier.messages.calls import AnswerT, Call, RequestT
+from croupier.messages.requests import (
     DescribeTableRequest,
     DrawSpinRequest,
     ListCatalogRequest,

@@ -2,17 +2,16 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
-from croupier.api.calls import AnswerT
-from croupier.game.errors import refusal, request_too_large
-from croupier.game.messages.requests import CarriedBet
-from croupier.game.messages.shapes import type_of
-from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier.messages.calls import AnswerT
+from croupier.messages.errors import refusal
+from croupier.messages.requests import CarriedBet
+from croupier.messages.shapes import type_of
+from croupier.messages.sizes import MAX_REQUEST_BYTES, request_too_large
 from croupier_client.errors import UnexpectedAnswerError
 
 
@@ -43,7 +42,7 @@ class JsonCodec(Codec):
         if b"null" not in data and b'"newer_fields"' not in data:
             return data
         # msgspec writes NaN and infinity as null, which would turn a limit into no limit. json refuses them.
-        plain = with_newer_fields(msgspec.to_builtins(message), lambda bet, newer: newer | bet)
+        plain = _with_newer_fields(msgspec.to_builtins(message))
         return json.dumps(plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode()
 
     def decode(self, data: bytes, shape: type[AnswerT]) -> AnswerT:
@@ -61,13 +60,11 @@ def not_an_answer(shape: type, error: Exception) -> UnexpectedAnswerError:
     return UnexpectedAnswerError(f"The answer is not a {shape.__name__}: {error}")
 
 
-def with_newer_fields(request: dict[str, Any], put_back: Callable[[Any, Any], Any]) -> dict[str, Any]:
+def _with_newer_fields(request: dict[str, Any]) -> dict[str, Any]:
     """Changes a request's plain data so that each carried bet is as the server gave it."""
-    for round_ in (request, request.get("round") or {}, *request.get("rounds", ())):
+    for round_ in (request, *request.get("rounds", ())):
         if carried := round_.get("carried"):
-            round_["carried"] = [
-                put_back(bet, newer) if (newer := bet.pop("newer_fields", None)) else bet for bet in carried
-            ]
+            round_["carried"] = [(bet.pop("newer_fields", None) or {}) | bet for bet in carried]
     return request
 
 

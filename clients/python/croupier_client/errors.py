@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from croupier.game.errors import CroupierError as CroupierError
-from croupier.game.errors import RefusedError as RefusedError
+from croupier.messages.errors import CroupierError as CroupierError
+from croupier.messages.errors import RefusedError as RefusedError
 
 REQUEST_ID = "x-request-id"
 

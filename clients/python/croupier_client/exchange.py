@@ -5,7 +5,7 @@ from typing import Generic
 
 from msgspec import Struct
 
-from croupier.api.calls import AnswerT
+from croupier.messages.calls import AnswerT
 from croupier_client.belonging import check_for
 from croupier_client.codec import Codec
 from croupier_client.errors import NoAnswerError

@@ -11,8 +11,8 @@ import aiohttp
 import msgspec
 import urllib3
 
-from croupier.api.calls import SETTLE_SPIN, Call
-from croupier.api.problem import Problem
+from croupier.messages.answers import Problem
+from croupier.messages.calls import SETTLE_SPIN, Call
 from croupier_client.errors import (
     AuthenticationError,
     CroupierError,

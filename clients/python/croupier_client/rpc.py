@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 import grpc
 
-from croupier.api.calls import SERVICE, SETTLE_STREAM, Call
-from croupier.api.grpc_status import violations_in
+from croupier.messages.calls import SERVICE, SETTLE_STREAM, Call
+from croupier.messages.grpc_status import violations_in
 from croupier_client.errors import (
     AuthenticationError,
     CroupierError,

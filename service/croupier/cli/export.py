@@ -1,3 +1,5 @@
+"""The `export` command."""
+
 import os
 import sys
 from pathlib import Path
@@ -5,13 +7,13 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from croupier.analysis.lint import player_edges
 from croupier.cli import options
-from croupier.cli.doubts import player_edges
 from croupier.cli.printing import remark
-from croupier.cli.rule_file_text import rule_file_text
-from croupier.game.messages.requests import Table
 from croupier.game.table.catalog import load_catalog
+from croupier.game.table.export import rule_file_text
 from croupier.game.table.rule_files import RuleFileError
+from croupier.messages.requests import Table
 
 
 @click.command()
@@ -82,4 +84,4 @@ def _prove(content: bytes, name: str, digest: str) -> None:
             cause = error.mistakes[-1].removeprefix(f"{path}: ")
             raise click.ClickException(f"The file would not load. {cause}") from None
     if options.compiled_table(catalog, Table(name)).digest != digest:
-        raise click.ClickException("The file would have another digest. This is a fault in Croupier.")
+        raise click.ClickException("The file would have another digest. This is a bug in Croupier.")

@@ -1,3 +1,5 @@
+"""The `load` command."""
+
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,19 +8,18 @@ import click
 from click.core import ParameterSource
 from msgspec.structs import replace
 
-from croupier.api import json_codec
 from croupier.cli import options
 from croupier.cli.options import FILE, Duration, Number, setting
-from croupier.cli.printing import as_text
-from croupier.cli.progress import progress_bar
-from croupier.game.errors import RefusedError
-from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_TAGS
-from croupier.game.messages.vocabulary import TEST_CURRENCY
-from croupier.game.round.labels import check_labels
+from croupier.cli.printing import as_text, progress_bar
+from croupier.game.round.intake import check_labels
+from croupier.messages import json_codec
+from croupier.messages.errors import RefusedError
+from croupier.messages.requests import SettleSpinRequest
+from croupier.messages.sizes import MAX_BETS, MAX_ROUNDS, MAX_TAGS
+from croupier.messages.vocabulary import TEST_CURRENCY
 
 if TYPE_CHECKING:
-    from croupier.cli.traffic import Traffic
+    from croupier.analysis.traffic import Traffic
     from croupier_client.load.plan import Plan
     from croupier_client.load.tally import Report
     from croupier_client.target import Target
@@ -89,10 +90,10 @@ def load(
     **given: Any,
 ) -> int:
     """Load-test the server at URL (http://, https://, grpc:// or grpcs://), checking every answer."""
-    from croupier.cli.traffic import Traffic
+    from croupier.analysis.traffic import Traffic
+    from croupier.engine import Engine
     from croupier.game.table.catalog import load_catalog
-    from croupier.house import House
-    from croupier.record.reader import LogError
+    from croupier.record.findings import LogError
     from croupier_client import CroupierError, Tls
     from croupier_client.target import Target
 
@@ -101,7 +102,7 @@ def load(
     plan = _plan(given)
     if not paths and plan.bets * plan.rounds_per_request > MAX_BETS:
         raise click.UsageError(f"--bets times --batch-size may be at most {MAX_BETS:,}.")
-    traffic = Traffic(paths, plan, House(load_catalog(rules_dir))) if paths else None
+    traffic = Traffic(paths, plan, Engine(load_catalog(rules_dir))) if paths else None
     try:
         target = Target(url, api_key, Tls(ca=ca, cert=cert, key=key) if ca or cert or key else None, timeout)
         if plan.mode == "stream" and not target.is_grpc:

@@ -9,13 +9,13 @@ from typing import IO, Any, Final, TypeVar
 import click
 from msgspec.structs import replace
 
-from croupier.api import json_codec
-from croupier.game.errors import RefusedError, request_too_large
-from croupier.game.messages.requests import SettleSpinRequest, Table
-from croupier.game.messages.sizes import MAX_REQUEST_BYTES
+from croupier.game.table.cache import TableCache
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.tables import Tables
+from croupier.messages import json_codec
+from croupier.messages.errors import RefusedError
+from croupier.messages.requests import SettleSpinRequest, Table
+from croupier.messages.sizes import MAX_REQUEST_BYTES, request_too_large
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 RequestT = TypeVar("RequestT")
@@ -123,7 +123,7 @@ def chosen_table(rule_set: str | None, payout_table: str | None, table: Table | 
 def compiled_table(catalog: Catalog, choice: Table) -> CompiledTable:
     """A table to look at. It may favour the player, since this is where a mistyped price should show."""
     try:
-        return Tables(catalog).find(replace(choice, allow_player_edge=True))
+        return TableCache(catalog).find(replace(choice, allow_player_edge=True))
     except RefusedError as error:
         raise click.ClickException(str(error.violations[0])) from None
 

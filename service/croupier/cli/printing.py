@@ -1,10 +1,16 @@
-"""Prints tables and remarks as plain text."""
+"""Prints tables, remarks and progress as plain text."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from math import inf
+from time import monotonic
 
 import click
 
-from croupier.game.errors import RefusedError
+from croupier.messages.errors import RefusedError
+
+_SECONDS_BETWEEN_BARS = 0.1
+_SECONDS_BETWEEN_LINES = 1
 
 
 def print_table(
@@ -39,11 +45,6 @@ def as_text(value: object) -> str:
     return text if text.isprintable() else repr(text)[1:-1]
 
 
-def listing(names: Sequence[str], most: int = 4) -> str:
-    shown = ", ".join(names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
-
-
 def remark(message: object) -> None:
     """A line on standard error."""
     click.echo(f"croupier: {as_text(message)}", err=True)
@@ -52,3 +53,33 @@ def remark(message: object) -> None:
 def print_refusal(error: RefusedError) -> None:
     for violation in error.violations:
         remark(f"{violation} ({violation.reason})")
+
+
+@contextmanager
+def progress_bar(total: float, status: str = "") -> Iterator[Callable[[float, str], None]]:
+    """Gives a function to call with how much is done, and a few words on it.
+
+    Standard error gets a bar if it is a terminal, and otherwise a line each second.
+    """
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress
+
+    console = Console(stderr=True)
+    is_terminal, columns = console.is_terminal, (BarColumn(), "{task.description}")
+    pause = _SECONDS_BETWEEN_BARS if is_terminal else _SECONDS_BETWEEN_LINES
+    with Progress(
+        *columns, console=console, auto_refresh=False, transient=True, disable=not is_terminal
+    ) as bar:
+        task, due = bar.add_task(status, total=total), monotonic() + pause
+
+        def show(done: float, status: str) -> None:
+            nonlocal due
+            if monotonic() < due:
+                return
+            due = monotonic() + pause
+            bar.update(task, completed=done, description=status, refresh=True)
+            if not is_terminal:
+                console.print(status)
+
+        yield show
+        due = inf  # The work may go on calling `show` while its result is printed.

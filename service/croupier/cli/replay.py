@@ -9,17 +9,15 @@ from msgspec.structs import asdict
 from croupier.cli import options, round_logs
 from croupier.cli.printing import print_table
 from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, reading_progress, say
-from croupier.game.messages.answers import DrawSpinResponse
-from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.rules import RULE_NAMES
-from croupier.game.table.odds_text import odds_text
-from croupier.game.table.payouts import price_list
+from croupier.game.table.payouts import odds_text, price_list
+from croupier.messages.answers import DrawSpinResponse
+from croupier.messages.requests import RULE_NAMES, SettleSpinRequest
 from croupier.record.findings import counted
 
 if TYPE_CHECKING:
     from croupier.game.table.compiled import CompiledTable
-    from croupier.record.lines import PublicDrawRequest
     from croupier.record.replay import Replayed
+    from croupier.round_log.lines import PublicDrawRequest
 
 
 @click.command()
@@ -85,7 +83,7 @@ def _print_draw(request: "PublicDrawRequest", answer: DrawSpinResponse) -> None:
 
 
 def _print_settlement(table: "CompiledTable", request: SettleSpinRequest) -> None:
-    from croupier.game.round.explanation import Explanation
+    from croupier.game.round.explain import Explanation
 
     explanation = Explanation(table, request)
     answer = explanation.answer

@@ -10,7 +10,7 @@ import click
 from croupier.cli import options, round_logs
 from croupier.cli.printing import remark
 from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, reading_progress, say
-from croupier.game.round.labels import TAG_KEY
+from croupier.game.round.intake import TAG_KEY
 from croupier.record.findings import Findings
 from croupier.record.report.query import PLAIN_KEYS, TAG_PREFIX, Query
 

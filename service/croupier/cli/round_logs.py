@@ -9,8 +9,7 @@ from typing import Any
 import click
 from msgspec import to_builtins
 
-from croupier.cli.printing import as_text
-from croupier.cli.progress import progress_bar
+from croupier.cli.printing import as_text, progress_bar
 from croupier.record.findings import Findings, LogError, counted
 from croupier.record.reading.progress import OnProgress
 

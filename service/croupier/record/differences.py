@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import json
 
-from croupier.game.errors import clipped, member, quoted
+from croupier.messages.errors import clipped, field_path, quoted
 
 _ABSENT = object()
 
@@ -20,7 +20,7 @@ def _differences(path: str, logged: Any, replayed: Any) -> Iterator[str]:
         for key in logged | replayed:
             if not (key == "message" and path.endswith(".violation")):
                 yield from _differences(
-                    member(path, key), logged.get(key, _ABSENT), replayed.get(key, _ABSENT)
+                    field_path(path, key), logged.get(key, _ABSENT), replayed.get(key, _ABSENT)
                 )
     elif isinstance(logged, list) and isinstance(replayed, list) and len(logged) == len(replayed):
         for index, pair in enumerate(zip(logged, replayed, strict=True)):

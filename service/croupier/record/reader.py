@@ -8,12 +8,11 @@ from typing import Final
 
 from msgspec import Raw, Struct, json
 
-from croupier.game.errors import RefusedError
-from croupier.game.messages.answers import SettleSpinResponse
-from croupier.game.messages.requests import SettleSpinRequest
+from croupier.messages.answers import SettleSpinResponse
+from croupier.messages.errors import RefusedError
+from croupier.messages.requests import SettleSpinRequest
 from croupier.record.findings import Findings, Place
 from croupier.record.findings import LogError as LogError
-from croupier.record.lines import Header, Record, RulesLine, SettlementLine
 from croupier.record.reading.chain import Chain
 from croupier.record.reading.index import LineIndex, StoredFile
 from croupier.record.reading.parsing import CUT_SHORT, UNDECODABLE, CutShort, Parsed, joined_files, why_no_log
@@ -21,6 +20,7 @@ from croupier.record.reading.paths import FILE_ERRORS, cause_of, log_files, numb
 from croupier.record.reading.progress import OnProgress, Progress, ignore
 from croupier.record.reading.rulebook import MissingRulesError, Rulebook
 from croupier.record.scratch import Scratch, scratch_database
+from croupier.round_log.lines import Header, Record, RulesLine, SettlementLine
 
 # The game trusts rules that have loaded, so damaged ones can raise any of the last three.
 DAMAGE: Final = (*UNDECODABLE, MissingRulesError, RefusedError, ArithmeticError, LookupError, ValueError)

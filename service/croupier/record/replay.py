@@ -7,19 +7,19 @@ from pathlib import Path
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
-from croupier.game.errors import or_refusal, quoted
-from croupier.game.messages.answers import BoostPlan, DrawSpinResponse, SettleSpinResponse
-from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.messages.vocabulary import TEST_CURRENCY
-from croupier.game.round.settlement import read_round, settle
+from croupier.game.round.settle import read_round, settle
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.spin import Spin
+from croupier.messages.answers import BoostPlan, DrawSpinResponse, SettleSpinResponse
+from croupier.messages.errors import or_refusal, quoted
+from croupier.messages.requests import SettleSpinRequest
+from croupier.messages.vocabulary import TEST_CURRENCY
 from croupier.record.differences import first_difference
 from croupier.record.findings import Findings
-from croupier.record.lines import PublicDrawRequest, Record, SettlementLine
 from croupier.record.reader import DAMAGE, Reader, StoredRecord, reading
 from croupier.record.reading.progress import OnProgress, ignore
 from croupier.record.spins import Sightings
+from croupier.round_log.lines import PublicDrawRequest, Record, SettlementLine
 
 
 class Verdict(Struct):

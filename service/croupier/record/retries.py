@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import json, to_builtins
 from msgspec.structs import astuple, replace
 
-from croupier.game.messages.requests import SettleSpinRequest
 from croupier.game.table.spin import Spin
+from croupier.messages.requests import SettleSpinRequest
 from croupier.record.reader import StoredRecord
 from croupier.record.scratch import Scratch
 

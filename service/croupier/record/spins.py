@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.odds_text import odds_text
+from croupier.game.table.payouts import odds_text
 from croupier.game.table.spin import Spin
 from croupier.record.reader import Reader
 

@@ -1,11 +1,13 @@
 """Structured logs on standard error: JSON, unless that is a terminal."""
 
+import asyncio
 import atexit
 import logging
 import os
 import sys
 import threading
-from typing import NoReturn
+from collections.abc import Coroutine
+from typing import Any, NoReturn
 
 import structlog
 from structlog.typing import Processor
@@ -19,10 +21,10 @@ class _QueuedHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         try:
             text = self.format(record)
-        except Exception:  # The standard handlers would print this fault straight to standard error.
+        except Exception:  # The standard handlers would print this error straight to standard error.
             log.exception("a line of the log could not be formatted", logger=record.name)
         else:
-            standard_error.offer(f"{text}\n".encode(errors="backslashreplace"))
+            standard_error.write(f"{text}\n".encode(errors="backslashreplace"))
 
 
 def configure_logs(level: str) -> None:
@@ -62,3 +64,15 @@ def die(event: str, cause: BaseException | None) -> NoReturn:
         standard_error.flush()
     finally:
         os._exit(1)
+
+
+def start_vital_task(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    """An ordinary task that raises ends in silence. This one takes the worker with it."""
+
+    def check(task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and task.exception():
+            die("a task died", task.exception())
+
+    task = asyncio.create_task(work)
+    task.add_done_callback(check)
+    return task

@@ -14,17 +14,17 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from croupier import __version__
-from croupier.api.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, SETTLE_STREAM, VALIDATE_BETS
-from croupier.game.errors import Violation
-from croupier.game.messages.answers import Totals
-from croupier.game.messages.vocabulary import OUTCOMES, REASONS, Outcome
-from croupier.game.round.settlement import SettledRound
+from croupier.game.round.settle import SettledRound
+from croupier.messages.answers import Totals
+from croupier.messages.calls import SERVICE, SETTLE_BATCH, SETTLE_SPIN, SETTLE_STREAM, VALIDATE_BETS
+from croupier.messages.errors import Violation
+from croupier.messages.vocabulary import OUTCOMES, REASONS, Outcome
 from croupier.server.standard_error import standard_error
 
 CONTENT_TYPE: Final = prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
 
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
-_HAS_SIBLINGS = "PROMETHEUS_MULTIPROC_DIR" in os.environ
+_HAS_OTHER_WORKERS = "PROMETHEUS_MULTIPROC_DIR" in os.environ
 _GRPC_LABELS = ("grpc_service", "grpc_method", "grpc_type")
 # These series show each game's takings.
 _AMOUNTS = ("croupier_stake", "croupier_payout", "croupier_free_stake", "croupier_free_payout")
@@ -89,19 +89,18 @@ class RoundFigures(Struct, gc=False):
     outcomes: list[Outcome]
     """The outcomes of the other bets."""
     free_payout: int
-    violations: list[Violation | None]
+    violations: list[Violation]
 
     @classmethod
-    def of(cls, settlement: SettledRound) -> "RoundFigures":
-        answer, notable = settlement.answer, settlement.notable
-        outcomes = [result.outcome for result in notable]
-        free_payout = sum(each.payout for each in notable if each.free) if answer.totals.free_stake else 0
-        violations = [each.violation for each in notable] if "rejected" in outcomes else []
-        return cls(answer.rule_set, answer.totals, settlement.plain_losses, outcomes, free_payout, violations)
+    def of(cls, settled: SettledRound) -> "RoundFigures":
+        answer, results = settled.answer, settled.other_results
+        outcomes = [result.outcome for result in results]
+        free_payout = sum(each.payout for each in results if each.free) if answer.totals.free_stake else 0
+        violations = [each.violation for each in results if each.violation] if "rejected" in outcomes else []
+        return cls(answer.rule_set, answer.totals, settled.plain_losses, outcomes, free_payout, violations)
 
 
-# A lone worker publishes its rounds and calls in bulk, which makes a small call about 6% faster.
-# One of several cannot, since it does not know when another is scraped.
+# Rounds and calls wait here until `publish` adds them up. That makes a small call about 6% faster.
 _unpublished_rounds: deque[RoundFigures] = deque()
 _unpublished_calls: deque[tuple[_Series, float | None]] = deque()
 
@@ -121,15 +120,12 @@ def start(rule_sets: Iterable[str]) -> None:
             _grpc_series(call.name, code)
 
 
-def count_round(figures: RoundFigures) -> None:
-    if _HAS_SIBLINGS:
-        _publish_rounds(figures.rule_set, [figures])
-    else:
-        _unpublished_rounds.append(figures)
+def count_rounds(rounds: Iterable[RoundFigures]) -> None:
+    _unpublished_rounds.extend(rounds)
 
 
 def publish() -> None:
-    """Call this often, from the thread that scrapes."""
+    """A worker calls this ten times a second, before each scrape and as it stops, always from one thread."""
     rounds_of, seconds_of = defaultdict(list), defaultdict(list)
     for _ in range(len(_unpublished_rounds)):
         figures = _unpublished_rounds.popleft()
@@ -165,8 +161,8 @@ def _publish_rounds(rule_set: str, rounds: Sequence[RoundFigures]) -> None:
         counters.bets[outcome].inc(outcomes.count(outcome))
 
 
-def count_violations(violations: Iterable[Violation | None]) -> None:
-    for reason, count in Tally(violation.reason for violation in violations if violation).items():
+def count_violations(violations: Iterable[Violation]) -> None:
+    for reason, count in Tally(violation.reason for violation in violations).items():
         _VIOLATIONS.labels(reason).inc(count)
 
 
@@ -179,19 +175,12 @@ def set_round_log_failing(is_failing: bool) -> None:
 
 
 def count_http(handler: str, status: int, seconds: float) -> None:
-    _count_call(_http_series(handler, status), seconds)
+    _unpublished_calls.append((_http_series(handler, status), seconds))
 
 
 def count_grpc(method: str, code: str, seconds: float | None) -> None:
     """A call that was turned away has no time: its 0 would flatter the latency of an overloaded server."""
-    _count_call(_grpc_series(method, code), seconds)
-
-
-def _count_call(series: _Series, seconds: float | None) -> None:
-    if _HAS_SIBLINGS:
-        _publish_calls(series, [seconds])
-    else:
-        _unpublished_calls.append((series, seconds))
+    _unpublished_calls.append((_grpc_series(method, code), seconds))
 
 
 def _publish_calls(series: _Series, times: Sequence[float | None]) -> None:
@@ -216,7 +205,7 @@ def _grpc_series(method: str, code: str) -> _Series:
 def scrape(*, with_amounts: bool) -> bytes:
     publish()
     registry = _REGISTRY
-    if _HAS_SIBLINGS:
+    if _HAS_OTHER_WORKERS:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     families = [each for each in registry.collect() if with_amounts or each.name not in _AMOUNTS]

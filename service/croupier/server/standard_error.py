@@ -30,7 +30,8 @@ class StandardError:
         """`on_dropped` hears how many lines were lost, once writing has caught up."""
         Thread(target=self._keep_writing, args=(on_dropped,), name="standard-error", daemon=True).start()
 
-    def offer(self, line: bytes) -> None:
+    def write(self, line: bytes) -> None:
+        """The line is dropped, and counted, if the queue is full."""
         with self._changed:
             if self._queued_bytes >= _MOST_QUEUED_BYTES:
                 self._dropped += 1
@@ -40,8 +41,8 @@ class StandardError:
             self._queue.append(line)
             self._queued_bytes += len(line)
 
-    def insist(self, subject: object, line: bytes) -> None:
-        """The line waits until it can be written, unless a newer one on the same subject takes its place."""
+    def write_latest(self, subject: object, line: bytes) -> None:
+        """The line is never dropped, but a newer one on the same subject replaces it while it waits."""
         with self._changed:
             self._vital[subject] = line
             self._changed.notify_all()

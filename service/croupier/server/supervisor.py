@@ -12,10 +12,9 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from croupier.game.table.catalog import Catalog
-from croupier.server.errors import StartupError
 from croupier.server.logs import configure_logs, log
-from croupier.server.settings import Settings
-from croupier.server.signals import stop_signals
+from croupier.server.settings import Settings, StartupError
+from croupier.server.system import stop_signals
 
 # gRPC does not survive a fork.
 _PROCESSES = multiprocessing.get_context("spawn")
@@ -47,11 +46,11 @@ class _Supervisor:
         for number in stop_signals():
             signal.signal(number, lambda *_: self._stop_signal.send(b"."))
         try:
-            reports = [self._spawn(slot) for slot in range(self._settings.workers)]
-            for report in reports:
-                if self._stop in wait([report, self._stop]):
+            pipes = [self._spawn(slot) for slot in range(self._settings.workers)]
+            for from_worker in pipes:
+                if self._stop in wait([from_worker, self._stop]):
                     return
-                if failure := _failure_in(report):
+                if failure := _failure_in(from_worker):
                     raise StartupError(failure)
             on_ready()
             while self._stop not in wait([self._stop, *(each.sentinel for each in self._workers.values())]):
@@ -60,12 +59,12 @@ class _Supervisor:
             self._stop_workers()
 
     def _spawn(self, slot: int) -> Connection:
-        report, reporter = _PROCESSES.Pipe(duplex=False)
-        worker = _PROCESSES.Process(target=_work, args=(self._settings, self._catalog, slot, reporter))
+        from_worker, to_supervisor = _PROCESSES.Pipe(duplex=False)
+        worker = _PROCESSES.Process(target=_work, args=(self._settings, self._catalog, slot, to_supervisor))
         worker.start()
-        reporter.close()
+        to_supervisor.close()
         self._workers[slot] = worker
-        return report
+        return from_worker
 
     def _replace_the_dead(self) -> None:
         if wait([self._stop], _RESTART_PAUSE_SECONDS):
@@ -75,13 +74,13 @@ class _Supervisor:
                 continue
             log.warning("replacing a worker", worker=worker.pid, exit_code=worker.exitcode)
             try:
-                report = self._spawn(slot)
+                from_worker = self._spawn(slot)
             except OSError as error:  # Processes or descriptors have run out. The others go on serving.
                 log.error("a replacement failed", cause=error.strerror)
                 continue
-            if self._stop in wait([report, self._stop]):
+            if self._stop in wait([from_worker, self._stop]):
                 return
-            if failure := _failure_in(report):
+            if failure := _failure_in(from_worker):
                 log.error("a replacement failed", cause=failure)
 
     def _stop_workers(self) -> None:
@@ -96,16 +95,16 @@ class _Supervisor:
             worker.join()
 
 
-def _failure_in(report: Connection) -> str:
+def _failure_in(from_worker: Connection) -> str:
     """Empty if the worker is serving."""
-    with report:
+    with from_worker:
         try:
-            return str(report.recv())
+            return str(from_worker.recv())
         except EOFError:
             return "A worker died as it started."
 
 
-def _work(settings: Settings, catalog: Catalog, slot: int, reporter: Connection) -> None:
+def _work(settings: Settings, catalog: Catalog, slot: int, to_supervisor: Connection) -> None:
     # A terminal signals the whole group. Until the worker can drain, the supervisor's SIGTERM ends it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -116,12 +115,12 @@ def _work(settings: Settings, catalog: Catalog, slot: int, reporter: Connection)
     values.ValueClass = values.MultiProcessValue(lambda: slot)  # type: ignore[no-untyped-call]
     from croupier.server.worker import run_worker  # The supervisor itself never loads the doors.
 
-    def report(failure: str = "") -> None:
+    def tell_supervisor(failure: str = "") -> None:
         # If the supervisor is gone, this worker is about to stop.
         with contextlib.suppress(BrokenPipeError):
-            reporter.send(failure)
+            to_supervisor.send(failure)
 
     try:
-        run_worker(settings, catalog, report)
+        run_worker(settings, catalog, tell_supervisor)
     except StartupError as error:
-        report(str(error))
+        tell_supervisor(str(error))

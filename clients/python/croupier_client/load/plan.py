@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from croupier.game.messages.requests import Table
+from croupier.messages.requests import Table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import combinations_with_replacement, filterfalse
 from typing import NamedTuple
 
-from croupier.game.messages.answers import (
+from croupier.messages.answers import (
     Check,
     Chip,
     DescribeTableResponse,
@@ -21,8 +21,8 @@ from croupier.game.messages.answers import (
     Totals,
     ValidateBetsResponse,
 )
-from croupier.game.messages.requests import Bet, CarriedBet, SettleSpinRequest, ValidateBetsRequest
-from croupier.game.messages.vocabulary import Kind
+from croupier.messages.requests import Bet, CarriedBet, SettleSpinRequest, ValidateBetsRequest
+from croupier.messages.vocabulary import Kind
 
 _REACH = 2
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from croupier.game.messages.answers import BoostPlan, Result, Spot
-from croupier.game.messages.requests import Bet
+from croupier.messages.answers import BoostPlan, Result, Spot
+from croupier.messages.requests import Bet
 from croupier_client.load.referee import Referee, Spin, odds_of
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import product
 from random import Random
 
-from croupier.game.messages.answers import DescribeTableResponse
-from croupier.game.messages.requests import SettleSpinRequest, ValidateBetsRequest
-from croupier.game.messages.sizes import MAX_BETS
-from croupier.game.messages.vocabulary import TEST_CURRENCY
+from croupier.messages.answers import DescribeTableResponse
+from croupier.messages.requests import SettleSpinRequest, ValidateBetsRequest
+from croupier.messages.sizes import MAX_BETS
+from croupier.messages.vocabulary import TEST_CURRENCY
 from croupier_client.load.plan import Plan
 from croupier_client.load.referee import Referee
 from croupier_client.load.returns import Returns

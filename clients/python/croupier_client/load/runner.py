@@ -8,8 +8,8 @@ from contextlib import AsyncExitStack
 from functools import partial
 from time import perf_counter, process_time
 
-from croupier.api import calls
-from croupier.game.messages.requests import DescribeTableRequest, ListCatalogRequest
+from croupier.messages import calls
+from croupier.messages.requests import DescribeTableRequest, ListCatalogRequest
 from croupier_client import errors
 from croupier_client.codec import Codec
 from croupier_client.load.plan import Plan

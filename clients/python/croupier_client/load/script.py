@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from croupier.game.errors import Violation
-from croupier.game.messages.answers import (
+from croupier.messages.answers import (
     RoundError,
     RoundResult,
     SettleBatchResponse,
     SettleSpinResponse,
     ValidateBetsResponse,
 )
-from croupier.game.messages.requests import (
+from croupier.messages.errors import Violation
+from croupier.messages.requests import (
     SettleBatchRequest,
     SettleSpinRequest,
     SettleStreamRequest,
     ValidateBetsRequest,
 )
-from croupier.game.messages.sizes import MAX_BETS
+from croupier.messages.sizes import MAX_BETS
 from croupier_client.codec import Codec
 from croupier_client.errors import UnexpectedAnswerError
 from croupier_client.load.plan import Plan

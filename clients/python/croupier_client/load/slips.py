@@ -6,9 +6,9 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from croupier.game.messages.answers import Spot
-from croupier.game.messages.requests import Bet, Bounds, CarriedBet, Limits
-from croupier.game.messages.vocabulary import INSIDE_KINDS
+from croupier.messages.answers import Spot
+from croupier.messages.requests import Bet, Bounds, CarriedBet, Limits
+from croupier.messages.vocabulary import INSIDE_KINDS
 from croupier_client.load.referee import Position, Referee, odds_of
 
 _BETS_PER_PLAYER = 10

@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from croupier.game.errors import member
-from croupier.game.felt.cells import lay_out
-from croupier.game.felt.geometry import Geometry, Rail, Touch, X, Y, overlap, rows_along, span
+from croupier.game.felt.geometry import Geometry, Rail, Touch, X, Y, lay_out, overlap, rows_along, span
 from croupier.game.felt.places import Coordinates, FeltSpot
 from croupier.game.felt.plan import FeltPlan, Outside, Rails, mistake
 from croupier.game.felt.wheel import Wheel
-from croupier.game.messages.answers import Cell
-from croupier.game.messages.sizes import MAX_SPOTS
-from croupier.game.messages.vocabulary import KINDS, Kind
+from croupier.messages.answers import Cell
+from croupier.messages.errors import field_path
+from croupier.messages.sizes import MAX_SPOTS
+from croupier.messages.vocabulary import KINDS, Kind
 
 _KIND_BY_SIZE: dict[int, Kind] = {1: "straight", 2: "split", 3: "street", 4: "corner", 5: "basket", 6: "line"}
 _DOUBLES: dict[Kind, Kind] = {"dozen": "double_dozen", "column": "double_column"}
@@ -43,7 +42,7 @@ class Felt:
         for spot in listed:
             if self.spots[spot.position] is not spot:
                 raise mistake(
-                    member("felt.outside", spot.position), "Another spot on the felt has this name."
+                    field_path("felt.outside", spot.position), "Another spot on the felt has this name."
                 )
             for pocket in spot.pockets:
                 self.covering[pocket].add(spot)
@@ -130,7 +129,7 @@ class Felt:
         return None
 
     def _stated(self, name: str, outside: Outside) -> FeltSpot:
-        key = member("felt.outside", name)
+        key = field_path("felt.outside", name)
         if outside.same_pocket and outside.kind != "special":
             raise mistake(
                 f"{key}.same_pocket", f"Only a special spot can have this, and its kind is {outside.kind}."
@@ -150,7 +149,7 @@ class Felt:
         if (spot.position, spot.kind) != (position, kind):
             cause = f"The {spot.kind} {spot.position} and the {kind} {position} cover the same pockets."
             key = position if position in self.plan.felt.outside else spot.position
-            raise mistake(member("felt.outside", key), cause)
+            raise mistake(field_path("felt.outside", key), cause)
         if len(self.by_pockets) + len(self._same_pocket_spots) > MAX_SPOTS:
             raise mistake("felt", f"A table has at most {MAX_SPOTS:,} spots.")
         return spot

@@ -3,14 +3,13 @@
 import re
 from functools import cached_property, lru_cache
 
-from croupier.game.errors import member, quoted
 from croupier.game.felt.felt import Felt
-from croupier.game.felt.names import Named, Names
+from croupier.game.felt.names import Named, Names, folded, hyphenated
 from croupier.game.felt.places import MOST_POCKETS_INSIDE, FeltSpot, Nowhere, Place
 from croupier.game.felt.plan import FeltPlan, mistake
-from croupier.game.felt.spellings import folded, hyphenated
-from croupier.game.messages.sizes import MAX_POSITION_LENGTH
-from croupier.game.messages.vocabulary import Kind
+from croupier.messages.errors import field_path, quoted
+from croupier.messages.sizes import MAX_POSITION_LENGTH
+from croupier.messages.vocabulary import Kind
 
 _KIND_WORDS: dict[str, tuple[Kind, ...]] = {
     **dict.fromkeys(("straight-up", "straight", "number"), ("straight",)),
@@ -38,7 +37,7 @@ class Notation:
         # Every target is read before any alias is added, so none depends on another.
         self.aliases = {name: self._target(name, text or "") for name, text in felt.plan.aliases.items()}
         for name, place in self.aliases.items():
-            self.names.add(member("aliases", name), name, place)
+            self.names.add(field_path("aliases", name), name, place)
         self.known: dict[str | None, Place] = {}
         """A front end repeats its own few spellings, so each costs one lookup after its first use."""
 
@@ -69,9 +68,9 @@ class Notation:
     def _target(self, alias: str, text: str) -> Named:
         place = self._read(text)
         if isinstance(place, Nowhere):
-            raise mistake(member("aliases", alias), place.message)
+            raise mistake(field_path("aliases", alias), place.message)
         if not place.chip_count:
-            raise mistake(member("aliases", alias), f"{place.position} is a sector of another wheel.")
+            raise mistake(field_path("aliases", alias), f"{place.position} is a sector of another wheel.")
         return place
 
     def _read(self, text: str) -> Place:

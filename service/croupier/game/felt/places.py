@@ -1,9 +1,12 @@
-"""The places that a bet's position or point can name. They are compared by identity, which is quick."""
+"""The places that a bet's position or point can name: one spot, chips on several, or nowhere.
+
+Places are compared by identity, which is quick.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar, Final
 
-from croupier.game.messages.vocabulary import Kind, Reason
+from croupier.messages.vocabulary import Kind, Reason
 
 Coordinates = tuple[float, float]
 

@@ -9,9 +9,9 @@ from typing import Final, Literal, Self, TypeVar, get_args
 from msgspec import json
 from msgspec.structs import replace
 
-from croupier.game.errors import RefusedError, member, quoted, refusal
-from croupier.game.messages.shapes import Strict, read_as
-from croupier.game.messages.vocabulary import Color
+from croupier.messages.errors import RefusedError, field_path, quoted, refusal
+from croupier.messages.shapes import Strict, read_as
+from croupier.messages.vocabulary import Color
 
 ValueT = TypeVar("ValueT")
 
@@ -118,7 +118,7 @@ def built_in_plan(name: WheelName) -> FeltPlan:
 def merged(base: dict[str, ValueT], stated: dict[str, ValueT], key: str) -> dict[str, ValueT]:
     if absent := [name for name, value in stated.items() if value is False and name not in base]:
         raise mistake(
-            member(key, absent[0]), "`false` takes away an inherited entry, and there is no such one."
+            field_path(key, absent[0]), "`false` takes away an inherited entry, and there is no such one."
         )
     return {key: value for key, value in (base | stated).items() if value is not False}
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import groupby
 
-from croupier.game.errors import member, quoted
 from croupier.game.felt.plan import Items, WheelPlan, check_tint, items_of, mistake
-from croupier.game.messages.sizes import MAX_POCKETS, MAX_SEGMENTS
-from croupier.game.messages.vocabulary import Color
+from croupier.messages.errors import field_path, quoted
+from croupier.messages.sizes import MAX_POCKETS, MAX_SEGMENTS
+from croupier.messages.vocabulary import Color
 
 _CLOCKWISE = "wheel.clockwise"
 _RUN_LENGTH = re.compile(r"[1-9][0-9]{0,17}")
@@ -36,7 +36,7 @@ class Wheel:
         }
         for pocket, tint in plan.tints.items():
             self._check_pocket(pocket, "wheel.tints")
-            check_tint(tint, member("wheel.tints", pocket))
+            check_tint(tint, field_path("wheel.tints", pocket))
         self.tints = plan.tints
         self.by_weight = sorted(clockwise, key=self.ranks.__getitem__)
         """Each pocket once for each of its segments, in pocket order. A draw chooses from this."""

@@ -1,18 +1,34 @@
-"""Takes in a round's bets, and refuses the faults that leave no safe settlement."""
+"""Takes in a round's bets and labels, and refuses the whole request where no settlement would be safe."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import merge
-from math import isfinite
+from math import inf, isfinite
 from operator import itemgetter
 from typing import cast
 
 from msgspec import Struct
 
-from croupier.game.errors import Violation, member, quoted, refuse_any, too_long, violation
 from croupier.game.felt.notation import Notation
 from croupier.game.felt.places import Place
-from croupier.game.messages.requests import Bet, CarriedBet, Window
-from croupier.game.messages.sizes import MAX_NAME_LENGTH, MAX_POSITION_LENGTH
+from croupier.messages.errors import (
+    RefusedError,
+    Violation,
+    field_path,
+    quoted,
+    refusal,
+    refuse_any,
+    violation,
+)
+from croupier.messages.requests import (
+    Bet,
+    CarriedBet,
+    DrawSpinRequest,
+    SettleSpinRequest,
+    ValidateBetsRequest,
+    Window,
+)
+from croupier.messages.sizes import MAX_NAME_LENGTH, MAX_POSITION_LENGTH, MAX_TAGS, too_long
 
 Found = Iterable[tuple[int, Violation]]
 """The violations of one rule, each with its bet's index."""
@@ -21,11 +37,15 @@ _NO_STAKE = "A bet needs a stake: a whole number of minor units, 1 or more."
 _NO_TIME = "With a window, every new bet needs placed_at_ms."
 _NEWER = "This server does not know the field. A newer one may have carried the bet."
 
+TAG_KEY = re.compile(r"[a-z0-9_]{1,32}")
+
+_DAY_MS = 24 * 60 * 60 * 1000
+
 
 class Intake(Struct):
     places: list[Place]
-    stakes: dict[str, int]
-    """Each player's total, in order of first appearance."""
+    paid_stakes: dict[str, int]
+    """Each player's total without free chips, in order of first appearance."""
     free_indexes: list[int]
 
 
@@ -38,7 +58,7 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
         for bet in bets
     ]
     unusual = [] if all(places) else [index for index, place in enumerate(places) if place is None]
-    ids, stakes = {bet.id or "" for bet in bets}, _stakes_by_player(bets)
+    ids, stakes = {bet.id or "" for bet in bets}, _paid_stakes(bets)
 
     new_positions = [bets[index].position or "" for index in unusual] if unusual else []
     found = _text_violations("bets", bets, ids, stakes, new_positions)
@@ -61,10 +81,12 @@ def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None)
 
 
 def take_in_carried(notation: Notation, carried: Sequence[CarriedBet]) -> Intake:
-    stakes = _stakes_by_player(carried)
+    stakes: dict[str, int] = {}
+    for bet in carried:
+        stakes[bet.player or ""] = stakes.get(bet.player or "", 0) + bet.stake
     ids, positions = [bet.id or "" for bet in carried], [bet.position for bet in carried]
     newer = (
-        (index, violation(member(f"carried[{index}]", min(bet.newer_fields)), "MALFORMED", _NEWER))
+        (index, violation(field_path(f"carried[{index}]", min(bet.newer_fields)), "MALFORMED", _NEWER))
         for index, bet in enumerate(carried)
         if bet.newer_fields
     )
@@ -77,11 +99,11 @@ def _refuse_in_order(found: list[Found]) -> None:
     refuse_any(each for _, each in merge(*found, key=itemgetter(0)))
 
 
-def _stakes_by_player(bets: Sequence[Bet | CarriedBet]) -> dict[str, int]:
+def _paid_stakes(bets: Sequence[Bet]) -> dict[str, int]:
     stakes: dict[str, int] = {}
     for bet in bets:
         player = bet.player or ""
-        stakes[player] = stakes.get(player, 0) + bet.stake
+        stakes[player] = stakes.get(player, 0) + (0 if bet.free else bet.stake)
     return stakes
 
 
@@ -138,3 +160,40 @@ def _repeated_ids(bets: Sequence[Bet]) -> Found:
         if bet.id and first.setdefault((bet.player or "", bet.id), index) != index:
             message = f"This player already has a bet with the id {quoted(bet.id)}."
             yield index, violation(f"bets[{index}].id", "DUPLICATE_BET_ID", message)
+
+
+def check_labels(request: SettleSpinRequest | DrawSpinRequest) -> None:
+    if request.round_id and len(request.round_id) > MAX_NAME_LENGTH:
+        raise RefusedError([too_long("round_id", request.round_id)])
+    if request.tags:
+        _check_tags(request.tags)
+
+
+def _check_tags(tags: dict[str, str]) -> None:
+    if len(tags) > MAX_TAGS:
+        message = f"A round has at most {MAX_TAGS} tags, and this has {len(tags):,}."
+        raise refusal("tags", "MALFORMED", message)
+    # The keys are sorted, because a protobuf map has no order and both doors must answer alike.
+    for key in sorted(tags):
+        if not TAG_KEY.fullmatch(key):
+            raise refusal(field_path("tags", key), "MALFORMED", "A tag's key is 1 to 32 of a-z, 0-9 and _.")
+        if not 1 <= len(tags[key]) <= MAX_NAME_LENGTH:
+            message = f"A tag's value is 1 to {MAX_NAME_LENGTH} characters."
+            raise refusal(field_path("tags", key), "MALFORMED", message)
+
+
+def check_times(request: SettleSpinRequest | ValidateBetsRequest) -> None:
+    """Refuses a time that is probably in the wrong unit, since its bet would be forfeited as late."""
+    if request.window is not None:
+        refuse_any(_far_outside(request.window, [bet.placed_at_ms or 0 for bet in request.bets or ()]))
+
+
+def _far_outside(window: Window, times: list[int]) -> Iterator[Violation]:
+    earliest = -inf if window.opened_at_ms is None else window.opened_at_ms - _DAY_MS
+    latest = inf if window.closed_at_ms is None else window.closed_at_ms + _DAY_MS
+    message = (
+        "This time is over 24 hours outside the window. Is one of the times in seconds, not milliseconds?"
+    )
+    for index, time in enumerate(times):
+        if not earliest <= time <= latest:
+            yield violation(f"bets[{index}].placed_at_ms", "MALFORMED", message)

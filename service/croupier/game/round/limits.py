@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from math import inf
-from typing import TYPE_CHECKING
 
-from croupier.game.errors import violation
 from croupier.game.felt.places import FeltSpot, Place
-from croupier.game.messages.requests import Bet, CarriedBet
-from croupier.game.messages.vocabulary import INSIDE_KINDS, Reason
-from croupier.game.table.limits import TableLimits
+from croupier.game.round.placement import Placement
+from croupier.game.table.rules import TableLimits
+from croupier.messages.errors import violation
+from croupier.messages.requests import Bet, CarriedBet
+from croupier.messages.vocabulary import INSIDE_KINDS, Reason
 
-if TYPE_CHECKING:
-    from croupier.game.round.placement import Placement
 
-
-def apply_limits(placement: "Placement", limits: TableLimits, *, is_open: bool) -> None:
+def apply_limits(placement: Placement, limits: TableLimits, *, is_open: bool) -> None:
     """Adds to the placement's violations. While betting is open, no minimum applies."""
     small = [] if is_open else _bets_that_may_be_too_small(placement, limits)
     slips = _Slips(placement, limits, {placement.bets[index].player or "" for index in small})
@@ -24,7 +21,7 @@ def apply_limits(placement: "Placement", limits: TableLimits, *, is_open: bool) 
         slips.apply_total_min(limits.stated.total_min)
 
 
-def _bets_that_may_be_too_small(placement: "Placement", limits: TableLimits) -> list[int]:
+def _bets_that_may_be_too_small(placement: Placement, limits: TableLimits) -> list[int]:
     """Any other bet meets the minima of its spot and of inside bets by itself."""
     enough = max([limits.stated.inside_min or 0, *filter(None, limits.minima.values())])
     small = [index for index, bet in enumerate(placement.bets) if bet.stake < enough]
@@ -34,12 +31,10 @@ def _bets_that_may_be_too_small(placement: "Placement", limits: TableLimits) -> 
 class _Slips:
     """Each player's bets that count, added up in all and, for the players near a limit, spot by spot."""
 
-    def __init__(self, placement: "Placement", limits: TableLimits, near_a_minimum: set[str]) -> None:
+    def __init__(self, placement: Placement, limits: TableLimits, near_a_minimum: set[str]) -> None:
         self._placement, self._limits = placement, limits
         self._uncounted = placement.late_indexes.union(placement.violations)
-        self._totals = dict(placement.stakes)
-        for player, stake in placement.carried_stakes.items():
-            self._totals[player] = self._totals.get(player, 0) + stake
+        self._totals = placement.stakes_on_the_felt()
         for index in self._uncounted:
             self._totals[placement.bets[index].player or ""] -= placement.bets[index].stake
         # Most players' whole slips are below every maximum, and need no adding up spot by spot.

@@ -7,12 +7,11 @@ from itertools import accumulate
 from math import lcm
 from operator import mul
 
-from croupier.game.errors import clipped, member, quoted, refusal
 from croupier.game.felt.places import MOST_POCKETS_INSIDE
 from croupier.game.felt.wheel import Wheel
-from croupier.game.messages.answers import BoostPlan
-from croupier.game.table.odds_text import odds_text, parse_odds
-from croupier.game.table.payouts import PayoutTable
+from croupier.game.table.payouts import PayoutTable, odds_text, parse_odds
+from croupier.messages.answers import BoostPlan
+from croupier.messages.errors import clipped, field_path, quoted, refusal
 
 # Python's int will not read or print a longer number, so callers could not use the edge.
 _MOST_DIGITS = 4300
@@ -46,7 +45,7 @@ class Boosts:
         self._check_possible("boosts")
         odds = {}
         for pocket in sorted(boosts):
-            path = member("boosts", pocket)
+            path = field_path("boosts", pocket)
             if pocket not in self._wheel.ranks:
                 raise refusal(path, "INVALID_RULES", f"{quoted(pocket)} is not a pocket of {self._wheel}.")
             odds[pocket] = parse_odds(boosts[pocket], path)

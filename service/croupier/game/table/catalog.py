@@ -9,14 +9,14 @@ from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from croupier.game.errors import RefusedError, quoted
 from croupier.game.felt.plan import mistake
-from croupier.game.messages.requests import Table
-from croupier.game.messages.sizes import MAX_NAME_LENGTH
 from croupier.game.table.compiled import CompiledTable
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rule_files import RuleFileError, read_rule_file
 from croupier.game.table.rules import RuleSet
+from croupier.messages.errors import RefusedError, quoted
+from croupier.messages.requests import Table
+from croupier.messages.sizes import MAX_NAME_LENGTH
 
 EntryT = TypeVar("EntryT")
 

@@ -10,19 +10,16 @@ from typing import Self
 from msgspec.structs import replace
 
 from croupier.game.felt.places import Announced, FeltSpot
-from croupier.game.messages.requests import Limits
-from croupier.game.messages.sizes import MAX_EXACT_NUMBER
-from croupier.game.messages.vocabulary import Kind
 from croupier.game.table.boosts import Boosts
-from croupier.game.table.coverage import Coverage
-from croupier.game.table.digest import digest_of_table, lines_of_table
-from croupier.game.table.fit import check_fit, check_prices_for_both
-from croupier.game.table.limits import TableLimits, limits_over
-from croupier.game.table.memo import Memo
+from croupier.game.table.digest import Offer, digest_of_table, lines_of_table
 from croupier.game.table.payouts import PayoutTable
-from croupier.game.table.rules import RuleSet
-from croupier.game.table.spin import Spin
+from croupier.game.table.rules import RuleSet, TableLimits, limits_over
+from croupier.game.table.spin import Coverage, Memo, Spin
 from croupier.game.table.wager import Prices, Wager
+from croupier.messages.errors import refusal
+from croupier.messages.requests import Limits
+from croupier.messages.sizes import MAX_EXACT_NUMBER
+from croupier.messages.vocabulary import INSIDE_KINDS, Kind
 
 
 class CompiledTable:
@@ -41,21 +38,23 @@ class CompiledTable:
         self.notation, self.felt, self.spins = self.coverage.notation, self.coverage.felt, self.coverage.spins
         self.own_prices = payouts.own_prices(self.notation, paths[1])
         self._kinds_with_own_prices = {spot.kind for spot in self.own_prices}
-        check_fit(self, *paths)
+        _check_fit(self, *paths)
 
         spots = [spot for spot in self.felt.spots.values() if not self._why_not_spot(spot)]
         self.offered = _shared(frozenset(spots))
         self.boosts = Boosts(self.felt.wheel, self._least_boosts(spots), payouts, paths[1])
         self.wagers = _wagers_at(rule_set, payouts, self.own_prices, self.coverage, self.boosts)
         """Only a spot on offer has a wager, since any other may have no price."""
-        self.representatives = [self.wagers[spot] for spot in {self.likeness(s): s for s in spots}.values()]
-        """One wager of each likeness, which stands for the others."""
-        check_prices_for_both(self, paths[1])
+        self.representatives = [self.wagers[spot] for spot in {self.odds_key(s): s for s in spots}.values()]
+        """One wager for each `odds_key`, which stands for the others with that key."""
+        _check_prices_for_both(self, paths[1])
 
         self.kinds = {wager.spot.kind for wager in self.representatives}
         self.max_total_stake = MAX_EXACT_NUMBER // self._highest_return()
         self.take_any_stake = self._spots_that_take_any_stake()
-        self._digest_lines = lines_of_table(self)
+        offered_prices = {spot: odds for spot, odds in self.own_prices.items() if spot in self.offered}
+        offer = Offer(self.kinds, offered_prices, self.both_prices(), self.boosted_kinds())
+        self._digest_lines = lines_of_table(rule_set, payouts, self.coverage, offer)
         self._resolve_limits()
 
     def with_limits(self, asked: Limits) -> Self:
@@ -78,8 +77,8 @@ class CompiledTable:
         prices = ((wager.spot.kind, *wager.prices) for wager in self.representatives)
         return {kind: both for kind, usual, both in prices if both and both != usual}
 
-    def likeness(self, spot: FeltSpot) -> object:
-        """Equal for spots whose wagers differ only in their pockets."""
+    def odds_key(self, spot: FeltSpot) -> object:
+        """A key that is equal for spots with the same kind, chances and price, and so the same edge."""
         alike = self.coverage.first_alike[spot]
         return (alike, self.own_prices[spot]) if spot in self.own_prices else alike
 
@@ -132,8 +131,8 @@ class CompiledTable:
         return 1 + max(map(ceil, [1, self.payouts.max_boost or 1, *prices]))
 
     def _spots_that_take_any_stake(self) -> frozenset[FeltSpot]:
-        if uneven := {self.likeness(wager.spot) for wager in self.representatives if wager.stake_step > 1}:
-            return _shared(frozenset(spot for spot in self.offered if self.likeness(spot) not in uneven))
+        if uneven := {self.odds_key(wager.spot) for wager in self.representatives if wager.stake_step > 1}:
+            return _shared(frozenset(spot for spot in self.offered if self.odds_key(spot) not in uneven))
         return self.offered
 
     def _resolve_limits(self) -> None:
@@ -164,3 +163,53 @@ def _wagers_at(
 def _shared(spots: frozenset[FeltSpot]) -> frozenset[FeltSpot]:
     """Most tables on a felt offer the same spots, and a copy for each would be most of their memory."""
     return spots
+
+
+def _check_fit(table: CompiledTable, rules_path: str, prices_path: str) -> None:
+    """Refuses rules and prices that are each legal, but not together."""
+    _check_own_prices(table, prices_path)
+    _check_spares(table, rules_path)
+    _check_balls(table, rules_path, prices_path)
+
+
+def _check_prices_for_both(table: CompiledTable, path: str) -> None:
+    for wager in table.representatives:
+        usual, both = wager.prices
+        if usual and both and both < usual:
+            message = (
+                f"One ball would pay {wager.pays} on the {wager.spot.kind} {wager.spot.position}, "
+                f"and both only {wager.pays_both}. The price for both may not be the shorter."
+            )
+            raise refusal(f"{path}.both_payouts.{wager.spot.kind}", "INVALID_RULES", message)
+
+
+def _check_own_prices(table: CompiledTable, path: str) -> None:
+    most = table.payouts.max_boost
+    for spot, odds in table.own_prices.items():
+        if most and spot.kind == "straight" and odds > most:
+            message = f"The straight-up odds are above max_boost, {table.payouts.max_boost_text}."
+            raise refusal(f"{path}.position_payouts.{spot.position}", "INVALID_RULES", message)
+
+
+def _check_spares(table: CompiledTable, path: str) -> None:
+    for spot, (zero, *_) in table.coverage.sparing.items():
+        if table.rule_set.zero_rule == "prison" and spot.kind != "even_money":
+            message = f"Only even-money bets can be imprisoned, and {zero} spares {spot.position}."
+            raise refusal(f"{path}.zero_rule", "INVALID_RULES", message)
+        if spot.kind in INSIDE_KINDS and "announced" in table.rule_set.offers:
+            message = f"Announced bets cannot be offered, as {zero} spares the inside spot {spot.position}."
+            raise refusal(f"{path}.offers.announced", "INVALID_RULES", message)
+
+
+def _check_balls(table: CompiledTable, rules_path: str, prices_path: str) -> None:
+    if table.rule_set.balls == 1:
+        if table.payouts.both_prices:
+            message = (
+                f"{table.payouts.name} has a price for both balls, which needs a rule set with balls = 2."
+            )
+            raise refusal(f"{prices_path}.both_payouts", "INVALID_RULES", message)
+    elif table.rule_set.zero_rule != "lose":
+        raise refusal(f"{rules_path}.zero_rule", "INVALID_RULES", "With two balls, the zero_rule is lose.")
+    elif table.payouts.max_boost:
+        message = "Two balls take no boosts, so the payout table and the request may have no max_boost."
+        raise refusal(f"{prices_path}.max_boost", "INVALID_RULES", message)

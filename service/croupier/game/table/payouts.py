@@ -1,20 +1,26 @@
-"""A payout table, and the overrides that a file or a request lays over it."""
+"""A payout table with its overrides, and odds as text and as exact fractions."""
 
+import re
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from croupier.game.errors import member, quoted, refusal
 from croupier.game.felt.notation import Notation
 from croupier.game.felt.places import FeltSpot
-from croupier.game.messages.answers import BoostPlan
-from croupier.game.messages.sizes import MAX_SPOTS
-from croupier.game.messages.vocabulary import SPOT_KINDS, Kind
-from croupier.game.table.kinds import by_kind
-from croupier.game.table.odds_text import odds_text, parse_odds
+from croupier.game.table.rules import by_kind
+from croupier.messages.answers import BoostPlan
+from croupier.messages.errors import field_path, quoted, refusal
+from croupier.messages.sizes import MAX_SPOTS
+from croupier.messages.vocabulary import SPOT_KINDS, Kind
+
+_MAX_TERM = 100_000
+_TERM = r" {0,8}([1-9][0-9]{0,11}|(?:0|[1-9][0-9]{0,11})?\.[0-9]{1,4}) {0,8}"
+_ODDS = re.compile(f"{_TERM}:{_TERM}")
 
 
 class PayoutTable(Struct, frozen=True):
@@ -49,7 +55,10 @@ class PayoutTable(Struct, frozen=True):
                 raise refusal(path, "INVALID_RULES", f"No felt has more than {MAX_SPOTS:,} spots.")
             # Sorted, because a protobuf map has no order, and both doors must answer alike.
             layers += (
-                {key: parse_odds(text, member(path, key)) for key, text in sorted(position_payouts.items())},
+                {
+                    key: parse_odds(text, field_path(path, key))
+                    for key, text in sorted(position_payouts.items())
+                },
             )
         return replace(self, prices=prices, max_boost=boost, position_prices=layers)
 
@@ -67,7 +76,7 @@ class PayoutTable(Struct, frozen=True):
                 else:
                     prices[spot] = odds
                 if cause:
-                    raise refusal(member(f"{path}.position_payouts", key), "INVALID_RULES", cause)
+                    raise refusal(field_path(f"{path}.position_payouts", key), "INVALID_RULES", cause)
         return prices
 
     @property
@@ -81,3 +90,37 @@ def prices_in(payouts: Mapping[str, str] | None, path: str) -> dict[Kind, Fracti
 
 def price_list(prices: Mapping[Kind, Fraction]) -> dict[str, str]:
     return {kind: odds_text(prices[kind]) for kind in SPOT_KINDS if kind in prices}
+
+
+def parse_odds(text: str, field: str) -> Fraction:
+    match = _ODDS.fullmatch(text)
+    odds = _ratio(*match.groups()) if match else None
+    if not odds:
+        cause = "is not odds. Write winnings:stake, such as 35:1, 1:2 or 6.5:1, with 4 decimals at most."
+        if "," in text:
+            cause = "has a comma, which could mean two things. Write odds such as 6.5:1 or 1000:1."
+    elif max(odds.numerator, odds.denominator) > _MAX_TERM:
+        cause = f"is {odds_text(odds)} in lowest terms, and each side of odds is at most {_MAX_TERM:,}."
+    else:
+        return odds
+    raise refusal(field, "INVALID_RULES", f"{quoted(text)} {cause}")
+
+
+# A batch may price a million spots, mostly alike. Sharing their odds and fates saves a third of its memory.
+@lru_cache(1024)
+def _ratio(winnings: str, stake: str) -> Fraction | None:
+    (a, b), (c, d) = Decimal(winnings).as_integer_ratio(), Decimal(stake).as_integer_ratio()
+    return Fraction(a * d, b * c) if c else None
+
+
+def odds_text(odds: Fraction) -> str:
+    return f"{odds.numerator}:{odds.denominator}"
+
+
+def odds_against(chance: Fraction) -> str:
+    return f"{chance.denominator - chance.numerator}:{chance.numerator}"
+
+
+def fraction_text(fraction: Fraction) -> str:
+    """A whole number keeps its denominator: `0/1`. Decimal prints digits past the 4,300 of an int."""
+    return f"{Decimal(fraction.numerator)}/{Decimal(fraction.denominator)}"

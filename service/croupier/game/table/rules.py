@@ -1,33 +1,35 @@
-"""A rule set, and the overrides that a file or a request lays over it."""
+"""A rule set and its limits, and the overrides that a file or a request lays over them."""
 
-from collections.abc import Mapping
-from typing import Final, Literal, Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Final, Literal, Self, TypeVar
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from croupier.game.errors import member, quoted, refusal
 from croupier.game.felt.notation import Notation, notation_for
 from croupier.game.felt.places import FeltSpot
 from croupier.game.felt.plan import FeltPlan, mistake
-from croupier.game.messages.requests import Limits
-from croupier.game.messages.rules import RULE_NAMES, Rules
-from croupier.game.messages.vocabulary import (
+from croupier.messages.answers import RulesOfPlay
+from croupier.messages.errors import field_path, quoted, refusal
+from croupier.messages.requests import RULE_NAMES, Bounds, Limits, Rules
+from croupier.messages.vocabulary import (
     KINDS,
+    SPOT_KINDS,
     Kind,
-    LateBets,
-    PrisonOverflow,
-    PrisonWin,
-    Rounding,
-    ZeroRule,
 )
-from croupier.game.table.kinds import by_kind
 
 DEEPEST_PRISON: Final = 10
 COMMON_KINDS: Final = frozenset(KINDS) - {"double_dozen", "double_column", "announced"}
 
+StatedT = TypeVar("StatedT", Limits, Bounds)
 
-class RuleSet(Struct, frozen=True, kw_only=True):
+_FALLBACKS: dict[Kind, Kind] = {"zero_split": "split", "trio": "street"}
+_LARGEST_BOUND = 2**63 - 1
+_UNSTATED = Bounds()
+
+ValueT = TypeVar("ValueT")
+
+
+class RuleSet(RulesOfPlay, frozen=True, kw_only=True):
     """The defaults are part of the rule-file format, so they never change."""
 
     name: str
@@ -36,12 +38,6 @@ class RuleSet(Struct, frozen=True, kw_only=True):
     wheel: str
     """The name of a built-in wheel, or `own`."""
     plan: FeltPlan
-    zero_rule: ZeroRule = "lose"
-    max_prison_depth: int = 1
-    prison_overflow: PrisonOverflow = "stay"
-    prison_win: PrisonWin = "release"
-    late_bets: LateBets = "return"
-    rounding: Rounding = "down"
     zero_combinations: bool = True
     spares: Mapping[str, frozenset[str] | Literal["all"]] = {}
     offers: frozenset[Kind] = COMMON_KINDS
@@ -73,7 +69,90 @@ class RuleSet(Struct, frozen=True, kw_only=True):
             for text, place in places.items():
                 if place not in spared:
                     cause = f"covers {zero}" if isinstance(place, FeltSpot) else "is not a spot on this felt"
-                    raise mistake(member("spares", zero), f"{quoted(text)} {cause}.")
+                    raise mistake(field_path("spares", zero), f"{quoted(text)} {cause}.")
             spared.intersection_update(places.values())
         derived = (spot for name, spot in felt.spots.items() if name not in felt.outside)
         return [spot for spot in (*derived, *felt.outside.values()) if spot in spared]
+
+
+WHOLE_SLIP = tuple(name for name in Limits.__struct_fields__ if name not in ("min", "max", "by_kind"))
+"""The limits that are not on single spots."""
+
+
+class TableLimits:
+    def __init__(self, limits: Limits, path: str) -> None:
+        for name in WHOLE_SLIP:
+            _check_range(getattr(limits, name), path, name)
+        _check_bounds(limits.min, limits.max, path)
+        self.stated = limits
+        self.minima: dict[Kind, int | None] = dict.fromkeys(SPOT_KINDS, limits.min)
+        self.maxima: dict[Kind, int | None] = dict.fromkeys(SPOT_KINDS, limits.max)
+        if limits.by_kind:
+            self._apply_kinds(limits, path)
+        if most := limits.total_max:
+            least = max(
+                filter(None, (limits.min, limits.inside_min, limits.total_min, *self.minima.values())),
+                default=0,
+            )
+            if least > most:
+                raise refusal(path, "INVALID_RULES", f"A minimum, {least}, is above total_max, {most}.")
+
+    def _apply_kinds(self, limits: Limits, path: str) -> None:
+        stated: dict[Kind | None, Bounds] = {}
+        for kind, bounds, kind_path in by_kind(limits.by_kind, f"{path}.by_kind", SPOT_KINDS):
+            _check_bounds(bounds.min, bounds.max, kind_path)
+            stated[kind] = bounds
+        for kind in SPOT_KINDS:
+            if kind in stated or _FALLBACKS.get(kind) in stated:
+                own, fallback = stated.get(kind, _UNSTATED), stated.get(_FALLBACKS.get(kind), _UNSTATED)
+                self.minima[kind] = own.min or fallback.min or limits.min
+                self.maxima[kind] = own.max or fallback.max or limits.max
+                _check_bounds(self.minima[kind], self.maxima[kind], f"{path}.by_kind.{kind}")
+
+
+def above_max_win(winnings: int, max_win: int | None) -> int:
+    """The part of one player's winnings in one round that max_win withholds."""
+    return winnings - max_win if max_win and winnings > max_win else 0
+
+
+def limits_over(base: Limits | None, stated: Limits | None) -> Limits | None:
+    """Each stated bound replaces that one bound, and the others stay."""
+    if base is None or stated is None:
+        return base or stated
+    kinds = dict(base.by_kind or {})
+    for kind, bounds in (stated.by_kind or {}).items():
+        kinds[kind] = _over(kinds.get(kind, _UNSTATED), bounds)
+    return replace(_over(base, stated), by_kind=kinds)
+
+
+def _over(base: StatedT, stated: StatedT) -> StatedT:
+    return replace(base, **{name: value for name, value in asdict(stated).items() if value is not None})
+
+
+def _check_range(bound: int | None, path: str, name: str) -> None:
+    if bound is not None and not 1 <= bound <= _LARGEST_BOUND:
+        message = "A limit is 1 or more and fits 64 bits. Leave it out for no limit."
+        raise refusal(f"{path}.{name}", "INVALID_RULES", message)
+
+
+def _check_bounds(least: int | None, most: int | None, path: str) -> None:
+    _check_range(least, path, "min")
+    _check_range(most, path, "max")
+    if least and most and least > most:
+        raise refusal(path, "INVALID_RULES", f"The minimum, {least}, is above the maximum, {most}.")
+
+
+def by_kind(
+    values: Mapping[str, ValueT] | None, path: str, kinds: Sequence[Kind]
+) -> Iterator[tuple[Kind, ValueT, str]]:
+    """Each entry of a map whose keys must be among `kinds`, with its path."""
+    values = values or {}
+    # The stranger that sorts first is named, since a protobuf map has no order and both doors must agree.
+    stranger = min((key for key in values if key not in kinds), default=None)
+    if stranger == "announced":
+        message = "An announced bet has no price or limit of its own: its chips take their spots'."
+        raise refusal(field_path(path, stranger), "INVALID_RULES", message)
+    if stranger is not None:
+        message = f"{quoted(stranger)} is not a kind of bet. The kinds are: {', '.join(kinds)}."
+        raise refusal(field_path(path, stranger), "INVALID_RULES", message)
+    return ((kind, values[kind], f"{path}.{kind}") for kind in kinds if kind in values)

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import json
 
 from croupier.record.findings import Place, counted
-from croupier.record.lines import Checkpoint
 from croupier.record.reader import Reader
 from croupier.record.reading.parsing import UNDECODABLE
 from croupier.record.reading.writers import files_by_writer, follows
+from croupier.round_log.lines import Checkpoint
 
 _decode = json.Decoder(Checkpoint).decode
 

@@ -1,6 +1,6 @@
 """Finds the signs of a draw that was thrown away or chosen: one left unsettled, and a nonce out of turn."""
 
-from croupier.game.messages.vocabulary import VOID
+from croupier.messages.vocabulary import VOID
 from croupier.record.reader import Reader
 from croupier.record.replay import Replayed, ReplayedDraw
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from croupier.game.draw import check_seeds, commitment_to, draw, seeded_words
-from croupier.game.errors import or_refusal
-from croupier.game.messages.requests import Seeds
+from croupier.game.table.draw import check_seeds, commitment_to, draw_spin_and_boosts, seeded_words
+from croupier.messages.errors import or_refusal
+from croupier.messages.requests import Seeds
 from croupier.record.findings import Place
 from croupier.record.reader import Reader
 from croupier.record.replay import ReplayedDraw
@@ -45,7 +45,9 @@ class RevealedSeeds:
         if not public or not (seed := self._reader.scratch.look_up(query, public.commitment)):
             return
         self._insert_used([public.commitment])
-        spin, boosts = draw(logged.table, seeded_words(Seeds(seed, public.client_seed, public.nonce)))
+        spin, boosts = draw_spin_and_boosts(
+            logged.table, seeded_words(Seeds(seed, public.client_seed, public.nonce))
+        )
         if (spin.text, boosts) == (answer.spin, answer.boosts):
             self._insert_verified([logged.entry.id])
             self._verified += 1

@@ -1,9 +1,9 @@
 """Follows one copy of a file: each line must follow the one before it, and agree with any earlier copy."""
 
 from croupier.record.findings import Findings, Place
-from croupier.record.lines import UNCHAINED_FORMAT, End, Header, hash_of
 from croupier.record.reading.index import LineIndex
 from croupier.record.reading.parsing import CUT_SHORT, CutShort, Garbled, Line
+from croupier.round_log.lines import UNCHAINED_FORMAT, End, Header, hash_of
 
 _AFTER_THE_END = "This line follows the end of its file, so it was added later."
 

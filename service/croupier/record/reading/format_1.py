@@ -6,10 +6,10 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from croupier.game.felt.plan import items_of
-from croupier.game.messages.vocabulary import KINDS
-from croupier.game.table.documents import tables_in
+from croupier.game.table.export import tables_in
 from croupier.game.table.payouts import PayoutTable
 from croupier.game.table.rules import RuleSet
+from croupier.messages.vocabulary import KINDS
 
 _Keys = dict[str, Any]
 """A part that format 1 wrote as a rule file has it."""

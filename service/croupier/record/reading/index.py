@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from croupier.record.findings import Place
-from croupier.record.lines import End, Header, Record
 from croupier.record.reading.parsing import Garbled, Line
 from croupier.record.scratch import Scratch
+from croupier.round_log.lines import End, Header, Record
 
 
 class StoredFile(Struct, eq=False):

@@ -7,7 +7,7 @@ from typing import Final
 
 from msgspec import DecodeError, Raw, Struct, json
 
-from croupier.record.lines import (
+from croupier.round_log.lines import (
     CHAINED_FORMAT,
     UNCHAINED_FORMAT,
     DrawLine,

@@ -5,13 +5,13 @@ from functools import lru_cache
 from msgspec import json
 from msgspec.structs import replace
 
-from croupier.game.messages.requests import Table
+from croupier.game.table.cache import TableCache
 from croupier.game.table.catalog import Catalog
 from croupier.game.table.compiled import CompiledTable
-from croupier.game.table.documents import tables_in
-from croupier.game.tables import Tables
-from croupier.record.lines import UNCHAINED_FORMAT
+from croupier.game.table.export import tables_in
+from croupier.messages.requests import Table
 from croupier.record.reading.format_1 import tables_in_format_1
+from croupier.round_log.lines import UNCHAINED_FORMAT
 
 _KEPT_BYTES_OF_A_PAIR = 8 * 2**20
 
@@ -28,7 +28,7 @@ class Rulebook:
 
     def __init__(self, log_format: int) -> None:
         self._format = log_format
-        self._tables: dict[_Names, Tables] = {}
+        self._tables: dict[_Names, TableCache] = {}
 
     def learn(self, text: bytes) -> None:
         """Take the `table` of a `rules` line."""
@@ -43,10 +43,10 @@ class Rulebook:
 
 # Each file repeats the rules of the one before, and a felt takes longer to derive than many rounds to settle.
 @lru_cache(32)
-def _tables_by_names(log_format: int, text: bytes) -> dict[_Names, Tables]:
+def _tables_by_names(log_format: int, text: bytes) -> dict[_Names, TableCache]:
     is_unchained = log_format == UNCHAINED_FORMAT
     rules, payouts = tables_in_format_1(text) if is_unchained else tables_in(json.decode(text))
-    tables = Tables(Catalog({rules.name: rules}, {payouts.name: payouts}), _KEPT_BYTES_OF_A_PAIR)
+    tables = TableCache(Catalog({rules.name: rules}, {payouts.name: payouts}), _KEPT_BYTES_OF_A_PAIR)
     # A request need not name its rule set's usual payout table.
     names = (payouts.name, None) if payouts.name == rules.payout_table else (payouts.name,)
     return {(rules.name, name): tables for name in names}

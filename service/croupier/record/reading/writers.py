@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from croupier.record.findings import Findings
-from croupier.record.lines import UNCHAINED_FORMAT
 from croupier.record.reading.index import StoredFile
+from croupier.round_log.lines import UNCHAINED_FORMAT
 
 
 def files_by_writer(files: Iterable[StoredFile]) -> list[list[StoredFile]]:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from msgspec import Struct, json
 from msgspec.structs import astuple
 
-from croupier.game.messages.requests import SettleSpinRequest
-from croupier.game.round.gains import gains_by_spin, players_gains_by_spin
-from croupier.game.round.settlement import Round, read_round
+from croupier.game.round.exposure import gains_by_spin, players_gains_by_spin
+from croupier.game.round.settle import Round, read_round
 from croupier.game.table.spin import Spins
-from croupier.record.lines import Count
+from croupier.messages.requests import SettleSpinRequest
 from croupier.record.reader import StoredRecord
 from croupier.record.report.query import CURRENCY, TAG_PREFIX, Query
 from croupier.record.retries import Retries
 from croupier.record.scratch import Scratch
+from croupier.round_log.lines import Count
 
 
 class _Player(Struct, kw_only=True, gc=False):

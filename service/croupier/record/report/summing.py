@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from croupier.record.findings import Findings
-from croupier.record.lines import SettlementLine
 from croupier.record.reader import DAMAGE, reading
 from croupier.record.reading.progress import OnProgress, ignore
 from croupier.record.reading.writers import check_succession, note_open_edges
 from croupier.record.report.parts import Parts
 from croupier.record.report.query import Query
 from croupier.record.report.rows import Row, rows_of
+from croupier.round_log.lines import SettlementLine
 
 _decode_row = json.Decoder(Row).decode
 

@@ -1,267 +1,206 @@
-"""The HTTP routes."""
+"""Every HTTP request starts and ends here. POST calls go straight to dispatch, and the rest to FastAPI."""
 
-from asyncio import wrap_future
+import asyncio
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Executor
-from importlib.resources import files
-from pathlib import Path
 from time import perf_counter
+from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse, RedirectResponse
-from fastapi.staticfiles import StaticFiles
-from fastapi.telemetry import TelemetryConfig
-from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-import croupier
-from croupier.api import calls, json_codec
-from croupier.game.errors import RefusedError, member, quoted, refusal
-from croupier.game.messages.answers import DescribeTableResponse
-from croupier.game.messages.requests import (
-    DescribeTableRequest,
-    ListCatalogRequest,
-    Table,
-)
+from croupier.messages import json_codec
+from croupier.messages.calls import DESCRIBE_TABLE, UNARY_CALLS, Call
+from croupier.messages.errors import refusal
+from croupier.messages.sizes import MAX_REQUEST_BYTES, request_too_large
 from croupier.server import metrics
-from croupier.server.access import ApiKeys
-from croupier.server.admission import Admission
-from croupier.server.evidence import Evidence, log_fault
-from croupier.server.metered_house import MeteredHouse
-from croupier.server.rest.endpoint import Endpoint
-from croupier.server.rest.layout_svg import layout_svg
-from croupier.server.rest.openapi import openapi_document
-from croupier.server.rest.replies import (
-    JSON,
-    NO_KEY,
-    NOT_LOGGED,
-    REQUEST_ID_HEADER,
-    Reply,
-    id_header,
-    problem,
-    refused,
-)
-from croupier.server.rest.turns import Turns
+from croupier.server.admission import is_from_another_site
+from croupier.server.dispatch import Dispatcher, Failure, Transport
+from croupier.server.logs import log
+from croupier.server.rest.replies import FAILURES, OTHER_ORIGIN, Reply, problem, refuse_unread, reply_to
+from croupier.server.rest.routes import LAYOUT_ROUTE, TABLE_ROUTE, create_routes
 from croupier.server.settings import Settings
-from croupier.server.visit import REQUEST_ID, Visit, visit_of
+from croupier.server.telemetry import REQUEST_ID, RequestContext, Telemetry
 
-_READ = ["GET", "HEAD"]
-_TABLE, _LAYOUT = "/v1/tables/{rule_set}", "/v1/tables/{rule_set}/layout.svg"
-_CALL_AT = {call.path: call.name for call in calls.UNARY_CALLS} | dict.fromkeys(
-    (_TABLE, _LAYOUT), calls.DESCRIBE_TABLE.name
-)
-_WEB = Path(croupier.__file__).with_name("web")
-# A browser that trusted its cache could run the modules of two releases together.
-_REVALIDATE = {"cache-control": "no-cache"}
-# Calls are traced in `_Metered`. FastAPI would trace probes and pages too, if OTEL_* named a provider.
-_NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
-_PAGE_HEADERS = {"content-security-policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'"}
-
-
-class _FreshFiles(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers.update(_REVALIDATE)
-        return response
-
-
-class _NoKeyError(Exception):
-    pass
+_POST_CALLS = {call.path: call for call in UNARY_CALLS if call.http_method == "POST"}
+_CALL_NAMES = {call.path: call.name for call in UNARY_CALLS} | {
+    TABLE_ROUTE: DESCRIBE_TABLE.name,
+    LAYOUT_ROUTE: DESCRIBE_TABLE.name,
+}
+_REQUEST_ID = REQUEST_ID.encode()
+_ONLY_POST = problem(405, "Method Not Allowed. /docs lists the routes.", headers=((b"allow", b"POST"),))
+_PIECE_BYTES = 256 * 1024
+_SLICE_SECONDS = 0.005
+# The pause after a slice, as a share of its length. A new connection needs several passes of the loop.
+_PAUSE_SHARE = 0.02
 
 
 def create_app(
-    house: MeteredHouse, admission: Admission, settings: Settings, is_ready: Callable[[], bool]
+    dispatcher: Dispatcher, telemetry: Telemetry, settings: Settings, is_ready: Callable[[], bool]
 ) -> ASGIApp:
-    turns = Turns()
-    endpoints = {
-        call.path: Endpoint(call.name, house.method(call, json_codec), admission, turns, settings)
-        for call in calls.UNARY_CALLS
-        if call.http_method == "POST"
-    }
+    app = RestApp(dispatcher, telemetry, settings, is_ready)
+    if not settings.cors_origins:
+        return app
+    return CORSMiddleware(
+        app,
+        settings.cors_origins,
+        allow_methods=["GET", "HEAD", "POST"],
+        allow_headers=["authorization", REQUEST_ID, "traceparent", "tracestate"],
+        expose_headers=[REQUEST_ID, "retry-after"],
+    )
 
-    routes = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=_NO_TELEMETRY)
-    for path, endpoint in endpoints.items():
-        routes.router.add_route(path, endpoint, ["POST"])  # type: ignore[arg-type]
-    routes.include_router(_lookups(house, admission.lanes.middling, settings.api_keys))
-    routes.include_router(_probes(is_ready, house.evidence, settings.api_keys))
-    routes.include_router(_pages())
-    routes.mount("/static", _FreshFiles(directory=_WEB))
-    routes.mount("/docs/assets", StaticFiles(directory=str(files("fastapi_swagger.resources"))))
-    for kind in (HTTPException, RefusedError, _NoKeyError):
-        routes.add_exception_handler(kind, _explain)
 
-    app: ASGIApp = _Metered(endpoints, routes, house.evidence)
-    if settings.cors_origins:
-        app = CORSMiddleware(
-            app,
-            settings.cors_origins,
-            allow_methods=[*_READ, "POST"],
-            allow_headers=["authorization", REQUEST_ID, "traceparent", "tracestate"],
-            expose_headers=[REQUEST_ID, "retry-after"],
+class RestApp:
+    """A bare ASGI application, because FastAPI's routing and parameters cost more than settling ten bets."""
+
+    def __init__(
+        self, dispatcher: Dispatcher, telemetry: Telemetry, settings: Settings, is_ready: Callable[[], bool]
+    ) -> None:
+        self._dispatcher, self._telemetry, self._settings = dispatcher, telemetry, settings
+        self._transport = Transport(
+            json_codec.decode, json_codec.encode, TimeSlices().run, asyncio.wrap_future
         )
-    return app
-
-
-class _Metered:
-    """Every request starts and ends here. POST calls go straight to their endpoints, past FastAPI."""
-
-    def __init__(self, endpoints: dict[str, Endpoint], routes: FastAPI, evidence: Evidence) -> None:
-        self._endpoints = endpoints
-        self._routes = routes
-        self._evidence = evidence
+        self._routes = create_routes(dispatcher, self._transport, is_ready)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = perf_counter()
-        handler, status = scope["path"], 500
-        endpoint, headers, visit = self._endpoints.get(handler), dict(scope["headers"]), None
-        if self._evidence.is_on or REQUEST_ID_HEADER in headers:
-            offered_id = headers.get(REQUEST_ID_HEADER, b"").decode("latin-1")
-            visit = visit_of(offered_id, headers, needs_id=self._evidence.is_on)
+        started, route, status = perf_counter(), scope["path"], 500
+        headers, call = dict(scope["headers"]), _POST_CALLS.get(route)
+        request_id = self._telemetry.request_id(headers.get(_REQUEST_ID, b"").decode("latin-1"))
+        context = RequestContext(request_id, headers, scope["state"]["transport"].is_closing)
         try:
-            if endpoint and scope["method"] == "POST":
-                status = await endpoint.serve(scope, headers, visit, receive, send)
+            if call:
+                status = await self._serve_post(call, scope, context, receive, send)
             else:
-                status = await self._route(scope, visit, receive, send)
+                status = await self._serve_route(scope, context, receive, send)
         finally:
-            if not endpoint:
+            if not call:
                 # A mounted directory leaves its prefix in root_path, and no route.
-                handler = getattr(scope.get("route"), "path", scope["root_path"] or "unmatched")
+                route = getattr(scope.get("route"), "path", scope["root_path"] or "unmatched")
             seconds = perf_counter() - started
-            metrics.count_http(handler, status, seconds)
-            if visit and handler in _CALL_AT:
-                call, method, path = _CALL_AT[handler], scope["method"], scope["path"]
-                self._evidence.end_http(visit, call, method, handler, path, status, seconds)
+            metrics.count_http(route, status, seconds)
+            if request_id and route in _CALL_NAMES:
+                name, method = _CALL_NAMES[route], scope["method"]
+                self._telemetry.record_http(context, name, method, route, scope["path"], status, seconds)
 
-    async def _route(self, scope: Scope, visit: Visit | None, receive: Receive, send: Send) -> int:
-        status = 500
+    async def _serve_post(
+        self, call: Call[Any, Any], scope: Scope, context: RequestContext, receive: Receive, send: Send
+    ) -> int:
+        dispatcher = self._dispatcher
+        if scope["method"] != "POST":
+            return await _send(send, _ONLY_POST, context)
+        if failure := dispatcher.admit(context.headers.get(b"authorization", b""), dispatcher.requests):
+            return await _send(send, FAILURES[failure], context)
+        try:
+            body = self._check_head(scope, context) or await self._read_body(receive, context)
+            if not isinstance(body, bytes):
+                return await _send(send, body, context)
+            outcome = await dispatcher.dispatch(call, body, context, self._transport)
+            del body  # The budget now covers the answer instead.
+            return await _send(send, reply_to(outcome), context)
+        finally:
+            dispatcher.release(context, dispatcher.requests)
 
-        async def watch(message: Message) -> None:
+    def _check_head(self, scope: Scope, context: RequestContext) -> Reply | None:
+        """Returns a refusal if the URL or the headers call for one."""
+        headers = context.headers
+        if not self._settings.api_keys and is_from_another_site(headers, self._settings.cors_origins):
+            return OTHER_ORIGIN
+        if scope["query_string"]:
+            message = "This call takes no query parameters. Put every field in the JSON body."
+            return refuse_unread(refusal("", "MALFORMED", message), 422)
+        if headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
+            message = "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+            return refuse_unread(refusal("", "MALFORMED", message), 415, ((b"accept-encoding", b"identity"),))
+        # The HTTP parser has checked that this is a 64-bit number, but allows leading zeros.
+        if int(headers.get(b"content-length", b"0")[-20:]) > MAX_REQUEST_BYTES:
+            return refuse_unread(request_too_large(), 413)
+        return None
+
+    async def _read_body(self, receive: Receive, context: RequestContext) -> bytes | Reply:
+        pieces, size = [], 0
+        while True:
+            event = await receive()
+            if "body" not in event:
+                return FAILURES[Failure.CALLER_LEFT]
+            pieces.append(event["body"])
+            if (size := size + len(event["body"])) > MAX_REQUEST_BYTES:
+                return refuse_unread(request_too_large(), 413)
+            if not event["more_body"]:
+                return b"".join(pieces)
+            if not self._dispatcher.budget.reserve_for_request(context, size):
+                return FAILURES[Failure.OVERLOADED]
+
+    async def _serve_route(self, scope: Scope, context: RequestContext, receive: Receive, send: Send) -> int:
+        status, scope["state"]["context"] = 500, context
+
+        async def send_with_id(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
-            if visit and "status" in message:
-                message["headers"] = [*message["headers"], id_header(visit)]
+            if context.request_id and "status" in message:
+                message["headers"] = [*message["headers"], (_REQUEST_ID, context.request_id.encode())]
             await send(message)
 
         try:
-            await self._routes(scope, receive, watch)
+            await self._routes(scope, receive, send_with_id)
         except Exception:  # Starlette has answered with 500.
-            log_fault(visit)
-        if visit:
-            visit.note_names(scope.get("path_params", {}).get("rule_set"))
+            log.exception("a call failed", request_id=context.request_id)
+        context.note_names(scope.get("path_params", {}).get("rule_set"))
         return status
 
 
-def _lookups(house: MeteredHouse, lane: Executor, keys: ApiKeys | None) -> APIRouter:
-    async def require_key(request: Request) -> None:
-        if not _has_access(request, keys):
-            raise _NoKeyError
-
-    def describe(rule_set: str, request: Request) -> DescribeTableResponse:
-        _refuse_other_parameters(request, "payout_table")
-        table = Table(rule_set, request.query_params.get("payout_table") or None)
-        return house.describe_table(DescribeTableRequest(table))
-
-    router = APIRouter(dependencies=[Depends(require_key)])
-
-    @router.api_route(calls.LIST_CATALOG.path, methods=_READ)
-    async def list_catalog(request: Request) -> Response:
-        _refuse_other_parameters(request)
-        return _json(house.list_catalog(ListCatalogRequest()))
-
-    @router.api_route(_TABLE, methods=_READ)
-    async def get_table(rule_set: str, request: Request) -> Response:
-        return await wrap_future(lane.submit(lambda: _json(describe(rule_set, request))))
-
-    @router.api_route(_LAYOUT, methods=_READ)
-    async def get_layout(rule_set: str, request: Request) -> Response:
-        picture = await wrap_future(lane.submit(lambda: layout_svg(describe(rule_set, request))))
-        return Response(picture, media_type="image/svg+xml")
-
-    return router
-
-
-def _probes(is_ready: Callable[[], bool], evidence: Evidence, keys: ApiKeys | None) -> APIRouter:
-    router = APIRouter()
-
-    @router.api_route("/healthz", methods=_READ)
-    async def get_health() -> Response:
-        return _json({"status": "ok"})
-
-    @router.api_route("/readyz", methods=_READ)
-    async def get_readiness() -> Response:
-        if not is_ready():
-            return _response(problem(503, "The service is shutting down."))
-        return _json({"status": "ok"}) if evidence.can_keep_rounds() else _response(NOT_LOGGED)
-
-    @router.api_route("/metrics", methods=_READ)
-    async def get_metrics(request: Request) -> Response:
-        return Response(
-            metrics.scrape(with_amounts=_has_access(request, keys)), media_type=metrics.CONTENT_TYPE
+async def _send(send: Send, reply: Reply, context: RequestContext) -> int:
+    """Returns the status."""
+    status, headers, body = reply
+    if not body:  # The caller has left.
+        return status
+    headers += ((b"content-length", b"%d" % len(body)),)
+    if context.request_id:
+        headers += ((_REQUEST_ID, context.request_id.encode()),)
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    # Each piece waits for the last to drain, so a slow reader keeps its place in the quotas until it is done.
+    start = 0
+    while len(body) - start > _PIECE_BYTES:
+        await send(
+            {"type": "http.response.body", "body": body[start : start + _PIECE_BYTES], "more_body": True}
         )
-
-    return router
-
-
-def _pages() -> APIRouter:
-    router = APIRouter()
-
-    @router.api_route("/", methods=_READ)
-    async def get_browser_table() -> Response:
-        return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS | _REVALIDATE)
-
-    @router.api_route("/openapi.json", methods=_READ)
-    async def get_openapi() -> Response:
-        return _json(openapi_document())
-
-    @router.api_route("/docs", methods=_READ)
-    async def get_docs() -> Response:
-        return get_swagger_ui_html(
-            openapi_url="openapi.json",
-            title="Croupier API",
-            swagger_js_url="docs/assets/swagger-ui-bundle.js",
-            swagger_css_url="docs/assets/swagger-ui.css",
-            swagger_favicon_url="static/icon.svg",
-        )
-
-    @router.api_route("/docs/", methods=_READ)
-    async def redirect_to_docs() -> Response:
-        return RedirectResponse("../docs")  # A relative address holds behind a proxy's prefix.
-
-    return router
+        start += _PIECE_BYTES
+    await send({"type": "http.response.body", "body": body[start:]})
+    return status
 
 
-def _has_access(request: Request, keys: ApiKeys | None) -> bool:
-    return not keys or keys.admit(dict(request.scope["headers"]).get(b"authorization", b""))
+class TimeSlices:
+    """Runs work on the event loop in order of arrival, with a pause after every few milliseconds of it.
 
+    The loop would otherwise settle a request from every busy connection before it looked at a health check.
+    """
 
-def _refuse_other_parameters(request: Request, *known: str) -> None:
-    for name in request.query_params:
-        if name not in known:
-            message = (
-                f"There is no parameter {quoted(name)}. This call takes {' and '.join(known) or 'none'}."
-            )
-            raise refusal(member("", name), "MALFORMED", message)
+    def __init__(self) -> None:
+        self._queue: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
+        self._spent = 0.0
 
+    async def run(self, work: Callable[[], Any]) -> Any:
+        if self._spent < _SLICE_SECONDS:
+            return self._timed(work)
+        result: asyncio.Future[Any] = asyncio.Future()
+        self._queue.append((work, result))
+        return await result
 
-async def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, RefusedError):
-        is_unknown_name = error.violations[0].reason in ("UNKNOWN_RULE_SET", "UNKNOWN_PAYOUT_TABLE")
-        return _response(refused(error, 404 if is_unknown_name else 422))
-    if isinstance(error, HTTPException):
-        headers = tuple((name.encode(), value.encode()) for name, value in (error.headers or {}).items())
-        return _response(
-            problem(error.status_code, f"{error.detail}. /docs lists the routes.", headers=headers)
-        )
-    return _response(NO_KEY)
+    def _timed(self, work: Callable[[], Any]) -> Any:
+        started = perf_counter()
+        try:
+            return work()
+        finally:
+            self._spent += perf_counter() - started
+            if self._spent >= _SLICE_SECONDS:
+                asyncio.get_running_loop().call_later(self._spent * _PAUSE_SHARE, self._start_slice)
 
-
-def _json(content: object) -> Response:
-    return _response(Reply(200, JSON, json_codec.encode(content)))
-
-
-def _response(reply: Reply) -> Response:
-    return Response(
-        reply.body, reply.status, {name.decode(): value.decode() for name, value in reply.headers}
-    )
+    def _start_slice(self) -> None:
+        self._spent = 0.0
+        while self._queue and self._spent < _SLICE_SECONDS:
+            work, result = self._queue.popleft()
+            if result.cancelled():
+                continue
+            try:
+                result.set_result(self._timed(work))
+            except Exception as error:
+                result.set_exception(error)

@@ -14,8 +14,8 @@ _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-leng
 
 
 class GuardedConnection(HttpToolsProtocol):
-    _turn_began = 0.0
-    """When it became the client's turn: to start a request, to finish one, or to read the answer."""
+    _waiting_since = 0.0
+    """When the server began to wait for the client: to start or finish a request, or to read an answer."""
     _head_bytes = 0
     _held_back = b""
     """Bytes that are not to be parsed until the requests that are already pipelined have started."""
@@ -25,7 +25,7 @@ class GuardedConnection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.app_state = {"transport": transport}
-        self._turn_began = monotonic()
+        self._waiting_since = monotonic()
 
     def data_received(self, data: bytes) -> None:
         data, self._held_back, start = self._held_back + data, b"", 0
@@ -67,7 +67,7 @@ class GuardedConnection(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._head_bytes = 0
-        self._turn_began = monotonic()
+        self._waiting_since = monotonic()
         if not self.parser.should_upgrade():
             super().on_headers_complete()
 
@@ -85,7 +85,7 @@ class GuardedConnection(HttpToolsProtocol):
         super()._start_asgi_task(cycle, app)
 
     def on_response_complete(self) -> None:
-        self._turn_began = monotonic()
+        self._waiting_since = monotonic()
         if self.pipeline:
             super().on_response_complete()
         else:  # uvicorn would also start a timer for the idle connection, which the sweep closes for less.
@@ -102,8 +102,8 @@ class GuardedConnection(HttpToolsProtocol):
         cycle = self._serving
         is_unanswered = cycle is not None and not cycle.response_started
         if cycle and is_unanswered and not cycle.more_body and not self.flow.write_paused:
-            self._turn_began = monotonic()  # The server is the one at work.
-        elif monotonic() - self._turn_began > timeout:
+            self._waiting_since = monotonic()  # The server is the one at work.
+        elif monotonic() - self._waiting_since > timeout:
             if is_unanswered and not self.transport.is_closing():
                 self.transport.write(_TIMED_OUT)
             self.transport.abort()

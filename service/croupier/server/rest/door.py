@@ -7,12 +7,12 @@ from collections.abc import Generator
 
 import uvicorn
 
-from croupier.server.admission import Admission
-from croupier.server.housekeeping import start_vital_task
-from croupier.server.metered_house import MeteredHouse
+from croupier.server.dispatch import Dispatcher
+from croupier.server.logs import start_vital_task
 from croupier.server.rest.app import create_app
 from croupier.server.rest.connection import GuardedConnection
 from croupier.server.settings import Settings
+from croupier.server.telemetry import Telemetry
 
 # uvloop accepts one connection for each listener in each pass of the loop, which is slow when passes are.
 _LISTENERS = 8
@@ -26,11 +26,11 @@ class _Uvicorn(uvicorn.Server):
 
 
 class RestDoor:
-    def __init__(self, house: MeteredHouse, admission: Admission, settings: Settings) -> None:
+    def __init__(self, dispatcher: Dispatcher, telemetry: Telemetry, settings: Settings) -> None:
         self._settings = settings
         tls = settings.tls.context() if settings.tls else None
         config = uvicorn.Config(
-            create_app(house, admission, settings, is_ready=lambda: not self._server.should_exit),
+            create_app(dispatcher, telemetry, settings, is_ready=lambda: not self._server.should_exit),
             http=GuardedConnection,
             ws="none",
             lifespan="off",

@@ -6,7 +6,7 @@ from functools import cache
 from statistics import median_low
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from croupier.game.messages.answers import Cell, DescribeTableResponse
+from croupier.messages.answers import Cell, DescribeTableResponse
 
 _BAIZE = "#0d5c3a"
 _INK = "#f5eedc"
@@ -17,7 +17,7 @@ _LINE_HEIGHT = 1.25
 _MOST_LINES = 8
 
 
-def layout_svg(table: DescribeTableResponse) -> str:
+def layout_svg(table: DescribeTableResponse) -> bytes:
     side = median_low(min(cell.width, cell.height) for cell in table.cells)
     margin = round(side * _MARGIN)
     left = min(cell.x for cell in table.cells) - margin
@@ -45,7 +45,7 @@ def layout_svg(table: DescribeTableResponse) -> str:
             stroke_width=round(side * _STROKE),
         )
         _write_label(group, cell, is_pocket=cell.position in pockets)
-    return tostring(svg, encoding="unicode")
+    return tostring(svg, encoding="unicode").encode()
 
 
 def _ink_on(tint: str) -> str:

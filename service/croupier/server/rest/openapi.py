@@ -1,22 +1,27 @@
-"""The OpenAPI document. It follows the list of calls, and its example answers come from the house."""
+"""The OpenAPI document: shapes from the messages, words from the proto file, examples from the engine."""
 
+import inspect
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import msgspec
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from croupier import __version__
-from croupier.api import calls
-from croupier.api.comments import comments
-from croupier.api.problem import Problem
-from croupier.game.errors import or_refusal
-from croupier.game.messages import answers, requests
-from croupier.game.messages.requests import Bet, Point, SettleSpinRequest, Table
-from croupier.game.messages.vocabulary import TEST_CURRENCY
+from croupier.engine import Engine
 from croupier.game.table.catalog import load_catalog
-from croupier.house import House
+from croupier.game.table.rules import DEEPEST_PRISON
+from croupier.messages import answers, calls, requests, sizes
+from croupier.messages.answers import Problem
+from croupier.messages.calls import UNARY_CALLS
+from croupier.messages.errors import or_refusal
+from croupier.messages.proto_bets import enum_words
+from croupier.messages.requests import Bet, Point, SettleSpinRequest, Table
+from croupier.messages.vocabulary import REASONS, TEST_CURRENCY
 from croupier.server.rest.replies import problem
-from croupier.server.rest.schemas import REFERENCE, Json, schemas
+from croupier.v1 import settlement_pb2 as pb
 
 _PROBLEMS = {
     400: "The body is not JSON.",
@@ -45,11 +50,44 @@ _EXAMPLES: dict[calls.Call[Any, Any], msgspec.Struct] = {
     calls.LIST_CATALOG: requests.ListCatalogRequest(),
 }
 
+Json = dict[str, Any]
+
+REFERENCE = "#/components/schemas/{name}"
+
+_FORMATS = {
+    FieldDescriptor.TYPE_INT32: "int32",
+    FieldDescriptor.TYPE_INT64: "int64",
+    FieldDescriptor.TYPE_DOUBLE: "double",
+}
+# These have defaults in Python only so that the game can report them missing.
+_REQUIRED = {"table", "rule_set", "spin", "stake", "x", "y", "rounds", "prison_depth", "server_seed", "nonce"}
+_NAME = {"maxLength": sizes.MAX_NAME_LENGTH}
+_BOUNDS: dict[str, Json] = {
+    **dict.fromkeys(("id", "player", "round_id", "rule_set", "payout_table", "client_seed"), _NAME),
+    **{name: {"minimum": 1} for name in requests.Limits.__struct_fields__ if name != "by_kind"},
+    "position": {"maxLength": sizes.MAX_POSITION_LENGTH},
+    "stake": {"minimum": 1, "maximum": sizes.MAX_EXACT_NUMBER // 2},
+    "nonce": {"minimum": 0, "maximum": sizes.MAX_EXACT_NUMBER},
+    "server_seed": {"pattern": "^[!-~]{32,64}$"},
+    "max_prison_depth": {"minimum": 1, "maximum": DEEPEST_PRISON},
+    "bets": {"maxItems": sizes.MAX_BETS},
+    "carried": {"maxItems": sizes.MAX_BETS},
+    "rounds": {"maxItems": sizes.MAX_ROUNDS},
+}
+# Only REST has this message, so the proto file cannot explain it.
+_PROBLEM_FIELDS = {
+    "type": 'Always "about:blank": the status and the violations say what went wrong.',
+    "title": "The name of the HTTP status.",
+    "status": "The HTTP status code.",
+    "detail": "For people. Its wording may change.",
+    "violations": "The first 100 causes of a refusal. Empty if the request's content was not at fault.",
+}
+
 
 @cache
 def openapi_document() -> Json:
-    house, components = House(load_catalog()), schemas()
-    violations = or_refusal(house.settle_spin, _REFUSED_ROUND).violations
+    engine, components = Engine(load_catalog()), schemas()
+    violations = or_refusal(engine.settle_spin, _REFUSED_ROUND).violations
     components["Problem"]["examples"] = [
         msgspec.json.decode(problem(422, str(violations[0]), violations).body)
     ]
@@ -65,7 +103,7 @@ def openapi_document() -> Json:
         },
         "servers": [{"url": "."}],  # A relative address holds behind a proxy's prefix too.
         "security": [{}, {"apiKey": []}],
-        "paths": {call.path: _call_path(house, call) for call in calls.UNARY_CALLS}
+        "paths": {call.path: _call_path(engine, call) for call in calls.UNARY_CALLS}
         | _table_paths()
         | _probe_paths(),
         "components": {
@@ -75,16 +113,16 @@ def openapi_document() -> Json:
     }
 
 
-def _call_path(house: House, call: calls.Call[Any, Any]) -> Json:
-    request = _EXAMPLES.get(call)
-    answer = request and getattr(house, call.method)(request)
+def _call_path(engine: Engine, call: calls.Call[Any, Any]) -> Json:
+    request = _EXAMPLES[call]
+    answer = engine.answer(request, lambda: False).answer
     if isinstance(answer, answers.DescribeTableResponse):
         del answer.cells[2:], answer.spots[2:]
     elif isinstance(answer, answers.DrawSpinResponse):  # The document must not change with each draw.
         answer.spin, answer.color = "17", "black"
     summary, _, more = comments()[f"SettlementService.{call.name}"].partition(". ")
     has_body = call.http_method == "POST"
-    problems = (400, 401, 403, 413, 415, 422, 503) if has_body else (401, 422)
+    problems = (400, 401, 403, 413, 415, 422, 503) if has_body else (401, 422, 503)
     operation = _operation(call.name, summary.removesuffix("."), _content(call.answer, answer), *problems)
     if more:
         operation["description"] = more
@@ -100,10 +138,10 @@ def _table_paths() -> Json:
         {"name": "payout_table", "in": "query", "schema": name, "example": "standard"},
     ]
     table = _operation(
-        "GetTable", "Describe a named table", _content(answers.DescribeTableResponse), 401, 404, 422
+        "GetTable", "Describe a named table", _content(answers.DescribeTableResponse), 401, 404, 422, 503
     )
     layout = _operation(
-        "GetLayout", "Draw a table's felt", {"image/svg+xml": {"schema": name}}, 401, 404, 422
+        "GetLayout", "Draw a table's felt", {"image/svg+xml": {"schema": name}}, 401, 404, 422, 503
     )
     return {
         "/v1/tables/{rule_set}": {"get": table | {"parameters": parameters}},
@@ -138,3 +176,75 @@ def _content(shape: type, example: object = None) -> Json:
 
 def _reference(shape: type) -> Json:
     return {"$ref": REFERENCE.format(name=shape.__name__)}
+
+
+def schemas() -> Json:
+    shapes = [call.request for call in UNARY_CALLS if call.http_method == "POST"]
+    _, found = msgspec.json.schema_components(
+        [*shapes, Problem, *(call.answer for call in UNARY_CALLS)], ref_template=REFERENCE
+    )
+    del found["CarriedBet"]["properties"]["newer_fields"]
+    for name, schema in found.items():
+        proto = pb.DESCRIPTOR.message_types_by_name.get("Rules" if name == "ResolvedRules" else name)
+        schema["description"] = comments().get(name) or inspect.cleandoc(schema["description"])
+        if is_request := hasattr(requests, name):
+            schema["required"] = [field for field in schema["properties"] if field in _REQUIRED]
+        else:  # A field that has no constant default is always printed.
+            printed = name == "ResolvedRules"
+            schema["required"] = [
+                f for f, details in schema["properties"].items() if printed or "default" not in details
+            ]
+        for field, details in schema["properties"].items():
+            details.pop("default", None)
+            # An answer leaves out what is absent.
+            if not is_request or field in _REQUIRED:
+                details.update(_without_null(details))
+                details.pop("anyOf", None)
+            if is_request:
+                _without_null(details).update(_BOUNDS.get(field, {}))
+            if proto:
+                _explain(details, proto.fields_by_name[field])
+    for field, details in found["Problem"]["properties"].items():
+        details["description"] = _PROBLEM_FIELDS[field]
+    found["CarriedBet"]["required"].append("position")
+    found["Violation"]["properties"]["reason"]["examples"] = list(REASONS)
+    return dict(found)
+
+
+def _without_null(details: Json) -> Json:
+    return next((choice for choice in details.get("anyOf", ()) if choice.get("type") != "null"), details)
+
+
+def _explain(details: Json, field: Any) -> None:
+    if field.type in _FORMATS:
+        _without_null(details)["format"] = _FORMATS[field.type]
+    paragraphs = [comments().get(f"{field.containing_type.name}.{field.name}", "")]
+    if enum := field.enum_type:
+        _without_null(details)["type"] = "string"
+        meanings = {
+            word: comments().get(f"{enum.name}.{enum.values_by_number[number].name}")
+            for number, word in enum_words(enum).items()
+        }
+        listed = (
+            f"- `{word}`: {meaning}" if meaning else f"- `{word}`" for word, meaning in meanings.items()
+        )
+        paragraphs += [comments()[enum.name], "\n".join(listed)]
+    details["description"] = "\n\n".join(paragraphs).strip()
+
+
+@cache
+def comments() -> dict[str, str]:
+    """The proto file's comments, by name: `Bet`, `Bet.stake` or `SettlementService.SettleSpin`."""
+    (file,) = FileDescriptorSet.FromString(
+        files("croupier.v1").joinpath("settlement.binpb").read_bytes()
+    ).file
+    found = {}
+    for location in file.source_code_info.location:
+        if (text := location.leading_comments or location.trailing_comments) and len(location.path) in (2, 4):
+            part, names = file, []
+            # A path alternates the number of a list's field with an index in that list.
+            for number, index in zip(location.path[::2], location.path[1::2], strict=True):
+                part = getattr(part, part.DESCRIPTOR.fields_by_number[number].name)[index]
+                names.append(part.name)
+            found[".".join(names)] = "\n".join(line.strip() for line in text.splitlines())
+    return found

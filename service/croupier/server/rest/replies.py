@@ -1,22 +1,19 @@
-"""JSON answers and RFC 9457 problems, ready to send."""
+"""The outcome of a call as an HTTP reply: a JSON answer, or a problem as in RFC 9457."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Final, NamedTuple
 
-from croupier.api import json_codec
-from croupier.api.problem import Problem
-from croupier.game.errors import RefusedError, Violation
+from croupier.messages import json_codec
+from croupier.messages.answers import Problem
+from croupier.messages.errors import RefusedError, Violation
 from croupier.server import metrics
-from croupier.server.access import OTHER_ORIGIN, UNAUTHENTICATED
-from croupier.server.admission import OVERLOADED
-from croupier.server.evidence import FAILED, UNLOGGED
-from croupier.server.visit import REQUEST_ID, Visit
+from croupier.server.dispatch import Failure, Outcome
 
 Headers = tuple[tuple[bytes, bytes], ...]
 
-REQUEST_ID_HEADER: Final = REQUEST_ID.encode()
 JSON: Final[Headers] = ((b"content-type", b"application/json"),)
+_RETRY: Headers = ((b"retry-after", b"1"),)
 
 
 class Reply(NamedTuple):
@@ -32,17 +29,29 @@ def problem(status: int, detail: str, violations: Sequence[Violation] = (), head
     )
 
 
-def refused(error: RefusedError, status: int = 422, headers: Headers = ()) -> Reply:
-    metrics.count_violations(error.violations)
-    return problem(status, str(error.violations[0]), error.violations, headers)
+OTHER_ORIGIN: Final = problem(
+    403, "A page from another origin may not call this server. To allow it, list it in --cors-origins."
+)
+FAILURES: Final = {
+    Failure.NO_KEY: problem(401, Failure.NO_KEY.value, headers=((b"www-authenticate", b"Bearer"),)),
+    Failure.OVERLOADED: problem(503, Failure.OVERLOADED.value, headers=_RETRY),
+    Failure.NOT_LOGGED: problem(503, Failure.NOT_LOGGED.value, headers=_RETRY),
+    Failure.INTERNAL: problem(500, Failure.INTERNAL.value),
+    # This reply is counted, but nobody receives it. 499 is nginx's code for a client that left.
+    Failure.CALLER_LEFT: Reply(499, (), b""),
+}
 
 
-def id_header(visit: Visit) -> tuple[bytes, bytes]:
-    return REQUEST_ID_HEADER, visit.request_id.encode()
+def reply_to(outcome: Outcome, content_type: Headers = JSON, refusal_status: int = 422) -> Reply:
+    if isinstance(outcome, bytes):
+        return Reply(200, content_type, outcome)
+    if isinstance(outcome, Failure):
+        return FAILURES[outcome]
+    status = 400 if isinstance(outcome, json_codec.NotJsonError) else refusal_status
+    return problem(status, str(outcome.violations[0]), outcome.violations)
 
 
-NO_KEY: Final = problem(401, UNAUTHENTICATED, headers=((b"www-authenticate", b"Bearer"),))
-FORBIDDEN: Final = problem(403, OTHER_ORIGIN)
-SHED: Final = problem(503, OVERLOADED, headers=((b"retry-after", b"1"),))
-NOT_LOGGED: Final = problem(503, UNLOGGED, headers=((b"retry-after", b"1"),))
-FAULT: Final = problem(500, FAILED)
+def refuse_unread(refusal: RefusedError, status: int, headers: Headers = ()) -> Reply:
+    """Counts and answers a refusal that the door makes itself, of a request that never reaches dispatch."""
+    metrics.count_violations(refusal.violations)
+    return problem(status, str(refusal.violations[0]), refusal.violations, headers)

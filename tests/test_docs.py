@@ -112,7 +112,7 @@ def test_the_library_loads_the_worked_rule_file(tmp_path):
 
 def test_every_method_of_the_engine_is_listed():
     listed = {row[0] for row in table_rows("library.md", "Method")}
-    assert listed == {name for name in vars(Engine) if not name.startswith("_")}
+    assert listed == {name for name in vars(Engine) if not name.startswith("_")} - {"answer"}  # The server's.
 
 
 def test_the_files_that_the_architecture_names_exist():

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from croupier.cli.odds import odds
-from croupier.game.round.settle import settle
+from croupier.cli.play import settle
 from tests.support.plain_table import odds_in
 from tests.support.server import ROOT, croupier
 from tests.support.sheets import EVERY_GAME

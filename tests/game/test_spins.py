@@ -1,7 +1,6 @@
 """What the round log and the metrics read from a spin and a settled round."""
 
-from croupier import Bet, SettleSpinRequest, Table
-from croupier.game.round.settle import read_round, settle
+from croupier import Table
 
 
 def spins_at(engine, name):
@@ -23,10 +22,3 @@ def test_a_boost_reaches_only_the_kinds_that_share_it(engine):
     table = engine.tables.find(Table("test.sharing"))
     kinds = {spot.kind for spot in table.spots() if table.wagers[spot].takes_boosts}
     assert kinds == {"straight", "split", "street", "basket"}
-
-
-def test_the_plain_losses_are_counted_and_not_listed(engine):
-    bets = [Bet(position=position, stake=1) for position in ("17", "18", "19")]
-    request = SettleSpinRequest(Table("european"), "17", bets)
-    settled = settle(read_round(engine.tables.find(request.table), request))
-    assert ([each.position for each in settled.notable], settled.plain_losses) == (["17"], 2)

@@ -85,6 +85,7 @@ def test_a_worker_ends_when_a_door_dies(function, event):
                 ("DescribeTable", {"table": {"rule_set": "slow"}}),
             ]
         ),
+        ("rest", "SettleSpin", round_of(1000) | SLOW),
         ("grpc", "SettleStream", round_of(2000) | SLOW),
     ],
 )
@@ -94,19 +95,6 @@ def test_health_and_small_calls_go_on_beside_any_request_that_can_be_slow(faulty
             assert_passed(faulty, lambda: list(doors.grpc.stub.SettleStream(iter([streamed(request_)]))))
         else:
             assert_passed(faulty, lambda: getattr(doors, door).call(call, request_))
-
-
-def test_rounds_of_1000_bets_leave_the_loop_once_one_of_them_was_slow(faulty):
-    server, faults = faulty
-    process, request = psutil.Process(server.process.pid), round_of(1000) | SLOW
-    with doors_of(server) as doors, ThreadPoolExecutor() as pool:
-        faults.set({"answer": "spin"})
-        enough = process.cpu_times().user + 0.2
-        first = pool.submit(doors.rest.call, "SettleSpin", request)
-        wait_until(lambda: process.cpu_times().user > enough)
-        faults.lift()
-        assert first.result()
-        assert_passed(faulty, lambda: doors.rest.call("SettleSpin", request))
 
 
 def assert_passed(faulty, call_slowly):

@@ -18,8 +18,8 @@ ROUND = round_of(2) | {
 }
 FAULTY = """
 from croupier.cli.main import main
-import croupier.engine
-croupier.engine.describe = lambda *_: 1 / 0
+from croupier.engine import Engine
+Engine.answer = lambda *_: 1 / 0
 main()
 """
 

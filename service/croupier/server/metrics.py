@@ -5,6 +5,7 @@ from collections import Counter as Tally
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from functools import cache
+from threading import Lock
 from types import SimpleNamespace
 from typing import Final
 
@@ -101,6 +102,8 @@ class RoundFigures(Struct, gc=False):
 
 
 # Rounds and calls wait here until `publish` adds them up. That makes a small call about 6% faster.
+# One of several workers publishes at once, since a scrape may reach another at any time.
+_publishing = Lock()
 _unpublished_rounds: deque[RoundFigures] = deque()
 _unpublished_calls: deque[tuple[_Series, float | None]] = deque()
 
@@ -122,22 +125,26 @@ def start(rule_sets: Iterable[str]) -> None:
 
 def count_rounds(rounds: Iterable[RoundFigures]) -> None:
     _unpublished_rounds.extend(rounds)
+    if _HAS_OTHER_WORKERS:
+        publish()
 
 
 def publish() -> None:
-    """A worker calls this ten times a second, before each scrape and as it stops, always from one thread."""
+    """A worker calls this ten times a second, and before each scrape."""
     rounds_of, seconds_of = defaultdict(list), defaultdict(list)
-    for _ in range(len(_unpublished_rounds)):
-        figures = _unpublished_rounds.popleft()
-        rounds_of[figures.rule_set].append(figures)
-    for _ in range(len(_unpublished_calls)):
-        series, seconds = _unpublished_calls.popleft()
-        seconds_of[series].append(seconds)
+    with _publishing:
+        for _ in range(len(_unpublished_rounds)):
+            figures = _unpublished_rounds.popleft()
+            rounds_of[figures.rule_set].append(figures)
+        for _ in range(len(_unpublished_calls)):
+            series, seconds = _unpublished_calls.popleft()
+            seconds_of[series].append(seconds)
+        if dropped := standard_error.take_dropped_count():
+            _DROPPED_LINES.inc(dropped)
     for rule_set, rounds in rounds_of.items():
         _publish_rounds(rule_set, rounds)
     for series, times in seconds_of.items():
         _publish_calls(series, times)
-    _DROPPED_LINES.inc(standard_error.take_dropped_count())
 
 
 def _publish_rounds(rule_set: str, rounds: Sequence[RoundFigures]) -> None:
@@ -175,12 +182,18 @@ def set_round_log_failing(is_failing: bool) -> None:
 
 
 def count_http(handler: str, status: int, seconds: float) -> None:
-    _unpublished_calls.append((_http_series(handler, status), seconds))
+    _count_call(_http_series(handler, status), seconds)
 
 
 def count_grpc(method: str, code: str, seconds: float | None) -> None:
     """A call that was turned away has no time: its 0 would flatter the latency of an overloaded server."""
-    _unpublished_calls.append((_grpc_series(method, code), seconds))
+    _count_call(_grpc_series(method, code), seconds)
+
+
+def _count_call(series: _Series, seconds: float | None) -> None:
+    _unpublished_calls.append((series, seconds))
+    if _HAS_OTHER_WORKERS:
+        publish()
 
 
 def _publish_calls(series: _Series, times: Sequence[float | None]) -> None:

@@ -47,7 +47,6 @@ async def _serve(settings: Settings, catalog: Catalog, on_ready: Callable[[], No
     stop = _stop_event()
     metrics.start(catalog.rule_sets)
     with contextlib.ExitStack() as on_exit:
-        on_exit.callback(metrics.publish)
         telemetry = Telemetry(settings)
         on_exit.callback(telemetry.stop)
         chores: list[Callable[[], None]] = [metrics.publish]

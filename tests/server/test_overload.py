@@ -11,6 +11,7 @@ import pytest
 
 from croupier.v1 import settlement_pb2 as pb
 from tests.support.doors import to_message
+from tests.support.faults import faulty_server
 from tests.support.http2 import RawGrpc
 from tests.support.server import running_server, wait_until
 from tests.support.traffic import (
@@ -115,6 +116,38 @@ def test_a_small_grpc_call_passes_large_ones_and_abandoned_ones_are_not_settled(
         wait_until(lambda: metric(server, "grpc_server_handled_total") == 41)
         assert metric(server, "croupier_rounds_total") < 25
         assert metric(server, "grpc_server_handled_total", grpc_code="CANCELLED") > 15
+
+
+@pytest.mark.parametrize("door", ["rest", "grpc"])
+def test_a_batch_stops_when_its_caller_has_left(door):
+    def batch_of(count):
+        tables = (
+            {"rule_set": "american", "position_payouts": {"17": f"{n}:100"}} for n in range(1, count + 1)
+        )
+        return {"rounds": [{"table": table, "spin": "1"} for table in tables]}
+
+    def compiled():
+        return len(faults.met)
+
+    with faulty_server(logs_rounds=False) as (server, faults), doors_of(server) as doors:
+        faults.set({"_compile": 0.05})
+        if door == "rest":
+            with socket.create_connection(("127.0.0.1", server.http_port)) as caller:
+                caller.sendall(post("/v1/settle-batch", as_bytes(batch_of(600))))
+                wait_until(compiled)
+        else:
+            call = doors.grpc.stub.SettleBatch.future(to_message(batch_of(600), pb.SettleBatchRequest))
+            wait_until(compiled)
+            call.cancel()
+
+        wait_until(
+            lambda: (
+                metric(server, "http_requests_total", status="499")
+                or metric(server, "grpc_server_handled_total")
+            )
+        )
+        assert compiled() < 600
+        assert metric(server, "croupier_rounds_total") == 0
 
 
 def test_past_capacity_work_is_shed_and_health_still_answers():

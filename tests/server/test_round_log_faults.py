@@ -97,6 +97,20 @@ def test_a_stalled_disk_costs_only_settlements_and_leaves_no_unanswered_round(ha
     assert metric(server, "croupier_payout_total") == 36 * metric(server, "croupier_stake_total")
 
 
+def test_a_late_write_that_is_taken_back_cannot_return_after_a_power_cut(hasty):
+    """The cut must reach the disk at once, or a round that was refused could still be in the log."""
+    met = len(hasty.faults.met)
+    hasty.faults.set({"fsync done": "stall"})
+    assert hasty.settle("late") == 503
+
+    hasty.faults.set({"ftruncate": 0, "fsync": 0, "write": 0})
+    wait_until(hasty.is_ready)
+    hasty.recover()
+    calls = [name for name, _ in hasty.faults.met[met:]]
+    assert calls[calls.index("ftruncate") + 1] == "fsync"
+    hasty.assert_log_is_honest()
+
+
 def test_a_worker_starts_and_stops_though_every_disk_call_stalls():
     stalled = dict.fromkeys(DISK_CALLS, "stall")
     for trial in trial_with("--round-log-timeout=0.5", faults=stalled):

@@ -99,11 +99,13 @@ def _install(faults):
     import uvicorn
 
     from croupier.engine import Engine
+    from croupier.game.table.cache import TableCache
     from croupier.server.system import ResidentMemory
 
     for name in DISK_CALLS:
         faults.wrap(os, name, faults.path_on_disk)
     faults.wrap(Engine, "answer", lambda _, request, __: "slow" if "'slow'" in repr(request) else None)
+    faults.wrap(TableCache, "_compile")
     faults.wrap(ResidentMemory, "size")
     faults.wrap(ThreadPoolExecutor, "submit")
     faults.wrap(uvicorn.Server, "on_tick")

@@ -73,7 +73,8 @@ def test_the_api_references_examples_run_against_a_round_log(visit, tmp_path):
             call.get_by_role("button", name="Try it out").click()
             call.get_by_role("button", name="Execute").click()
             expect(call.locator(".live-responses-table .response .response-col_status")).to_have_text("200")
-            expect(call.locator(".live-responses-table")).not_to_contain_text("violations")
+            # The batch's example shows a refused bet on purpose, but no round may lack its id.
+            expect(call.locator(".live-responses-table")).not_to_contain_text("MALFORMED")
 
     records = logged(tmp_path)
     assert {record["call"] for record in records} == {"SettleSpin", "SettleBatch", "DrawSpin"}

@@ -54,7 +54,8 @@ class Tab:
         await self._send("browsingContext.navigate", context=self._context, url=url, wait="complete")
 
     async def click(self, selector, x=0.5):
-        """Clicks with the mouse, at `x` of the element's width."""
+        """Clicks with the mouse, at `x` of the element's width, as soon as there is such an element."""
+        await self._expect(selector, "all => all.length > 0", True)
         point = await self._evaluate(
             selector,
             f"""([element]) => {{
@@ -72,8 +73,11 @@ class Tab:
         await self._evaluate(selector, f"([select]) => {change}")
 
     async def expect(self, selector, *texts):
+        await self._expect(selector, "all => all.map(e => e.textContent)", list(texts))
+
+    async def _expect(self, selector, function, wanted):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while (found := await self._evaluate(selector, "all => all.map(e => e.textContent)")) != list(texts):
+        while (found := await self._evaluate(selector, function)) != wanted:
             assert time.monotonic() < deadline, (selector, found, self.errors)
             await asyncio.sleep(0.05)
 

@@ -44,6 +44,11 @@ class TablePage:
             for start, size in (("x", "width"), ("y", "height"))
         )
 
+    def middle_of(self, element):
+        element.scroll_into_view_if_needed()
+        box = element.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
     def click(self, *positions):
         self.page.mouse.click(*self.between(*positions))
 
@@ -61,8 +66,7 @@ class TablePage:
 
     def tap_twice(self, button, then=lambda: None):
         """Two taps 440 ms apart by their own clock, which a browser does not count as a double tap."""
-        box = button.bounding_box()
-        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        point = dict(zip("xy", self.middle_of(button), strict=True))
         session = self.page.context.new_cdp_session(self.page)
         start = time.time()
         for at in start, start + 0.44:
@@ -87,7 +91,13 @@ class TablePage:
         self.force(result)
         with self.page.expect_response("**/v1/settle"):
             self.spin_button.click()
-        expect(self.spin_button).to_be_enabled()
+        expect(self.call).not_to_have_text("No more bets")
+
+    def start_spin(self, result):
+        """Leaves the wheel turning, if `hold_animations` holds it."""
+        self.force(result)
+        self.spin_button.click()
+        expect(self.page.locator("#wheel.turning")).to_be_visible()
 
     def hold_animations(self):
         """Holds the wheel still as soon as it starts, so that no step races it."""
@@ -104,6 +114,14 @@ class TablePage:
 
     def finish_animations(self):
         self.page.evaluate("window.wheel.getAnimations({subtree: true}).forEach(a => a.finish())")
+
+    def stop_clock(self):
+        """The page's timers then run only by `page.clock.run_for`. This lasts as long as the profile."""
+        self.page.clock.install(time=0)
+        self.page.clock.pause_at(3600)
+
+    def fail_once(self, path):
+        self.page.route(f"**{path}", lambda route: route.abort(), times=1)
 
     def hold(self, path):
         """Keeps the next request to `path` waiting. The returned function waits for its route."""

@@ -151,15 +151,8 @@ def test_a_phone_fits_the_table_and_a_tap_reaches_a_line(open_table, width):
     table.expect_balances("1,085", "1,000", "1,000", bank="915")
 
 
-def test_a_key_places_nothing_before_aiming_and_the_aim_keeps_to_its_row(table):
-    felt = table.page.locator("#felt")
-    for key in "Space", "Enter":
-        table.spin_button.focus()
-        felt.press(key)
-        assert table.lit() == {"0"}
-    felt.press("Backspace")
-    expect(table.notice).to_have_text("Player 1 has no chip to take back.")
-
+def test_the_aim_keeps_to_its_row(table):
+    table.page.locator("#felt").focus()
     table.cell("dozen-1").hover(force=True)
     stops = ["1-2", "2", "2-3", "3", "3", "2-3", "2", "1-2", "1", "1"]
     for key, dozens in zip(["Right"] * 5 + ["Left"] * 5, stops, strict=True):

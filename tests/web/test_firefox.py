@@ -10,6 +10,7 @@ from tests.web.firefox import running_firefox
 pytestmark = pytest.mark.browser
 
 BALANCES = ".seat .balance"
+SPIN = '#spin[aria-disabled="false"]'
 
 
 async def play(url, profile):
@@ -31,7 +32,7 @@ async def play(url, profile):
             "#lying .wager", "Player 1: 5 on Red", "Player 2: 5 on 17-20", "Player 3: 9 on Voisins"
         )
         await tab.select("#forced", "0")
-        await tab.click("#spin")
+        await tab.click(SPIN)
         # Voisins has two counters on 0-2-3, at 11:1.
         await tab.expect(BALANCES, "995", "995", "1,015", "990")
 
@@ -41,7 +42,7 @@ async def play(url, profile):
         await tab.expect("#prisoners label", "Player 1's 5 on Red, for 2½ back")
         await tab.click("#surrender-dialog .primary")
         await tab.expect(BALANCES, "997½", "995", "1,015", "992½")
-        await tab.click("#spin")
+        await tab.click(SPIN)
         await tab.expect('#reveal[aria-disabled="false"]', "Reveal the seed and check them")
         await tab.click("#reveal")
         await tab.expect("#revealed summary", "en-prison: 1 of 1 verified")
@@ -53,7 +54,7 @@ async def play(url, profile):
         await tab.click('.cell[data-position="any-pair"] > rect')
         await tab.select("#forced", "7")
         await tab.select("#forced-second", "7")
-        await tab.click("#spin")
+        await tab.click(SPIN)
         await tab.expect("#result", "7 red and 7 red. Player 3 wins 175.")
         assert tab.errors == []
 

@@ -22,10 +22,6 @@ def run_curl_panel(table, **environment):
     return json.loads(output)
 
 
-def fail_once(table, path):
-    table.page.route(f"**{path}", lambda route: route.abort(), times=1)
-
-
 def requests_to(table, path):
     seen = []
     table.page.on("request", lambda request: request.url.endswith(path) and seen.append(request.post_data))
@@ -34,17 +30,17 @@ def requests_to(table, path):
 
 def test_a_failed_bet_draw_or_change_of_table_moves_no_counter(table):
     table.bet("red")
-    fail_once(table, "/v1/validate")
+    table.fail_once("/v1/validate")
     table.click("black")
     expect(table.notice).to_have_text("The server gave no answer. The chip is not on Black.")
 
     table.bet("odd")
-    fail_once(table, "/v1/spin")
+    table.fail_once("/v1/spin")
     table.spin_button.click()
     expect(table.notice).to_have_text("The server gave no answer.")
     expect(table.call).to_have_text("Place your bets")
 
-    fail_once(table, "/v1/settle")
+    table.fail_once("/v1/settle")
     table.button("Rules").click()
     table.page.locator("#rule-set").select_option("french")
     table.button("Change table").click()
@@ -56,7 +52,7 @@ def test_a_failed_bet_draw_or_change_of_table_moves_no_counter(table):
 def test_a_failed_settlement_is_sent_again_with_the_same_spin(table):
     draws, settlements = requests_to(table, "/v1/spin"), requests_to(table, "/v1/settle")
     table.bet("dozen-1")
-    fail_once(table, "/v1/settle")
+    table.fail_once("/v1/settle")
     table.spin_button.click()
     expect(table.call).to_have_text("The result stands")
     expect(table.button("Undo")).to_be_disabled()
@@ -116,9 +112,7 @@ def test_stakes_are_returned_when_the_server_restarts_with_other_rules(open_tabl
         table.hold_animations()
         table.change_table("test.own")
         table.bet("red", counters=10)
-        table.force("1")
-        table.spin_button.click()
-        expect(table.notice).to_have_text("A late chip is returned.")
+        table.start_spin("1")
 
     rules.write_text(rules.read_text() + 'zero_rule = "half"\n')
     with running_server("--rules-dir", tmp_path, "--http-port", server.http_port):
@@ -129,9 +123,7 @@ def test_stakes_are_returned_when_the_server_restarts_with_other_rules(open_tabl
         )
         table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
         table.bet("red", counters=10)
-        table.force("3")
-        table.spin_button.click()
-        expect(table.notice).to_have_text("A late chip is returned.")
+        table.start_spin("3")
 
     with running_server("--http-port", server.http_port):
         table.finish_animations()
@@ -194,13 +186,6 @@ def test_clicks_that_outrun_the_server_take_turns_and_never_overdraw(table):
     table.expect_balances("22", bank="2")
 
 
-def test_a_double_click_spins_once(table):
-    table.force("5")
-    table.double_click(table.spin_button, then=lambda: expect(table.result).to_have_text("5 red."))
-    table.bet("red")
-    expect(table.page.locator("#history li")).to_have_text(["5"])
-
-
 def test_a_name_stays_text_and_the_curl_command_runs(open_table):
     table = open_table(permissions=["clipboard-read", "clipboard-write"])
     name = "<i>'$(echo x)`id`\"\\ é"
@@ -241,15 +226,3 @@ def test_a_key_is_asked_for_until_it_is_right_and_is_never_shown(visit):
         with pytest.raises(subprocess.CalledProcessError) as failure:
             run_curl_panel(table)
         assert b"CROUPIER_API_KEY: set it to an API key of this server" in failure.value.stderr
-
-
-def test_two_taps_on_try_again_only_retry(table):
-    table.resize(390, 844)
-    table.bet("red")
-    table.force("1")
-    fail_once(table, "/v1/validate")
-    table.spin_button.click()
-    expect(table.button("Try again")).to_be_visible()
-    table.tap_twice(table.button("Try again"), then=lambda: expect(table.result).to_contain_text("1 red."))
-    table.bet("odd", seat=2)
-    table.expect_balances("1,005", "995", "1,000", bank="995", felt="5")

@@ -51,10 +51,8 @@ def test_a_reload_or_a_visit_to_the_api_keeps_everything(table):
 def test_a_reload_while_the_wheel_turns_cannot_change_the_result(open_table):
     table = open_table(reduced_motion="no-preference")
     table.bet("black")
-    table.force("1")
     table.hold_animations()
-    table.spin_button.click()
-    expect(table.notice).to_have_text("A late chip is returned.")
+    table.start_spin("1")
     table.page.reload()
     expect(table.result).to_have_text("1 red. It has not been paid yet.")
     table.button("Pay the result").click()
@@ -151,6 +149,23 @@ def test_two_tabs_show_one_game_and_pay_a_result_once(table):
     expect(table.spin_button).to_be_enabled()
     for tab in table, other:
         tab.expect_balances("1,005", "1,005", "995", bank="990", felt="5")
+
+
+def test_a_wheel_stops_when_another_tab_pays_its_result(open_table):
+    table = open_table(reduced_motion="no-preference")
+    table.bet("red")
+    table.hold_animations()
+    table.start_spin("1")
+    other = TablePage(table.page.context.new_page())
+    other.page.goto(table.page.url)
+    other.button("Pay the result").click()
+
+    expect(table.call).to_have_text("Place your bets")
+    expect(table.page.locator("#hub")).to_have_text("1")
+    table.bet("odd")
+    for tab in table, other:
+        expect(tab.result).to_have_text("1 red. Player 1 wins 5.")
+        tab.expect_balances("1,000", "1,000", "1,000", bank="995", felt="5")
 
 
 def test_a_form_left_open_cannot_undo_another_tabs_move(table):

@@ -36,7 +36,12 @@ const game = new Game(api, shelf, render);
 const choice = new Choice();
 
 const entrance = new Entrance({ onRetry: open, onDiscard: () => shelf.clear() });
-const felt = new Felt(game, choice, { onAim: aim, onPlace: placeOnFelt, onUndo: () => takeBack(1) });
+const felt = new Felt(game, choice, {
+  onAim: aim,
+  onPlace: placeOnFelt,
+  onUndo: () => takeBack(1),
+  onNoAim: () => notify("Aim with the arrow keys, and then press Enter."),
+});
 const racetrack = new Racetrack({ onAim: aimByName, onPlace: (position) => place({ position }) });
 const wheel = new Wheel();
 const seats = new Seats({ onChoose: choose });
@@ -136,7 +141,7 @@ function place(target) {
   const failure = `The chip is not on ${positionName(game.state.table, target.position)}.`;
   attempt(async () => {
     const bet = await game.place(player, target, chip);
-    notify(placement(game.state, bet));
+    if (bet) notify(placement(game.state, bet));
   }, failure);
 }
 

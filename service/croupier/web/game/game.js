@@ -19,6 +19,8 @@ export class Game {
   #turns;
   #onChange;
   #isSpinning = false;
+  /** The bets that await the server's answer, each `{player, stake, withdrawal}`. */
+  #pendingBets = new Set();
 
   constructor(api, shelf, onChange) {
     this.#api = api;
@@ -64,36 +66,51 @@ export class Game {
     return this.#turns.hasLostMove;
   }
 
-  /** `chip` goes on each of the bet's spots. One put down after "no more bets" is taken too, as late. */
-  place(player, { position, point }, chip) {
-    return this.#move(async (state) => {
-      const { table, ledger } = state;
-      const seat = ledger.seat(player);
-      const stake = chip * table.chipCount(position);
-      if (this.phase === "unpaid") throw new IllegalMove("The last result must be paid first.");
-      if (!seat || !stake) throw new IllegalMove("The table changed before that chip was down.");
-      if (seat.balance < stake) {
-        throw new IllegalMove(
-          `That takes ${counters(stake)}, and ${seat.name} has ${counters(seat.balance)}.`,
-        );
-      }
-
-      const bet = { id: ledger.nextBetId, player, position, stake, placed_at_ms: now(state) };
-      const checks = isLate(state, bet)
-        ? await this.#banker.acceptLate(state, bet)
-        : await this.#banker.accept(state, [...ledger.bets, bet], { open: true });
-      ledger.place(bet, point);
-      return { ...bet, max_payout: checks.at(-1).max_payout };
-    });
+  /** Whether a player has a chip to take back, on the felt or on its way there. */
+  hasChips(player) {
+    return [...this.state.ledger.bets, ...this.#pendingBets].some((bet) => bet.player === player);
   }
 
-  /** Takes back one player's latest bets of this round, and resolves to them. */
+  /**
+   * Puts `chip` on each of the bet's spots. One put down after "no more bets" is taken too, as late. Resolves to
+   * the bet, or to null if it was taken back before the server accepted it.
+   */
+  async place(player, target, chip) {
+    const withdrawal = new AbortController();
+    const pending = { player, stake: chip * this.state.table.chipCount(target.position), withdrawal };
+    this.#pendingBets.add(pending);
+    this.#onChange();
+    try {
+      return await this.#move((state) => this.#place(state, player, target, chip), withdrawal.signal);
+    } catch (error) {
+      if (withdrawal.signal.aborted) return null;
+      throw error;
+    } finally {
+      this.#pendingBets.delete(pending);
+      this.#onChange();
+    }
+  }
+
+  /**
+   * Takes back one player's latest bets of this round, and resolves to them. Pending bets are withdrawn at once,
+   * so that an earlier bet is not taken in place of one that the server goes on to refuse.
+   */
   takeBack(player, count) {
+    const latest = (bets, most) =>
+      bets
+        .filter((bet) => bet.player === player)
+        .reverse()
+        .slice(0, most);
+    const withdrawn = this.phase === "open" ? latest([...this.#pendingBets], count) : [];
+    for (const pending of withdrawn) {
+      pending.withdrawal.abort();
+      this.#pendingBets.delete(pending);
+    }
     return this.#move((state) => {
       if (state.closed_at_ms !== null) throw new IllegalMove("No chip may be moved after “no more bets”.");
-      const bets = state.ledger.bets.filter((bet) => bet.player === player).slice(-count);
+      const bets = latest(state.ledger.bets, count - withdrawn.length);
       state.ledger.giveBack(bets);
-      return bets;
+      return [...withdrawn, ...bets];
     });
   }
 
@@ -196,6 +213,24 @@ export class Game {
 
   get #leastStake() {
     return Math.min(COUNTER, ...chipSet(this.state).values);
+  }
+
+  async #place(state, player, { position, point }, chip) {
+    const { table, ledger } = state;
+    const seat = ledger.seat(player);
+    const stake = chip * table.chipCount(position);
+    if (this.phase === "unpaid") throw new IllegalMove("The last result must be paid first.");
+    if (!seat || !stake) throw new IllegalMove("The table changed before that chip was down.");
+    if (seat.balance < stake) {
+      throw new IllegalMove(`That takes ${counters(stake)}, and ${seat.name} has ${counters(seat.balance)}.`);
+    }
+
+    const bet = { id: ledger.nextBetId, player, position, stake, placed_at_ms: now(state) };
+    const checks = isLate(state, bet)
+      ? await this.#banker.acceptLate(state, bet)
+      : await this.#banker.accept(state, [...ledger.bets, bet], { open: true });
+    ledger.place(bet, point);
+    return { ...bet, max_payout: checks.at(-1).max_payout };
   }
 
   async #close(state, staged) {

@@ -3,6 +3,7 @@
 import { figure } from "../game/counters.js";
 import { isPrisoner } from "../game/ledger.js";
 import { byId, html, onPress, setAvailable } from "./dom.js";
+import { setMeaning } from "./presses.js";
 
 const SPIN_LABELS = { open: "Spin", spinning: "Spin", unpaid: "Pay the result", respin: "Spin again" };
 
@@ -17,14 +18,15 @@ export class Dock {
     onPress(byId("spin"), onSpin);
   }
 
-  render({ state: { table, ledger }, phase }, { player, chip, values }) {
+  render(game, { player, chip, values }) {
+    const { phase } = game;
+    const { table, ledger } = game.state;
     this.#offerChips(values);
     byId("chips").className = player;
     byId("chips").querySelector(`[value="${chip}"]`).checked = true;
     byId("spin").textContent = SPIN_LABELS[phase];
-    setAvailable(byId("spin"), phase !== "spinning");
-    const hasChips = ledger.bets.some((bet) => bet.player === player);
-    for (const id of ["undo", "clear"]) setAvailable(byId(id), phase === "open" && hasChips);
+    setMeaning(byId("spin"), phase === "spinning" ? null : phase);
+    for (const id of ["undo", "clear"]) setAvailable(byId(id), phase === "open" && game.hasChips(player));
     // The button keeps its place while there is no prisoner, so that nothing moves when one is taken.
     byId("surrender").hidden = table.rules.zero_rule !== "prison";
     setAvailable(byId("surrender"), phase === "open" && ledger.carried.some(isPrisoner));

@@ -33,10 +33,10 @@ export class Felt {
   #projection;
   #places;
   #aim;
-  /** The player has aimed since the felt took the focus, so a key may place a chip. */
-  #hasAimed = false;
+  /** The arrow keys made the aim. Only then may a key place a chip, since Space also scrolls the page. */
+  #isKeyAim = false;
 
-  /** `onAim` and `onPlace` are given a place; `onUndo`, nothing. */
+  /** `onAim` and `onPlace` are given a place. `onUndo` and `onNoAim` are given nothing. */
   constructor(game, choice, handlers) {
     this.#game = game;
     this.#choice = choice;
@@ -48,17 +48,16 @@ export class Felt {
     this.#element.addEventListener("pointermove", (event) => {
       if (event.pointerType === "touch") return;
       const place = this.#placeUnder(event);
-      if (place !== this.#aim || !this.#hasAimed) this.#aimAt(place);
+      if (place !== this.#aim) this.#aimAt(place);
     });
     this.#element.addEventListener("click", (event) => {
       this.#aimAt(this.#placeUnder(event));
       handlers.onPlace(this.#aim);
     });
-    this.#element.addEventListener("pointerleave", () => this.#aimAt(undefined));
-    this.#element.addEventListener("blur", () => {
-      this.#light(undefined);
-      this.#hasAimed = false;
+    this.#element.addEventListener("pointerleave", () => {
+      if (!this.#isKeyAim) this.#aimAt(undefined);
     });
+    this.#element.addEventListener("blur", () => this.#light(undefined));
     this.#element.addEventListener("focus", () => {
       if (this.#element.matches(":focus-visible")) this.#show(this.#aim ?? this.#places.first);
     });
@@ -91,7 +90,10 @@ export class Felt {
   }
 
   #layOut(table, room) {
-    if (table !== this.#table) this.#places = new Places(table);
+    if (table !== this.#table) {
+      this.#places = new Places(table);
+      this.#aimAt(undefined);
+    }
     this.#table = table;
     this.#room = room;
     this.#projection = project(table, room);
@@ -101,7 +103,7 @@ export class Felt {
     this.#layers.rails.replaceChildren(...drawRails(this.#projection, this.#places.rails));
     byId("rail-note").hidden = this.#layers.rails.childElementCount === 0;
     this.preview(undefined);
-    this.#aimAt(undefined);
+    this.#light(this.#element.matches(":focus") ? this.#aim : undefined);
   }
 
   #onKey(event) {
@@ -111,11 +113,12 @@ export class Felt {
       const { x, y } = this.#projection.toFelt(ARROWS[event.key]);
       const direction = { x: Math.sign(x), y: Math.sign(y) };
       this.#aimAt(this.#places.next(aim, direction, { skipLines: event.shiftKey }));
+      this.#isKeyAim = true;
       this.#cursor.scrollIntoView({ block: "nearest" });
-    } else if (event.key === "Enter" || event.key === " ") {
-      const mayPlace = this.#hasAimed && !event.repeat;
-      this.#aimAt(aim);
-      if (mayPlace) this.#handlers.onPlace(aim);
+    } else if (this.#isKeyAim && (event.key === "Enter" || event.key === " ")) {
+      if (!event.repeat) this.#handlers.onPlace(aim);
+    } else if (event.key === "Enter") {
+      this.#handlers.onNoAim();
     } else if (event.key === "Backspace") {
       this.#handlers.onUndo();
     } else {
@@ -131,7 +134,7 @@ export class Felt {
 
   #aimAt(place) {
     this.#aim = place;
-    this.#hasAimed = place !== undefined;
+    this.#isKeyAim = false;
     this.#show(place);
   }
 

@@ -1,6 +1,7 @@
 /** The line of advice by the chips, and the sign that the server is awaited. */
 
 import { byId, setText } from "./dom.js";
+import { setMeaning } from "./presses.js";
 
 // Most answers come sooner, and a sign would only flicker.
 const PATIENCE_MS = 500;
@@ -18,11 +19,13 @@ export function notify(text, remedy) {
   setText(byId("notice"), text);
   byId("notice").classList.remove("problem");
   const onclick = () => {
+    if (byId("remedy").ariaDisabled === "true") return;
     notify("");
     byId("notice").focus({ preventScroll: true });
     remedy.action();
   };
   Object.assign(byId("remedy"), { hidden: !remedy, textContent: remedy?.label, onclick });
+  if (remedy) setMeaning(byId("remedy"), remedy.label);
 }
 
 /** Keeps the present notice for a while after the player next aims, so that it is read. */

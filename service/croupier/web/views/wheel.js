@@ -27,6 +27,8 @@ export class Wheel {
   #table;
   #angle = 0;
   #result;
+  /** The animations that the present spin waits for. */
+  #animations = [];
 
   render({ state, phase }) {
     const { table, draw, history } = state;
@@ -34,6 +36,8 @@ export class Wheel {
     for (const part of byId("rotor").querySelectorAll("[data-pocket]")) {
       part.classList.toggle("boosted", Object.hasOwn(draw?.boosts ?? {}, part.dataset.pocket));
     }
+    // Another tab may pay the result while this wheel still turns.
+    if (!draw) for (const animation of this.#animations) animation.finish();
     const result = draw?.spin ?? (phase === "respin" ? NO_SPIN : (history[0] ?? null));
     if (phase === "spinning" || result === this.#result) return;
     this.#turnTo(result);
@@ -45,7 +49,7 @@ export class Wheel {
     const from = this.#angle;
     this.#showInHub(null);
     if (reducedMotion.matches && Object.keys(boosts).length > 0) {
-      await byId("wheel").animate(null, BOOST_PAUSE_MS).finished;
+      await this.#waitFor([byId("wheel").animate(null, BOOST_PAUSE_MS)]);
     }
     this.#turnTo(spin);
     if (!reducedMotion.matches) await this.#animate(from);
@@ -76,8 +80,14 @@ export class Wheel {
       ]),
     ];
     byId("wheel").classList.add("turning");
-    await Promise.allSettled(animations.map((animation) => animation.finished));
+    await this.#waitFor(animations);
     byId("wheel").classList.remove("turning");
+  }
+
+  async #waitFor(animations) {
+    this.#animations = animations;
+    await Promise.allSettled(animations.map((animation) => animation.finished));
+    this.#animations = [];
   }
 
   /** Puts the first ball's segment under the pointer, and any other ball in its own. */

@@ -169,6 +169,13 @@ class TablePage:
         self.button("Start anew").press("Enter")
         expect(self.notice).to_contain_text("A new game begins.")
 
+    def open_file(self, file):
+        self.button("Players").click()
+        self.button("Start a new game").press("Enter")
+        self.page.locator("#game-file").set_input_files(file)
+        self.button("Open the file").press("Enter")
+        expect(self.notice).to_contain_text("The saved game is open.")
+
     def surrender(self, offer):
         self.button("Surrender").click()
         self.page.get_by_label(offer).check()

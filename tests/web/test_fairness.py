@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -35,6 +36,7 @@ def test_spins_follow_from_the_commitment_and_the_players_seed(table):
     table.button(REVEAL).click()
     expect(table.page.locator("#seed-status")).to_contain_text("Spin first, or take them back.")
     table.button("Undo").click()
+    expect(table.page.locator("#seed-status")).to_have_text("")
     table.button(REVEAL).click()
 
     expect(table.page.locator("#revealed code")).to_have_text(
@@ -62,15 +64,86 @@ def test_a_server_that_does_not_draw_from_the_seeds_is_caught(table):
     expect(table.page.locator("#revealed tr.problem")).to_contain_text("differs")
 
 
-def test_an_insecure_origin_plays_and_says_that_it_cannot_prove(open_table, server):
+def test_with_no_web_crypto_the_table_plays_and_says_that_it_cannot_prove(open_table, server):
     table = open_table(f"http://{INSECURE_HOST}:{server.http_port}")
+    assert table.page.evaluate("crypto.subtle") is None
     expect(table.page.locator("#insecure")).to_contain_text("only to pages on HTTPS or localhost")
     expect(table.page.locator("#insecure")).to_be_visible()
     expect(table.button(REVEAL)).to_be_hidden()
+    expect(table.page.locator("#pledge")).to_be_hidden()
     table.bet("17")
-    table.spin("")
+    with table.page.expect_request("**/v1/spin") as drawn:
+        table.spin("")
+    assert "seeds" not in drawn.value.post_data_json
     table.page.reload()
     expect(table.page.locator("#history li")).to_have_count(1)
+
+    # A game from a secure page keeps its proofs, for when it is opened on one again.
+    file = Path(__file__).with_name("saved-game-1.0.0.json")
+    table.open_file(file)
+    table.spin("")
+    expect(table.page.locator("#insecure")).to_be_visible()
+    assert table.saved_game()["revealed"][-1] == json.loads(file.read_text())["revealed"][-1]
+
+
+def test_opening_a_file_reveals_the_seed_and_keeps_the_later_proofs(table, tmp_path):
+    file, summaries = tmp_path / "game.json", table.page.locator("#revealed summary")
+    table.change_table("mini")
+    table.spin("")
+    file.write_text(table.stored())
+    for spins in 1, 3:
+        for _ in range(spins):
+            table.spin("")
+        table.button(REVEAL).click()
+    table.spin("")
+    last_seed = table.saved_game()["seed"]["server_seed"]
+
+    table.open_file(file)
+    expect(summaries).to_have_text([f"mini: {count} of {count} verified" for count in (1, 3, 2)])
+    expect(table.page.locator("#revealed")).to_contain_text(last_seed)
+
+
+def test_a_round_with_only_a_boost_staged_has_no_proof(table):
+    table.change_table("european", "multiplier")
+    table.page.locator("#boosted").select_option("7")
+    table.spin("")
+    expect(table.page.locator("#nonce")).to_have_text("0")
+    expect(table.button(REVEAL)).to_be_disabled()
+
+
+def test_a_seed_that_was_refused_in_mid_spin_is_never_shown_as_in_use(open_table):
+    table = open_table(reduced_motion="no-preference")
+    status, field = table.page.locator("#seed-status"), table.page.get_by_label("Your seed")
+    in_use = field.input_value()
+    table.hold_animations()
+    table.start_spin("")
+    field.fill("mine")
+    field.press("Enter")
+    expect(status).to_have_text("The round must be finished first.")
+    table.finish_animations()
+    expect(status).to_have_text("Press Set to use this seed.")
+    expect(field).to_have_value("mine")
+
+    table.start_spin("")
+    expect(field).to_have_value(in_use)
+    expect(status).to_have_text("")
+
+
+def test_a_seed_that_is_too_long_is_left_whole_and_the_limit_is_said(table):
+    status, field = table.page.locator("#seed-status"), table.page.get_by_label("Your seed")
+    too_long = "A seed has at most 128 characters, and this one has 140."
+    field.fill("x" * 140)
+    expect(status).to_have_text(too_long)
+    field.press("Enter")
+    table.bet("red")
+    expect(status).to_have_text(too_long)
+    assert "x" not in table.saved_game()["seed"]["client_seed"]
+
+    field.fill("🎲" * 128)
+    field.press("Enter")
+    table.spin("")
+    table.button(REVEAL).click()
+    expect(table.page.locator("#revealed samp")).to_have_text("🎲" * 128)
 
 
 def test_the_panel_keeps_up_with_the_seed_and_a_copied_proof_holds(table, http):

@@ -46,9 +46,23 @@ def test_a_prisoner_is_surrendered_for_half_and_other_bets_stay(table):
     table.bet("7", seat=3)
     table.surrender("Player 1's 5 on Even, for 2½ back")
     expect(table.notice).to_have_text("Player 1 surrenders 5 on Even, and gets 2½ back.")
-    expect(table.result).to_have_text("00 green. Player 1 has 5 imprisoned. Player 2 has 5 imprisoned.")
+    table.page.reload()
+    expect(table.result).to_have_text(
+        "00 green. Player 1 loses 2½ (5 surrendered). Player 2 has 5 imprisoned."
+    )
     table.expect_balances("997½", "995", "995", bank="1,002½", felt="10")
     expect(table.prisoners).to_have_attribute("data-position", "low")
+
+
+def test_a_winners_surrender_is_told_too(table):
+    table.bet("red")
+    table.bet("0", counters=1)
+    table.spin("0")
+    table.surrender("Player 1's 5 on Red, for 2½ back")
+    expect(table.result).to_have_text("0 green. Player 1 wins 32½ (5 surrendered).")
+    expect(table.page.locator("#settled .status")).to_have_text(
+        ["won at 35:1, paid 36", "surrendered, paid 2½"]
+    )
 
 
 def test_a_pointer_on_a_line_keeps_the_betting_closed_until_the_next_spin(table):

@@ -126,10 +126,7 @@ def test_another_client_seed_or_another_game_never_shares_an_id(open_table, tmp_
         file.write_text(table.stored())
         for rule_set in "french", "mini":
             table.change_table(rule_set)
-            table.name_new_players("Ann")
-            table.page.locator("#game-file").set_input_files(file)
-            table.button("Open the file").press("Enter")
-            expect(table.notice).to_contain_text("The saved game is open.")
+            table.open_file(file)
 
         table.load(STAGED_BOOST)
         table.button("Pay the result").click()

@@ -54,7 +54,7 @@ export class Banker {
   /** The next result. Staging may fix some of its `pockets`, one for each ball, and may add a `boosted` pocket. */
   async draw(state, { pockets, boosted }) {
     const { table } = state;
-    const isStaged = pockets.some(Boolean) || Boolean(boosted && table.boost_plan);
+    const isStaged = pockets.some(Boolean) || Boolean(boosted);
     const draw = await (isStaged ? this.#stage(state, pockets) : this.#drawFairly(state));
     return boosted ? { ...draw, boosts: withStagedBoost(table, draw, boosted) } : draw;
   }

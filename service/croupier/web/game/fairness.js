@@ -7,12 +7,29 @@ import { commitmentTo, verifyDraw } from "../verifier.js";
 import { randomHex } from "./hex.js";
 
 const SEEDS_KEPT = 5;
+const LONGEST_CLIENT_SEED = 128;
 
-/** Reveals the seed in use, and commits to a new one for the state's table. */
-export async function renewSeed(state) {
-  if (state.seed?.spins.length > 0) state.revealed = [state.seed, ...state.revealed].slice(0, SEEDS_KEPT);
+/**
+ * Reveals the seed in use, and commits to a new one for the state's table. `replaced` is a game that this one takes
+ * the place of. Its seed is revealed too, and its proofs are kept.
+ */
+export async function renewSeed(state, replaced = { revealed: [] }) {
+  const seeds = [replaced, state].flatMap(({ seed, revealed }) => [seed, ...revealed]);
+  const used = seeds.filter((seed) => seed?.spins.length > 0);
+  // Both games may hold one seed, and the later copy has more of its spins.
+  const fullest = (copies) => copies.toSorted((a, b) => b.spins.length - a.spins.length)[0];
+  const copies = Map.groupBy(used, ({ commitment }) => commitment);
+  state.revealed = [...copies.values()].map(fullest).slice(0, SEEDS_KEPT);
   // Browsers withhold Web Crypto from a page that another machine serves over plain HTTP.
   state.seed = isSecureContext ? await newSeed(state.table) : null;
+}
+
+/** Why the server would refuse a client seed, if it would. */
+export function clientSeedProblem(text) {
+  const { length } = [...text];
+  return length > LONGEST_CLIENT_SEED
+    ? `A seed has at most ${LONGEST_CLIENT_SEED} characters, and this one has ${length}.`
+    : undefined;
 }
 
 /** DrawSpin's `seeds` for the next spin. */

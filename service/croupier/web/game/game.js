@@ -3,7 +3,7 @@ import { Banker } from "./banker.js";
 import { chipSet } from "./chip-set.js";
 import { COUNTER, counters, total } from "./counters.js";
 import { IllegalMove } from "./errors.js";
-import { renewSeed } from "./fairness.js";
+import { clientSeedProblem, renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger } from "./ledger.js";
 import { NO_SPIN } from "./names.js";
 import { newRoundId } from "./round-ids.js";
@@ -114,12 +114,17 @@ export class Game {
     });
   }
 
-  /** Gives up the prisoners with these ids, and resolves to their results. The last spin's result stays on show. */
+  /** Gives up the prisoners with these ids, and resolves to their results. */
   surrender(ids, signal) {
     return this.#move(async (state) => {
       if (state.closed_at_ms !== null) throw new IllegalMove("It is too late to surrender.");
       const chosen = (bet) => isPrisoner(bet) && ids.includes(bet.id);
-      return (await this.#banker.callOff(state, chosen, signal))?.results ?? [];
+      const surrender = await this.#banker.callOff(state, chosen, signal);
+      if (!surrender) return [];
+      // The last spin stays on show, with each surrender in the place of its imprisonment.
+      const others = state.last?.results.filter(({ id }) => !ids.includes(id)) ?? [];
+      state.last = { ...(state.last ?? surrender), results: [...others, ...surrender.results] };
+      return surrender.results;
     }, signal);
   }
 
@@ -185,10 +190,11 @@ export class Game {
   /** Replaces the game with one that was saved to a file. */
   restore(text, signal) {
     return this.#betweenRounds(async (state) => {
+      const replaced = { ...state };
       Object.assign(state, await loadState(this.#api, text, state.table));
       // The file's round id and seed may have been used, or the seed revealed, since it was saved.
       state.round_id = newRoundId();
-      await renewSeed(state);
+      await renewSeed(state, replaced);
     }, signal);
   }
 
@@ -198,6 +204,8 @@ export class Game {
 
   setClientSeed(text) {
     return this.#betweenRounds(({ seed }) => {
+      const problem = clientSeedProblem(text);
+      if (problem) throw new IllegalMove(problem);
       seed.client_seed = text;
     });
   }

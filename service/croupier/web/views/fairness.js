@@ -1,6 +1,6 @@
 /** The commitment, the player's seed, and the check of each spin whose server seed has been revealed. */
 
-import { checkSpins } from "../game/fairness.js";
+import { checkSpins, clientSeedProblem } from "../game/fairness.js";
 import { byId, copy, html, onPress, setAvailable, setText } from "./dom.js";
 import { boostNews } from "./words.js";
 
@@ -8,8 +8,8 @@ const RENEWED = "There is a new commitment, and with it a new seed of yours.";
 
 export class Fairness {
   #game;
-  /** The commitment and the client seed that the form shows. */
-  #shownSeeds;
+  /** The seeds, the phase and the latest move that the form was last drawn for. */
+  #shown;
   #shownReveals;
 
   constructor(game) {
@@ -19,10 +19,7 @@ export class Fairness {
       const text = byId("client-seed").value.toWellFormed();
       this.#attempt(game.setClientSeed(text), text ? "Your seed is set." : "Your seed is now empty.");
     });
-    byId("client-seed").addEventListener("input", ({ target }) => {
-      const isInUse = target.value === game.state.seed.client_seed;
-      setText(byId("seed-status"), isInUse ? "" : "Press Set to use this seed.");
-    });
+    byId("client-seed").addEventListener("input", () => this.#say(""));
     onPress(byId("reveal"), () => {
       this.#attempt(game.revealSeed(), RENEWED);
     });
@@ -38,7 +35,7 @@ export class Fairness {
     setText(byId("commitment"), seed.commitment);
     setText(byId("short-commitment"), `${seed.commitment.slice(0, 8)}…`);
     setText(byId("nonce"), String(seed.spins.length));
-    this.#showSeeds(seed);
+    this.#renderForm(state, phase);
     setAvailable(byId("reveal"), phase === "open" && seed.spins.length > 0);
 
     const reveals = revealed.map(({ commitment }) => commitment).join();
@@ -46,13 +43,27 @@ export class Fairness {
     this.#shownReveals = reveals;
   }
 
-  /** The form is left alone until the seeds change, since the player may be typing. */
-  #showSeeds({ commitment, client_seed }) {
-    const shown = this.#shownSeeds;
-    if (commitment === shown?.commitment && client_seed === shown.client_seed) return;
-    byId("client-seed").value = client_seed;
-    setText(byId("seed-status"), shown && commitment !== shown.commitment ? RENEWED : "");
-    this.#shownSeeds = { commitment, client_seed };
+  /**
+   * A message lasts until play moves on. The player may be typing, so the field is left alone until the seeds
+   * change or a spin goes ahead without it.
+   */
+  #renderForm({ seed: { commitment, client_seed }, moves }, phase) {
+    const before = this.#shown;
+    this.#shown = { commitment, client_seed, phase, move: moves?.[0] };
+    const changed = (name) => this.#shown[name] !== before?.[name];
+    if (!Object.keys(this.#shown).some(changed)) return;
+    if (changed("commitment") || changed("client_seed") || (changed("phase") && phase === "spinning")) {
+      byId("client-seed").value = client_seed;
+    }
+    this.#say(before && changed("commitment") ? RENEWED : "");
+  }
+
+  /** With no `message`, it says whether the field holds a seed that is not in use. */
+  #say(message) {
+    const { value } = byId("client-seed");
+    const isInUse = value === this.#game.state.seed.client_seed;
+    const reminder = isInUse ? "" : (clientSeedProblem(value) ?? "Press Set to use this seed.");
+    setText(byId("seed-status"), message || reminder);
   }
 
   async #attempt(move, success) {
@@ -60,7 +71,7 @@ export class Fairness {
       () => success,
       (error) => error.message,
     );
-    setText(byId("seed-status"), message);
+    this.#say(message);
   }
 }
 

@@ -91,15 +91,15 @@ function fortunes(results, spin) {
     "surrendered",
   ].map(stakeOf);
   const isDecided = results.some((result) => result.outcome === "won" || result.outcome === "lost");
-  const cause = forfeited
-    ? ` (${figure(forfeited)} forfeited as late)`
-    : surrendered
-      ? ` (${figure(surrendered)} surrendered)`
-      : "";
+  const causes = [
+    forfeited && `${figure(forfeited)} forfeited as late`,
+    surrendered && `${figure(surrendered)} surrendered`,
+  ].filter(Boolean);
+  const cause = causes.length > 0 ? ` (${listed(causes)})` : "";
   return [
-    net > 0 && `wins ${figure(net)}`,
+    net > 0 && `wins ${figure(net)}${cause}`,
     net < 0 && `loses ${figure(-net)}${cause}`,
-    net === 0 && (isDecided || !(held || released || returned)) && "breaks even",
+    net === 0 && (isDecided || !(held || released || returned)) && `breaks even${cause}`,
     held && `has ${figure(held)} ${spin === NO_SPIN ? "standing" : "imprisoned"}`,
     released && `has ${figure(released)} released`,
     returned && `has ${spin === VOID ? "" : "a late "}${figure(returned)} returned`,

@@ -120,6 +120,9 @@ class TablePage:
         self.page.clock.install(time=0)
         self.page.clock.pause_at(3600)
 
+    def answer_once(self, path, **answer):
+        self.page.route(f"**{path}", lambda route: route.fulfill(**answer), times=1)
+
     def fail_once(self, path):
         self.page.route(f"**{path}", lambda route: route.abort(), times=1)
 

@@ -70,6 +70,7 @@ def test_a_pointer_on_a_line_keeps_the_betting_closed_until_the_next_spin(table)
     table.spin("no-spin")
     expect(table.result).to_have_text("On the line. Player 1 has 10 standing.")
     expect(table.spin_button).to_have_text("Spin again")
+    expect(table.notice).to_have_text("The banker must spin again.")
     table.bet("3", seat=2)
     expect(table.button("Undo")).to_be_disabled()
 
@@ -91,14 +92,16 @@ def test_a_chip_placed_while_the_wheel_turns_is_shown_as_late(
     table = open_table(reduced_motion="no-preference")
     table.change_table(rule_set)
     table.bet("0", "00", counters=1)
-    table.force("00")
     table.hold_animations()
-    table.spin_button.click()
+    table.start_spin("00")
     expect(table.call).to_have_text("No more bets")
+    expect(table.notice).to_have_text(
+        "A chip put down now would be forfeited." if fate == "forfeited" else ""
+    )
     expect(table.button("Rules")).to_be_disabled()
     # More than the bank could cover, if it could win.
     table.bet("00", counters=100, seat=2)
-    expect(table.notice).to_contain_text(f"too late. A late chip is {fate}.")
+    expect(table.notice).to_contain_text(f"too late. It will be {fate}.")
     expect(table.page.locator("#felt .stack.late")).to_have_text("100LATE")
     expect(table.page.locator("#lying .status")).to_have_text(["pays 17:1", "late"])
     table.finish_animations()
@@ -243,9 +246,16 @@ def test_counters_are_divided_equally_and_each_player_has_a_colour(table):
     assert len(set(faces.evaluate_all("faces => faces.map(face => getComputedStyle(face).stroke)"))) == 6
 
 
-def test_two_players_cannot_share_a_name(table):
-    table.name_new_players("Player 1", " Player 1")
-    expect(table.page.locator("#names input:invalid")).to_have_count(1)
+def test_a_name_is_refused_with_a_reason_if_it_is_taken_or_too_long(table):
+    table.name_new_players("Player 1", " Player 1", "Banker", "the banker", "x" * 25, "Bankersson")
+    reasons = table.page.locator("#names input").evaluate_all("all => all.map(one => one.validationMessage)")
+    assert reasons == [
+        "",
+        "Give each player a name of their own.",
+        *["That name is the banker's."] * 2,
+        "A name has at most 24 characters.",
+        "",
+    ]
     table.button("Cancel").click()
     table.expect_balances("1,000", "1,000", "1,000", bank="1,000")
 

@@ -74,7 +74,7 @@ def test_a_failed_settlement_is_sent_again_with_the_same_spin(table):
 @pytest.mark.parametrize("change", [{"spin": "2"}, {"round_id": "other"}, {"results": []}])
 def test_an_answer_to_another_request_moves_no_counter(table, change):
     table.bet("red")
-    table.page.route("**/v1/validate", lambda route: route.fulfill(json={}), times=1)
+    table.answer_once("/v1/validate", json={})
     table.click("black")
     expect(table.notice).to_have_text(
         "The server's answer does not match the request. The chip is not on Black."
@@ -88,6 +88,20 @@ def test_an_answer_to_another_request_moves_no_counter(table, change):
 
     table.button("Pay the result").click()
     table.expect_balances("1,005", "1,000", "1,000", bank="995")
+
+
+def test_a_gateways_own_json_error_is_put_in_words(table):
+    errors = {
+        429: {"detail": {"code": 7}},
+        403: {"detail": [{"msg": "no"}]},
+        400: {"violations": [{"message": {"en": "no"}}]},
+    }
+    for status, error in errors.items():
+        table.answer_once("/v1/validate", status=status, json=error)
+        table.click("red")
+        expect(table.notice).to_have_text(
+            f"Something else came in place of the server's answer ({status}). The chip is not on Red."
+        )
 
 
 def test_a_round_that_the_server_will_never_settle_is_called_off(table):

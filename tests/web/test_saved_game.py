@@ -238,8 +238,9 @@ def test_a_new_game_is_asked_about_and_the_old_one_can_be_saved_and_opened(table
     table.spin("0")
     before = table.saved_game()
     table.name_new_players("Ann")
-    expect(table.page.locator("#standings")).to_contain_text(
-        "This ends the present game, in which Player 1 has 995"
+    expect(table.page.locator("#standings")).to_have_text(
+        "This ends the present game, in which Player 1 has 995 (plus 5 on the felt), Player 2 has 1,000, "
+        "Player 3 has 1,000 and the banker has 1,000."
     )
     with table.page.expect_download() as download:
         table.page.get_by_role("link", name="Save it to a file first").click()

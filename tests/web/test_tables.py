@@ -33,12 +33,40 @@ def test_each_table_is_drawn_and_played_from_its_description(open_table, screen)
     expect(table.page.locator('.cell[data-position="black"]')).to_have_text("Black <b>letters</b>")
 
 
-def test_prices_that_favour_the_players_are_refused_in_plain_words(table):
+def test_the_rules_dialog_offers_only_the_pairs_that_the_server_takes(table, http):
+    def fits(rule_set, payout_table):
+        return http.get(f"/v1/tables/{rule_set}", params={"payout_table": payout_table}).is_success
+
+    names = [entry["name"] for entry in http.get("/v1/catalog").json()["payout_tables"]]
     table.button("Rules").click()
-    table.page.locator("#rule-set").select_option("mini")
-    table.page.locator("#payout-table").select_option("standard")
+    for rule_set in "mini", "example.two-balls", "european", "example.money-wheel", "no-zero":
+        table.page.locator("#rule-set").select_option(rule_set)
+        fitting = [name for name in names if fits(rule_set, name)]
+        assert fitting != names
+        expect(table.page.locator("#payout-table option")).to_have_text(fitting)
+
+    table.fail_once("/v1/validate")
+    table.page.locator("#rule-set").select_option("french")
+    expect(table.page.get_by_role("alert")).to_have_text(
+        "Other payout tables could not be listed. The server gave no answer."
+    )
     table.button("Change table").click()
-    expect(table.page.get_by_role("alert")).to_contain_text("those prices would favour the players")
+    expect(table.page.locator("#table-description strong")).to_contain_text("french")
+
+
+def test_a_refused_bet_of_several_chips_says_how_many_they_are(table):
+    table.change_table("example.house")
+    table.button("Nassa").click()
+    expect(table.notice).to_have_text(
+        "A bet on Nassa is 5 chips of 5. Player 1 would have 25 on the felt, and the most is 15 counters."
+    )
+    table.change_table("european")
+    table.seat("Player 1", box=40)
+    table.choose(counters=5)
+    table.button("Voisins").click()
+    expect(table.notice).to_have_text(
+        "A bet on Voisins is 9 chips of 5. That takes 45 counters, and Player 1 has 20 counters."
+    )
 
 
 def test_the_racetrack_shows_and_places_named_bets_and_neighbours(table):

@@ -20,6 +20,7 @@ export class RequestRefused extends Error {
 export class Api {
   #key = null;
   #page;
+  #unanswered = 0;
 
   /**
    * `page.askForKey` resolves to a key, or to null if none is given. `page.onWait` hears whether an answer is
@@ -36,6 +37,13 @@ export class Api {
   describeTable(table, signal) {
     const belongs = (answer) => answer.rule_set === table.rule_set && Array.isArray(answer.spots);
     return this.#call("v1/describe", { table }, belongs, signal);
+  }
+
+  /** Whether the server takes a pair of rule set and payout table. The catalog does not say which pairs fit. */
+  async takesTable(table, signal) {
+    const { status, answer, failure } = await this.#send("v1/validate", { table }, signal);
+    if (status === 200 || violationOf(answer)) return status === 200;
+    throw new RequestFailed(failure ?? explainFailure(status, answer));
   }
 
   validateBets(slip) {
@@ -73,13 +81,13 @@ export class Api {
       if (this.#key === null) throw new RequestFailed("This server needs an API key.");
       return this.#call(path, request, belongs, signal);
     }
-    if (answer?.violations?.length) throw new RequestRefused(answer.violations[0]);
-    throw new RequestFailed(answer?.detail ?? explainStatus(status));
+    if (violationOf(answer)) throw new RequestRefused(violationOf(answer));
+    throw new RequestFailed(explainFailure(status, answer));
   }
 
   async #send(url, request, signal) {
     const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    this.#page.onWait(true);
+    if (this.#unanswered++ === 0) this.#page.onWait(true);
     try {
       const response = await fetch(url, {
         method: request ? "POST" : "GET",
@@ -98,7 +106,7 @@ export class Api {
       const wait = timeout.aborted ? ` in ${TIMEOUT_SECONDS} seconds` : "";
       return { failure: `The server gave no answer${wait}.` };
     } finally {
-      this.#page.onWait(false);
+      if (--this.#unanswered === 0) this.#page.onWait(false);
     }
   }
 }
@@ -112,10 +120,19 @@ function parsed(body) {
   }
 }
 
-function explainStatus(status) {
+/** A gateway may answer in JSON of its own, with the same names for other things. */
+function violationOf(answer) {
+  const violation = answer?.violations?.[0];
+  return typeof violation?.reason === "string" && typeof violation.message === "string"
+    ? violation
+    : undefined;
+}
+
+function explainFailure(status, answer) {
+  if (typeof answer?.detail === "string" && answer.detail) return answer.detail;
   if (GATEWAY_STATUSES.includes(status)) return `A proxy could not get through to the server (${status}).`;
   if (status === 401) return "A proxy wants you to sign in (401). Reload the page to do so.";
-  return `A page came in place of the server's answer (${status}).`;
+  return `Something else came in place of the server's answer (${status}).`;
 }
 
 function settles(answer, round) {

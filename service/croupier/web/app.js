@@ -55,7 +55,7 @@ const dock = new Dock({
 const staging = new Staging();
 const fairness = new Fairness(game);
 
-onPress(byId("open-rules"), () => askForRules(game, advise));
+onPress(byId("open-rules"), () => askForRules(game, api, advise));
 onPress(byId("open-players"), () => askForPlayers(game, advise));
 ignoreStrayPresses();
 shelf.watch(catchUp);

@@ -5,7 +5,8 @@ import { COUNTER, counters, total } from "./counters.js";
 import { IllegalMove } from "./errors.js";
 import { clientSeedProblem, renewSeed } from "./fairness.js";
 import { isPrisoner, Ledger } from "./ledger.js";
-import { NO_SPIN } from "./names.js";
+import { chipCountNote } from "./limits.js";
+import { NO_SPIN, sentences } from "./names.js";
 import { newRoundId } from "./round-ids.js";
 import { abandon, isLate, loadState, nearestTable, now, openTable, sitAt } from "./state.js";
 import { Turns } from "./turns.js";
@@ -230,7 +231,8 @@ export class Game {
     if (this.phase === "unpaid") throw new IllegalMove("The last result must be paid first.");
     if (!seat || !stake) throw new IllegalMove("The table changed before that chip was down.");
     if (seat.balance < stake) {
-      throw new IllegalMove(`That takes ${counters(stake)}, and ${seat.name} has ${counters(seat.balance)}.`);
+      const cost = `That takes ${counters(stake)}, and ${seat.name} has ${counters(seat.balance)}.`;
+      throw new IllegalMove(sentences(chipCountNote(table, { position, stake }), cost));
     }
 
     const bet = { id: ledger.nextBetId, player, position, stake, placed_at_ms: now(state) };
@@ -284,7 +286,5 @@ export class Game {
 }
 
 function explainClosedTable(error) {
-  if (!(error instanceof RequestRefused)) throw error;
-  const favoursPlayers = "On this wheel, those prices would favour the players. Choose others.";
-  throw new IllegalMove(error.reason === "PLAYER_EDGE" ? favoursPlayers : error.message);
+  throw error instanceof RequestRefused ? new IllegalMove("The server no longer offers that table.") : error;
 }

@@ -4,7 +4,7 @@
  */
 
 import { counters, figure, staked } from "./counters.js";
-import { capitalised, positionName } from "./names.js";
+import { capitalised, positionName, sentences } from "./names.js";
 
 const INSIDE_KINDS = ["straight", "split", "zero_split", "street", "trio", "corner", "basket", "line"];
 const FALLBACKS = { zero_split: "split", trio: "street" };
@@ -37,7 +37,7 @@ export function spotLimits({ limits }, { kind }) {
 /** Why the server refused one of a player's bets. `slip` is all that the player would have on the felt. */
 export function explain({ reason, message }, table, name, slip) {
   const explanations = {
-    ABOVE_MAXIMUM: () => excess(table, name, slip),
+    ABOVE_MAXIMUM: () => sentences(chipCountNote(table, slip.at(-1)), excess(table, name, slip)),
     BELOW_MINIMUM: () => shortfall(table, name, slip),
     STAKE_NOT_DIVISIBLE: () => "That chip cannot be paid exactly there. Try another.",
   };
@@ -59,6 +59,14 @@ export function shortfall(table, name, slip) {
   if (staked(slip) < total_min) {
     return `${name} has bet ${figure(staked(slip))}, and needs ${counters(total_min)} in all.`;
   }
+}
+
+/** Why a bet costs more than the chosen chip, if it does. */
+export function chipCountNote(table, { position, stake }) {
+  const count = table.chipCount(position);
+  return (
+    count > 1 && `A bet on ${positionName(table, position)} is ${count} chips of ${figure(stake / count)}.`
+  );
 }
 
 export function winCap({ limits }) {

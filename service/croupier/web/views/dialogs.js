@@ -61,6 +61,6 @@ function dismiss(dialog) {
   dialog.close();
 }
 
-function report(dialog, problem) {
+export function report(dialog, problem) {
   dialog.querySelector(".problem").textContent = problem;
 }

@@ -1,6 +1,6 @@
 /** The form that asks before a game is ended, and saves it to a file or opens one. */
 
-import { COUNTER, counters, figure } from "../game/counters.js";
+import { COUNTER, counters, figure, staked } from "../game/counters.js";
 import { IllegalMove, UnreadableGame } from "../game/errors.js";
 import { equalShare } from "../game/ledger.js";
 import { listed } from "../game/names.js";
@@ -10,12 +10,9 @@ import { byId, offerDownload } from "./dom.js";
 
 /** `players` are those who would sit at the new game, each `{id, name}`. */
 export function askToRestart(game, players, onDone) {
-  const { seats, share, bank } = game.state.ledger;
+  const { seats, share, bank, lying } = game.state.ledger;
   const [dialog, box, file] = ["new-game-dialog", "box", "game-file"].map(byId);
-  const holdings = [
-    ...seats.map(({ name, balance }) => `${name} has ${figure(balance)}`),
-    `the banker has ${figure(bank)}`,
-  ];
+  const holdings = [...seats.map((seat) => holding(seat, lying)), `the banker has ${figure(bank)}`];
   byId("standings").textContent = `This ends the present game, in which ${listed(holdings)}.`;
   offerDownload(byId("save-game"), writeGame(game.state));
 
@@ -38,6 +35,11 @@ export function askToRestart(game, players, onDone) {
     return chosen ? "The saved game is open." : "A new game begins.";
   };
   openForm(dialog, move, onDone);
+}
+
+function holding({ id, name, balance }, lying) {
+  const onFelt = staked(lying.filter(({ player }) => player === id));
+  return `${name} has ${figure(balance)}${onFelt > 0 ? ` (plus ${figure(onFelt)} on the felt)` : ""}`;
 }
 
 function shares(box, count) {

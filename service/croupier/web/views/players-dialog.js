@@ -37,7 +37,7 @@ function players() {
 
 function nameRow({ id, name }) {
   const seat = `seat ${seatNumber(id)}`;
-  const input = html("input", { value: name, maxlength: LONGEST_NAME, "aria-label": `Name at ${seat}` });
+  const input = html("input", { value: name, "aria-label": `Name at ${seat}` });
   const remove = html("button", { type: "button", "aria-label": `Remove ${seat}` }, "Remove");
   const row = html("li", { class: id }, seatChip(id), input, remove);
   onPress(remove, () => {
@@ -66,12 +66,17 @@ function announceEdit() {
 function review(ledger) {
   const names = players().map(({ name }) => name);
   for (const [index, row] of [...byId("names").children].entries()) {
-    const isDistinct = names[index] !== "" && names.indexOf(names[index]) === index;
-    row.querySelector("input").setCustomValidity(isDistinct ? "" : "Give each player a name of their own.");
+    row.querySelector("input").setCustomValidity(nameProblem(names[index], names.slice(0, index)));
     setAvailable(row.querySelector("button"), names.length > 1);
   }
   setAvailable(byId("add-player"), names.length < SEATS.length);
   byId("leavers").textContent = leavingNews(leavers(ledger));
+}
+
+function nameProblem(name, taken) {
+  if (name === "" || taken.includes(name)) return "Give each player a name of their own.";
+  if (/^(the\s+)?banker$/i.test(name)) return "That name is the banker's.";
+  return [...name].length > LONGEST_NAME ? `A name has at most ${LONGEST_NAME} characters.` : "";
 }
 
 /** Whoever would leave if the form were saved, as `Game.reseat` would give them. */

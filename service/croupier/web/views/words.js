@@ -17,9 +17,9 @@ export function advice(game, player) {
     open: game.isOut(seat)
       ? `${seat.name} is out of counters. Choose another player.`
       : `Put a chip on ${placesToBet(state.table)}.`,
-    spinning: [boostNews(state.draw), lateWarning(state.table)].join(" ").trim(),
+    spinning: sentences(boostNews(state.draw), forfeitWarning(state.table)),
     unpaid: "The result must be paid before play goes on.",
-    respin: `The banker must spin again. ${lateWarning(state.table)}`,
+    respin: sentences("The banker must spin again.", forfeitWarning(state.table)),
   }[phase];
 }
 
@@ -60,7 +60,7 @@ export function placement(state, bet) {
   const { table, ledger } = state;
   const { name } = ledger.seat(bet.player);
   const placed = `${name} puts ${counters(bet.stake)} on ${positionName(table, bet.position)}`;
-  if (isLate(state, bet)) return `${placed}, too late. ${lateWarning(table)}`;
+  if (isLate(state, bet)) return `${placed}, too late. It will be ${LATE_FATES[table.rules.late_bets]}.`;
 
   const spot = table.spot(bet.position);
   const slip = ledger.lying.filter(({ player }) => player === bet.player);
@@ -101,6 +101,7 @@ export function boostNews(draw) {
   return boosts.length > 0 ? `Boosted: ${listed(boosts)}.` : "";
 }
 
-function lateWarning(table) {
-  return `A late chip is ${LATE_FATES[table.rules.late_bets]}.`;
+/** A late chip that is returned costs nothing, and so needs no warning. */
+function forfeitWarning({ rules }) {
+  return rules.late_bets === "forfeit" && "A chip put down now would be forfeited.";
 }

@@ -133,6 +133,15 @@ def test_an_operators_rail_is_marked_and_a_spot_with_no_cell_has_a_button(table)
     table.expect_balances("1,030", "1,000", "1,000", bank="970")
 
 
+def test_a_bet_with_no_cell_marks_its_numbers_until_it_is_taken_back(table):
+    table.change_table("example.house")
+    table.button("Snake").click()
+    expect(table.page.locator("#felt .mark.seat-1")).to_have_count(12)
+    assert table.positions(".mark") == set(map(str, [1, 5, 9, 12, 14, 16, 19, 23, 27, 30, 32, 34]))
+    table.button("Undo").click()
+    expect(table.page.locator("#felt .mark")).to_have_count(0)
+
+
 def test_limits_are_shown_and_explained_as_they_bite(table):
     table.change_table("test.letters")
     expect(table.page.locator("#limits dd")).to_have_text(["4", "50", "80", "2", "100"])

@@ -22,6 +22,7 @@ import { askForPlayers } from "./views/players-dialog.js";
 import { ignoreStrayPresses } from "./views/presses.js";
 import { Racetrack } from "./views/racetrack.js";
 import { askForRules } from "./views/rules-dialog.js";
+import { showScrollCues } from "./views/scroll-cues.js";
 import { Seats } from "./views/seats.js";
 import { Staging } from "./views/staging.js";
 import { askToSurrender } from "./views/surrender-dialog.js";
@@ -58,6 +59,7 @@ const fairness = new Fairness(game);
 onPress(byId("open-rules"), () => askForRules(game, api, advise));
 onPress(byId("open-players"), () => askForPlayers(game, advise));
 ignoreStrayPresses();
+showScrollCues();
 shelf.watch(catchUp);
 open();
 
@@ -161,6 +163,8 @@ function refill(amount) {
 }
 
 function spin() {
+  // Staging a result scrolls the wheel out of sight.
+  byId("table").scrollIntoView({ block: "nearest" });
   attempt(async () => {
     await game.spin(staging.choices, (draw) => {
       staging.reset();

@@ -4,10 +4,11 @@ import { chance } from "../game/odds.js";
 import { svg } from "./dom.js";
 import { painted } from "./paint.js";
 import { frame } from "./projection.js";
+import { drawTag } from "./tags.js";
 
 // A letter is about this wide, for its height. A pocket's label is bold, and often in capitals.
 const LETTER_WIDTH = { plain: 0.6, pocket: 0.75 };
-const SIZES = { pocket: 44, outside: 34, caption: 14, boost: 26 };
+const SIZES = { pocket: 44, outside: 34, caption: 14, boost: 22 };
 
 export function drawCells(table, projection) {
   return table.cells.map((cell) => {
@@ -18,7 +19,7 @@ export function drawCells(table, projection) {
       { transform: `translate(${box.x + box.width / 2} ${box.y + box.height / 2})` },
       ...(cell.tint ? [plate(box)] : isPocket ? [oval(box)] : cell.color ? [diamond(box)] : []),
       isPocket ? pocketLabel(cell, box) : outsideLabel(cell, box),
-      ...captions(table, cell, box),
+      ...captions(table, cell, box, projection.leastFont),
     );
     return painted(svg("g", { class: "cell", "data-position": cell.position }, svg("rect", box), face), cell);
   });
@@ -31,20 +32,14 @@ export function drawRails(projection, rails) {
   });
 }
 
-/** A tag with its odds on each boosted pocket, in the corner that neither the number nor a chip takes. */
+/** A tag with its odds at the top of each boosted pocket, clear of the number and of a chip's amount. */
 export function drawBoosts(table, projection, boosts) {
-  const height = SIZES.boost;
+  const size = Math.max(SIZES.boost, projection.leastFont);
   const cells = table.cells.filter(({ position }) => Object.hasOwn(boosts, position));
   return cells.map((cell) => {
-    const { x, y } = frame(projection, [cell]);
-    const odds = boosts[cell.position];
-    const width = height * (0.4 + 0.45 * odds.length);
-    return svg(
-      "g",
-      { class: "boost", transform: `translate(${x} ${y})` },
-      svg("rect", { width, height, rx: 4 }),
-      svg("text", { x: width / 2, y: height / 2, "font-size": height * 0.85 }, odds),
-    );
+    const { x, y, width, height } = frame(projection, [cell]);
+    const rise = Math.max(height / 2 - 0.55 * size, 0.4 * SIZES.pocket + 0.55 * size);
+    return drawTag("boost", boosts[cell.position], size, { x: x + width / 2, y: y + height / 2 - rise });
   });
 }
 
@@ -78,12 +73,19 @@ function outsideLabel({ label, color }, { width, height }) {
   return svg("text", { "font-size": size, transform: `rotate(${isSideways ? 90 : 0})` }, label);
 }
 
-/** A money wheel's spots differ in price and chance, so each prints both, clear of the chips. */
-function captions(table, { position, label }, { width, height }) {
+/**
+ * A money wheel's spots differ in price and chance, so each prints both, clear of the chips. Where the words would
+ * be too small to read, only the figures are printed.
+ */
+function captions(table, { position, label }, { width, height }, leastFont) {
   const spot = table.spot(position);
   if (!table.isMoneyWheel || !spot) return [];
-  return [`${label} pays ${spot.pays}`, `chance ${chance(table, spot)}`].map((text, line) => {
-    const size = Math.min(SIZES.caption, fitted(text, width * 0.82));
+  const figures = [spot.pays, chance(table, spot)];
+  const inWords = [`${label} pays ${figures[0]}`, `chance ${figures[1]}`];
+  const room = width * 0.82;
+  const texts = inWords.every((text) => fitted(text, room) >= leastFont) ? inWords : figures;
+  return texts.map((text, line) => {
+    const size = Math.max(leastFont, Math.min(SIZES.caption, fitted(text, room)));
     return svg("text", { class: "caption", y: (line ? 1 : -1) * (height / 2 - 15), "font-size": size }, text);
   });
 }

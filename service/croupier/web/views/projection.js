@@ -5,20 +5,28 @@ export const CHIP_RADIUS = 29;
 /** Room for a chip on the felt's edge. */
 export const MARGIN = CHIP_RADIUS + 4;
 
+// The smallest lettering that can be read on a phone.
+const LEAST_FONT_PIXELS = 11;
 const MOST_STRETCH = { across: 1.9, down: 1.25 };
 // A felt is turned only if that makes its cells this much larger.
 const WORTH_TURNING = 1.1;
 
-/** `toScreen` and `toFelt` are linear, so they map directions as well as points. */
+/**
+ * `toScreen` and `toFelt` are linear, so they map directions as well as points. `leastFont` is the smallest font
+ * size that can be read, in the screen's units.
+ */
 export function project(table, room) {
   const unit = 100 / table.cellSize;
   const { width, height } = frame({ toScreen: ({ x, y }) => ({ x: x * unit, y: y * unit }) }, table.cells);
   const [asDrawn, turned] = [fit(width, height, room), fit(height, width, room)];
   const isTurned = turned.scale > WORTH_TURNING * asDrawn.scale;
-  const [across, down] = (isTurned ? turned : asDrawn).stretch.map((stretch) => stretch * unit);
+  const { scale, stretch } = isTurned ? turned : asDrawn;
+  const [across, down] = stretch.map((factor) => factor * unit);
+  const leastFont = scale > 0 ? Math.ceil(LEAST_FONT_PIXELS / scale) : 0;
 
   if (!isTurned) {
     return {
+      leastFont,
       toScreen: ({ x, y }) => ({ x: x * across, y: y * down }),
       toFelt: ({ x, y }) => ({ x: x / across, y: y / down }),
     };
@@ -26,6 +34,7 @@ export function project(table, room) {
   // A quarter turn that keeps the felt's start, where the zeros are, at the left or the top.
   const turn = height > width ? 1 : -1;
   return {
+    leastFont,
     toScreen: ({ x, y }) => ({ x: turn * y * across, y: -turn * x * down }),
     toFelt: ({ x, y }) => ({ x: (-turn * y) / down, y: (turn * x) / across }),
   };

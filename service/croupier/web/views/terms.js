@@ -9,7 +9,9 @@ import { price, sharingNote } from "./words.js";
 export function renderTerms(table) {
   const description = table.catalog.rule_sets.find(({ name }) => name === table.rule_set)?.description ?? "";
   const title = [...new Set([table.rule_set, table.payout_table])].join(" · ");
-  byId("table-description").replaceChildren(html("strong", {}, title), html("span", {}, description));
+  // On a phone, a long name may break after a dot.
+  const pieces = title.split(/(?<=\.)/).flatMap((piece) => [piece, html("wbr", {})]);
+  byId("table-description").replaceChildren(html("strong", {}, ...pieces), html("span", {}, description));
 
   const priceName = ({ position, kind }) =>
     Object.hasOwn(table.position_payouts, position) || kind === "special" || table.isMoneyWheel

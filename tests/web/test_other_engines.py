@@ -1,4 +1,4 @@
-"""The main flow in a second engine."""
+"""The main flow in Firefox and WebKit."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.web.firefox import running_firefox
+from tests.web.webkit import running_webkit
 
 pytestmark = pytest.mark.browser
 
@@ -13,8 +14,8 @@ BALANCES = ".seat .balance"
 SPIN = '#spin[aria-disabled="false"]'
 
 
-async def play(url, profile):
-    async with running_firefox(profile) as tab:
+async def play(url, browser):
+    async with browser as tab:
         await tab.visit(url)
         await tab.expect("#call", "Place your bets")
         await tab.click("#open-rules")
@@ -56,10 +57,11 @@ async def play(url, profile):
         await tab.select("#forced-second", "7")
         await tab.click(SPIN)
         await tab.expect("#result", "7 red and 7 red. Player 3 wins 175.")
-        assert tab.errors == []
+        assert await tab.errors() == []
 
 
-def test_a_game_is_played_saved_and_verified(server, tmp_path):
+@pytest.mark.parametrize("running_browser", [running_firefox, running_webkit])
+def test_a_game_is_played_saved_and_verified(server, tmp_path, running_browser):
     # Playwright holds this thread's event loop.
     with ThreadPoolExecutor() as threads:
-        threads.submit(asyncio.run, play(server.http_url, tmp_path)).result()
+        threads.submit(asyncio.run, play(server.http_url, running_browser(tmp_path))).result()

@@ -33,7 +33,8 @@
 
   for (const amount of document.querySelectorAll(".stack .amount")) {
     const inlay = amount.parentNode.querySelector(".inlay");
-    if (amount.getBBox().width > inlay.getBBox().width) faults.push(`"${amount.textContent}" overflows its chip`);
+    if (amount.getBBox().width > inlay.getBBox().width)
+      faults.push(`"${amount.textContent}" overflows its chip`);
   }
   return faults;
 };

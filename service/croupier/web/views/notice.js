@@ -1,6 +1,6 @@
 /** The line of advice by the chips, and the sign that the server is awaited. */
 
-import { byId, setText } from "./dom.js";
+import { byId, onPress, setText } from "./dom.js";
 import { setMeaning } from "./presses.js";
 
 // Most answers come sooner, and a sign would only flicker.
@@ -12,19 +12,23 @@ const READING_MS = 3000;
 let waitTimer;
 /** Set while the notice is news that a hint must not wipe at once. */
 let news;
+/** The remedy that the button beside the notice offers. */
+let offered;
+
+onPress(byId("remedy"), () => {
+  const { action } = offered;
+  notify("");
+  byId("notice").focus({ preventScroll: true });
+  action();
+});
 
 /** A `remedy` is a button's `label`, and the `action` that it takes. */
 export function notify(text, remedy) {
   news = undefined;
+  offered = remedy;
   setText(byId("notice"), text);
   byId("notice").classList.remove("problem");
-  const onclick = () => {
-    if (byId("remedy").ariaDisabled === "true") return;
-    notify("");
-    byId("notice").focus({ preventScroll: true });
-    remedy.action();
-  };
-  Object.assign(byId("remedy"), { hidden: !remedy, textContent: remedy?.label, onclick });
+  Object.assign(byId("remedy"), { hidden: !remedy, textContent: remedy?.label });
   if (remedy) setMeaning(byId("remedy"), remedy.label);
 }
 

@@ -112,7 +112,7 @@ def test_a_log_that_lost_a_line_fails_and_gives_no_figures(folder):
 
 def test_a_server_whose_files_are_all_gone_fails(folder):
     (file,) = folder.glob("rounds/*.jsonl")
-    shutil.copy(ROOT / "tests/record/format-1.jsonl", file)
+    shutil.copy(ROOT / "tests/books/format-1.jsonl", file)
 
     run = run_job(folder)
 

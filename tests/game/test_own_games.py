@@ -9,7 +9,7 @@ import tomlkit
 from msgspec import convert
 
 from croupier import RuleFileError, SettleSpinRequest, Table
-from croupier.game.round.exposure import gains_by_spin, players_gains_by_spin
+from croupier.game.round.exposure import gains_by_spin, played_bets
 from croupier.game.round.settle import read_round
 from croupier.game.table.edge import deviation
 from tests.support.cases import InProcess, as_the_model_answers, catalog_with, doors_with
@@ -253,11 +253,14 @@ def test_the_houses_gain_under_every_spin(engine, own):
         round_, spins = read_round(compiled, request), compiled.spins
 
         answers = [model.settlement(spin.text, boosts.get(spin.text)) for spin in spins.all]
-        assert gains_by_spin(round_) == [gain_in(answer["totals"]) for answer in answers]
-        assert players_gains_by_spin(round_) == {
-            player["player"]: [gain_in(answer["players"][at]) for answer in answers]
-            for at, player in enumerate(answers[0]["players"])
-        }
+        bets = played_bets(round_)
+        assert gains_by_spin(compiled, bets, round_.boosts) == [
+            gain_in(answer["totals"]) for answer in answers
+        ]
+        for at, player in enumerate(answers[0]["players"]):
+            own = [each for each in bets if (each[0].player or "") == player["player"]]
+            gains = [gain_in(answer["players"][at]) for answer in answers]
+            assert gains_by_spin(compiled, own, round_.boosts) == gains
 
 
 def test_both_doors_give_the_same_answers(tmp_path):

@@ -160,7 +160,7 @@ def test_metrics_show_the_amounts_only_for_a_key(locked, headers):
         ["serve", "--tls-key", "BEGIN PRIVATE KEY hush"],
         ["draw", "european", "--server-seed=", "hush"],
         ["load", "http://127.0.0.1:1", "--api-key=", "hush"],
-        ["audit", ROOT / "tests/record", "--seeds", "hush"],
+        ["audit", ROOT / "tests/books", "--seeds", "hush"],
     ],
 )
 def test_a_secret_in_the_wrong_place_is_not_repeated(arguments):

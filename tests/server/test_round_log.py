@@ -16,8 +16,8 @@ import httpx
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from croupier.cli.replay import replay
 from croupier.game.round.explain import Explanation
-from croupier.record.replay import replay
 from tests.support.cases import CASES, request_of, summary
 from tests.support.doors import as_table, to_json
 from tests.support.round_log import assert_chained, checkpoints_of, files_in, lines_in, records_in, replayed

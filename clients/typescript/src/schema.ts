@@ -459,6 +459,12 @@ export interface components {
             tags?: {
                 [key: string]: string;
             } | null;
+            /**
+             * @description Marks a correction: the round is settled again with the same round_id and bets, and the true spin. The
+             *     first correction is 1, and the last may be 1,000. It changes no answer, and the round log's readers
+             *     count only a round's latest revision.
+             */
+            revision?: number | null;
         };
         /**
          * SettleBatchRequest
@@ -2705,6 +2711,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The service is at capacity or shutting down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
         };
     };
     DrawSpin: {
@@ -2865,6 +2880,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description The service is at capacity or shutting down. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
         };
     };
     GetLayout: {
@@ -2911,6 +2935,15 @@ export interface operations {
             };
             /** @description The request is refused, and nothing is settled. `violations` says why. */
             422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description The service is at capacity or shutting down. */
+            503: {
                 headers: {
                     [name: string]: unknown;
                 };

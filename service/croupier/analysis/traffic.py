@@ -17,9 +17,21 @@ from croupier.messages.errors import RefusedError, refusal
 from croupier.messages.requests import SettleBatchRequest, SettleSpinRequest, ValidateBetsRequest
 from croupier.messages.sizes import MAX_TAGS
 from croupier.messages.vocabulary import TEST_CURRENCY
-from croupier.record.findings import LogError
-from croupier.record.reader import DAMAGE, StoredRecord, is_round_log, reading
-from croupier.round_log.lines import SettlementLine
+from croupier.round_log.lines import Header, RulesLine, SettlementLine
+from croupier.round_log.reader import (
+    CUT_SHORT,
+    FILE_ERRORS,
+    CutShort,
+    Garbled,
+    Parsed,
+    cause_of,
+    is_round_log,
+    joined_files,
+    log_files,
+    numbered_lines,
+    why_no_log,
+)
+from croupier.round_log.rulebook import DAMAGE, Rulebook
 from croupier_client.load.plan import Plan
 from croupier_client.load.script import Round
 
@@ -86,26 +98,38 @@ class Traffic:
                     )
 
     def _logged_settlements(self, path: Path) -> Iterator[tuple[str, Request, LoggedAnswer]]:
-        """Anything unreadable is a LogError.
+        """The chain is not checked, since a log may have had its players' ids changed for a test."""
 
-        A broken chain is only a warning, since a log may have had its players' ids changed for a test.
-        """
-        with reading([path]) as reader:
-            problems = reader.findings.problems
-            for entry in reader.entries():
-                if problems.counts["unreadable"]:
-                    break
-                if isinstance(entry.record, SettlementLine):
-                    try:
-                        request = json.decode(entry.record.request, type=SettleSpinRequest)
-                        yield f"{entry.place.file}:{entry.place.line}", request, _answer_now(request, entry)
-                    except DAMAGE as error:
-                        reader.add_damage(error, entry.place)
-        if unreadable := next((each for each in problems.listed if each.code == "unreadable"), None):
-            raise LogError(unreadable)
-        for listing in filter(None, (problems, reader.findings.notes)):
-            more = f" `croupier replay` finds {len(listing) - 1:,} more." if len(listing) > 1 else ""
-            self.warnings.append(f"{listing.listed[0]}{more}")
+        def refuse(file: Path, cause: str) -> None:
+            raise ValueError(f"{file}: {cause}")
+
+        for file in log_files([path], refuse, lambda file, cause: self.warnings.append(f"{file}: {cause}")):
+            try:
+                for (number, text, header), lines in joined_files(numbered_lines(file)):
+                    if isinstance(header, Header) and not why_no_log(text, header):
+                        yield from self._settlements_in(file, Rulebook(header.format), lines)
+                    elif not (isinstance(header, CutShort) and header.may_be_header):
+                        raise ValueError(f"{file}:{number}: {why_no_log(text, header)}")
+            except FILE_ERRORS as error:
+                refuse(file, cause_of(error))
+
+    def _settlements_in(
+        self, file: Path, rulebook: Rulebook, lines: Iterator[Parsed]
+    ) -> Iterator[tuple[str, Request, LoggedAnswer]]:
+        for number, _, line in lines:
+            location = f"{file}:{number}"
+            try:
+                if isinstance(line, Garbled):
+                    raise ValueError(line.cause)
+                if isinstance(line, CutShort):
+                    self.warnings.append(f"{location}: {CUT_SHORT}")
+                elif isinstance(line, RulesLine):
+                    rulebook.learn(bytes(line.table))
+                elif isinstance(line, SettlementLine):
+                    request = json.decode(line.request, type=SettleSpinRequest)
+                    yield location, request, _answer_now(request, rulebook, line.answer)
+            except DAMAGE as error:
+                raise ValueError(f"{location}: This line is not a record: {error}") from None
 
     def _round(self, location: str, request: Request, logged: LoggedAnswer | None) -> Round:
         if self._is_validating and isinstance(request, SettleSpinRequest):
@@ -135,19 +159,19 @@ class Traffic:
         if len(request.tags or ()) == MAX_TAGS < len(tags):
             del tags[max(tags.keys() - {"currency"})]
             self._lost_a_tag += 1
-        return replace(request, round_id=None, tags=tags)
+        return replace(request, round_id=None, revision=None, tags=tags)
 
 
-def _answer_now(request: SettleSpinRequest, entry: StoredRecord) -> LoggedAnswer:
+def _answer_now(request: SettleSpinRequest, rulebook: Rulebook, logged: Raw) -> LoggedAnswer:
     """The logged answer, unless an older server settled what would now be refused under the same rules."""
     try:
-        table = entry.rulebook.find(request.table)
+        table = rulebook.rules_for(request.table).find(request.table)
         if not request.table.allow_player_edge and _favoured_spots(table):
             raise refusal("table", "PLAYER_EDGE", "This table favours a player who surrenders a prisoner.")
         check_new_round(read_round(table, request))
     except RefusedError as error:
         return RoundError(error.violations)
-    return json.decode(entry.record.answer, type=SettleSpinResponse)
+    return json.decode(logged, type=SettleSpinResponse)
 
 
 def _requests_in(line: bytes, location: str) -> Sequence[Request]:

@@ -93,7 +93,6 @@ def load(
     from croupier.analysis.traffic import Traffic
     from croupier.engine import Engine
     from croupier.game.table.catalog import load_catalog
-    from croupier.record.findings import LogError
     from croupier_client import CroupierError, Tls
     from croupier_client.target import Target
 
@@ -108,7 +107,7 @@ def load(
         if plan.mode == "stream" and not target.is_grpc:
             raise click.UsageError("--mode stream needs a grpc:// or grpcs:// URL.")
         report = _run(target, plan, traffic)
-    except (CroupierError, LogError, ValueError) as error:
+    except (CroupierError, ValueError) as error:
         raise click.ClickException(as_text(error)) from None
     report.warnings += traffic.warnings if traffic else []
     if as_json:

@@ -1,18 +1,24 @@
+"""The `report` command."""
+
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
+from math import inf
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 import click
 
+from croupier.books.audit import Inputs, audit_log
+from croupier.books.database import BooksError, microseconds, moment
+from croupier.books.findings import Findings
+from croupier.books.report import PLAIN_KEYS, TAG_PREFIX, Query, Report
 from croupier.cli import options, round_logs
 from croupier.cli.printing import remark
-from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, reading_progress, say
+from croupier.cli.report_formats import print_csv, print_json, print_readable, write_workbook
+from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, say, working_on
 from croupier.game.round.intake import TAG_KEY
-from croupier.record.findings import Findings
-from croupier.record.report.query import PLAIN_KEYS, TAG_PREFIX, Query
 
 
 class _Key(click.ParamType[str]):
@@ -44,6 +50,11 @@ class _Zone(click.ParamType[tzinfo]):
 
 @click.command()
 @round_logs.paths
+@round_logs.books
+@round_logs.reread
+@round_logs.checkpoints
+@round_logs.accept
+@round_logs.partial
 @click.option(
     "--by",
     "keys",
@@ -58,8 +69,11 @@ class _Zone(click.ParamType[tzinfo]):
 @click.option("--player", metavar="ID", help="Sum only this player's bets.")
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@click.option(
+    "--xlsx", type=click.Path(dir_okay=False, path_type=Path), help="Write the rows to this workbook."
+)
 def report(
-    paths: tuple[Path, ...],
+    books_path: Path | None,
     keys: Sequence[str],
     start: str | None,
     end: str | None,
@@ -67,15 +81,14 @@ def report(
     player: str | None,
     as_json: bool,
     as_csv: bool,
+    xlsx: Path | None,
+    **given: Any,
 ) -> int:
-    """Sum the settlements in round logs, and say how unusual the house's gain was.
+    """Audit round logs, sum their settlements, and say how unusual the house's gain was.
 
-    PATHS are files, pipes or directories. Retries are left out, and currencies are kept apart. Exits with 1,
-    and gives no figures, if the log is not whole.
+    PATHS are files, pipes or directories. Retries are left out, corrections are applied, and currencies are
+    kept apart. Exits with 1, and gives no figures, while a problem stands.
     """
-    from croupier.cli.report_formats import print_csv, print_json, print_readable
-    from croupier.record.report.summing import summing
-
     if as_json and as_csv:
         raise click.UsageError("Give either --json or --csv.")
     query = Query(
@@ -83,15 +96,35 @@ def report(
     )
     if query.start and query.end and query.start > query.end:
         raise click.UsageError("--from is later than --to.")
-    with ExitStack() as stack:
-        with reading_progress() as show:
-            summed = stack.enter_context(summing(paths, query, show))
-        if summed.findings.problems:
-            _print_problems(summed.findings, as_json=as_json, as_csv=as_csv)
+    if xlsx and books_path and xlsx.resolve() == books_path.resolve():
+        raise click.UsageError("--xlsx names the books, which it would replace.")
+    inputs, period_end = Inputs(**given), microseconds(query.end) if query.end else None
+    with working_on(books_path, inputs) as (books, end_progress):
+        verdict = audit_log(books, inputs, period_end)
+        if verdict.findings.counts("problem"):
+            end_progress()
+            _print_problems(verdict.findings, as_json=as_json, as_csv=as_csv)
             return 1
-        for line in finding_lines(summed.findings):
+        until = verdict.complete_until
+        # A period that is over must not get figures that a later run would change.
+        if until and period_end and until < period_end <= books.now:
+            raise BooksError(
+                "The period's last records are not in the books yet. Read the log again in a minute."
+            )
+        summed = Report(books, query, until)
+        end_progress()
+        for line in finding_lines(verdict.findings):
             remark(line)
-        (print_json if as_json else print_csv if as_csv else print_readable)(summed.keys, summed.rows)
+        if inputs.is_partial:
+            remark("Under --partial, these figures are of a part of the log. Missing files would not show.")
+        if until and until < (period_end or inf):
+            remark(
+                f"These figures stop at {moment(until):%Y-%m-%dT%H:%M:%SZ}, since the log is being written."
+            )
+        if xlsx:
+            write_workbook(xlsx, summed.keys, summed.rows())
+        if as_json or as_csv or not xlsx:
+            (print_json if as_json else print_csv if as_csv else print_readable)(summed.keys, summed.rows())
     return 0
 
 
@@ -120,4 +153,4 @@ def _print_problems(findings: Findings, *, as_json: bool, as_csv: bool) -> None:
     else:
         for line in finding_lines(findings):
             (remark if as_csv else say)(line)  # Nobody should save a problem as a spreadsheet.
-    remark("There are no figures, since the log is not whole.")
+    remark("There are no figures while a problem stands. `croupier audit` says what to do about each.")

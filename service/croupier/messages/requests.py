@@ -133,6 +133,7 @@ class SettleSpinRequest(Strict, frozen=True):
     on_invalid: OnInvalid | None = None
     omit_results: bool | None = False
     tags: dict[str, str] | None = None
+    revision: int | None = None
 
 
 class SettleBatchRequest(Strict, frozen=True):

@@ -10,6 +10,7 @@ MAX_ROUNDS: Final = 1_000
 MAX_NAME_LENGTH: Final = 128
 MAX_POSITION_LENGTH: Final = 256
 MAX_TAGS: Final = 8
+MAX_REVISION: Final = 1_000
 # JavaScript holds every whole number up to this one exactly.
 MAX_EXACT_NUMBER: Final = 2**53 - 1
 

@@ -1280,6 +1280,7 @@ class SettleSpinRequest(_message.Message):
     ON_INVALID_FIELD_NUMBER: _builtins.int
     OMIT_RESULTS_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
     spin: _builtins.str
     """A pocket, "no-spin" or "void". At a table with two balls, two pockets joined by "+", such as "17+5"."""
     round_id: _builtins.str
@@ -1288,6 +1289,11 @@ class SettleSpinRequest(_message.Message):
     """Whether a bet with a violation stops the round."""
     omit_results: _builtins.bool
     """Leaves results and carried_results empty, for a back end that only credits players."""
+    revision: _builtins.int
+    """Marks a correction: the round is settled again with the same round_id and bets, and the true spin. The
+    first correction is 1, and the last may be 1,000. It changes no answer, and the round log's readers
+    count only a round's latest revision.
+    """
     @_builtins.property
     def table(self) -> Global___Table:
         """The table at which the bets are made."""
@@ -1327,10 +1333,11 @@ class SettleSpinRequest(_message.Message):
         on_invalid: Global___OnInvalid.ValueType = ...,
         omit_results: _builtins.bool = ...,
         tags: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "boosts", b"boosts", "carried", b"carried", "omit_results", b"omit_results", "on_invalid", b"on_invalid", "round_id", b"round_id", "spin", b"spin", "table", b"table", "tags", b"tags", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "boosts", b"boosts", "carried", b"carried", "omit_results", b"omit_results", "on_invalid", b"on_invalid", "revision", b"revision", "round_id", b"round_id", "spin", b"spin", "table", b"table", "tags", b"tags", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

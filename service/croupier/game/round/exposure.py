@@ -12,7 +12,7 @@ from croupier.game.table.spin import SpinGroup, Spins
 from croupier.game.table.wager import RETURNED, Fate, Prospects, if_free
 from croupier.messages.requests import Bet, CarriedBet
 
-_Played = tuple[Bet | CarriedBet, Place, Fate | None]
+PlayedBet = tuple[Bet | CarriedBet, Place, Fate | None]
 """A bet, its place, and its fate if that was fixed before the spin."""
 
 
@@ -82,20 +82,7 @@ def shares_of(
     return shares, prospects
 
 
-def gains_by_spin(round_: Round) -> list[int]:
-    """`stake + carried_in - payout - held` for each of the table's `spins.all`. The round has a pocket."""
-    return _gains(round_, _bets_of(round_))
-
-
-def players_gains_by_spin(round_: Round) -> dict[str, list[int]]:
-    """The same, from each player."""
-    by_player: defaultdict[str, list[_Played]] = defaultdict(list)
-    for played in _bets_of(round_):
-        by_player[played[0].player or ""].append(played)
-    return {player: _gains(round_, bets) for player, bets in by_player.items()}
-
-
-def _bets_of(round_: Round) -> list[_Played]:
+def played_bets(round_: Round) -> list[PlayedBet]:
     placement, fixed = round_.placement, fates_before_the_spin(round_.placement)
     return [
         *zip(placement.bets, placement.places, map(fixed.get, range(len(placement.bets))), strict=True),
@@ -103,8 +90,10 @@ def _bets_of(round_: Round) -> list[_Played]:
     ]
 
 
-def _gains(round_: Round, bets: Iterable[_Played]) -> list[int]:
-    table = round_.placement.table
+def gains_by_spin(
+    table: CompiledTable, bets: Iterable[PlayedBet], boosts: Mapping[str, Fraction]
+) -> list[int]:
+    """The house's gain on some bets of one request, for each of the table's `spins.all`."""
     taken, by_spin = 0, PayoutsBySpin(table.spins, table.max_win)
     shares: list[Bet] = []
     prospects: list[Prospects] = []
@@ -114,7 +103,7 @@ def _gains(round_: Round, bets: Iterable[_Played]) -> list[int]:
             taken += paid_for - fixed.payout(paid_for)
         else:
             taken += paid_for
-            own_shares, own_prospects = shares_of(table, bet, place, round_.boosts)
+            own_shares, own_prospects = shares_of(table, bet, place, boosts)
             shares += own_shares
             prospects += own_prospects
     by_spin.add(

@@ -28,7 +28,7 @@ from croupier.messages.requests import (
     ValidateBetsRequest,
     Window,
 )
-from croupier.messages.sizes import MAX_NAME_LENGTH, MAX_POSITION_LENGTH, MAX_TAGS, too_long
+from croupier.messages.sizes import MAX_NAME_LENGTH, MAX_POSITION_LENGTH, MAX_REVISION, MAX_TAGS, too_long
 
 Found = Iterable[tuple[int, Violation]]
 """The violations of one rule, each with its bet's index."""
@@ -167,6 +167,15 @@ def check_labels(request: SettleSpinRequest | DrawSpinRequest) -> None:
         raise RefusedError([too_long("round_id", request.round_id)])
     if request.tags:
         _check_tags(request.tags)
+
+
+def check_revision(request: SettleSpinRequest) -> None:
+    if not 0 <= (request.revision or 0) <= MAX_REVISION:
+        raise refusal("revision", "MALFORMED", f"A revision is a whole number from 0 to {MAX_REVISION:,}.")
+    if request.revision and not request.round_id:
+        raise refusal(
+            "revision", "MALFORMED", "A correction needs the round_id of the round that it corrects."
+        )
 
 
 def _check_tags(tags: dict[str, str]) -> None:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from msgspec import Struct
 
 from croupier.game.felt.places import FeltSpot, Place
-from croupier.game.round.intake import check_labels, check_times
+from croupier.game.round.intake import check_labels, check_revision, check_times
 from croupier.game.round.limits import apply_limits
 from croupier.game.round.placement import Placement, place_bets
 from croupier.game.table.compiled import CompiledTable
@@ -104,6 +104,8 @@ class Payer:
 def read_round(table: CompiledTable, request: SettleSpinRequest) -> Round:
     spin = table.spins.read(request.spin)
     check_labels(request)
+    if request.revision:
+        check_revision(request)
     boosts = table.boosts.read(request.boosts) if request.boosts else {}
     placement = place_bets(table, request, may_surrender=not spin.pockets)
     if table.limits:

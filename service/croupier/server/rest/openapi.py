@@ -67,6 +67,7 @@ _BOUNDS: dict[str, Json] = {
     **{name: {"minimum": 1} for name in requests.Limits.__struct_fields__ if name != "by_kind"},
     "position": {"maxLength": sizes.MAX_POSITION_LENGTH},
     "stake": {"minimum": 1, "maximum": sizes.MAX_EXACT_NUMBER // 2},
+    "revision": {"minimum": 0, "maximum": sizes.MAX_REVISION},
     "nonce": {"minimum": 0, "maximum": sizes.MAX_EXACT_NUMBER},
     "server_seed": {"pattern": "^[!-~]{32,64}$"},
     "max_prison_depth": {"minimum": 1, "maximum": DEEPEST_PRISON},

@@ -1,1 +1,0 @@
-"""The round log: its format, its writer, its reader, and replay, audit and report."""

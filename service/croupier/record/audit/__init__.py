@@ -1,1 +1,0 @@
-"""The checks of `croupier audit`, which judge a history as a whole."""

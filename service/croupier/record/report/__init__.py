@@ -1,1 +1,0 @@
-"""The parts of `croupier report`, which sums a history."""

@@ -20,7 +20,7 @@ serve: $(RUNTIME) ## Install what is needed and start the service. Flags go in A
 test: $(DEVELOPMENT) ## Run the tests that need only Python.
 	$(BIN)/pytest -q $(IN_PARALLEL) $(ARGS)
 
-test-browser: $(DEVELOPMENT) ## Test the pages in Chromium, and the main flow in Firefox.
+test-browser: $(DEVELOPMENT) ## Test the pages in Chromium, and the main flow in Firefox and WebKit.
 	$(BIN)/pytest -q -m browser $(IN_PARALLEL) tests/web $(ARGS)
 
 test-install: $(DEVELOPMENT) ## Install both packages in every way outside the checkout, and use each.

@@ -16,8 +16,8 @@ RUN /opt/croupier/bin/pip install --no-deps . \
 FROM ${BASE_IMAGE}
 COPY --from=build /opt/croupier /opt/croupier
 COPY deploy/daily/croupier-daily /usr/local/bin/
-# A new volume for the round log takes its owner from the directory that it covers.
-RUN install -d -o 10001 -g 10001 -m 700 /var/lib/croupier
+# A new volume for the round log or the reports takes its owner from the directory that it covers.
+RUN install -d -o 10001 -g 10001 -m 700 /var/lib/croupier-reports /var/lib/croupier
 # Several workers keep their metrics in TMPDIR, and /dev/shm stays writable on a read-only root.
 ENV PATH=/opt/croupier/bin:$PATH \
     CROUPIER_HOST=0.0.0.0 \

@@ -48,6 +48,26 @@ services:
     # Compose's default of 10 s would kill the server just as its own 10 s of grace end.
     stop_grace_period: 20s
 
+  # Closes yesterday: docker compose -f deploy/compose.yaml run --rm daily
+  daily:
+    <<: *hardened
+    profiles: [daily]
+    restart: "no"
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    read_only: true
+    network_mode: none
+    healthcheck:
+      disable: true
+    entrypoint: [croupier-daily, /var/lib/croupier/rounds, "-", /var/lib/croupier-reports]
+    command: []
+    environment:
+      TZ:
+    volumes:
+      - rounds:/var/lib/croupier:ro
+      - reports:/var/lib/croupier-reports
+
   # It has no login and holds the amounts, so its port is not published.
   prometheus:
     <<: *hardened
@@ -94,4 +114,5 @@ secrets:
 
 volumes:
   prometheus:
+  reports:
   rounds:

@@ -1,6 +1,7 @@
-"""The daily job, as the crontab and the CronJob start it, on a log that a real server wrote."""
+"""The daily job, as the crontab, the CronJob and Compose start it, on a log that a real server wrote."""
 
 import csv
+import json
 import re
 import shutil
 import subprocess
@@ -12,15 +13,22 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.support.round_log import records_in
-from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER, ROOT, running_server
+from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER, ROOT, croupier, running_server
 from tests.support.traffic import doors_of, round_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The job needs bash 4 and GNU date.")
 
+PAGE = ROOT / "docs/guide/closing-a-day.md"
 DAILY = ROOT / "deploy/daily"
 (CRON_LINE,) = re.findall(r"\* root (.*)", (DAILY / "crontab").read_text())
 (CRON_JOB,) = re.findall(r"command: \[(.*)\]", (ROOT / "deploy/kubernetes/daily/cronjob.yaml").read_text())
-COMMANDS = {"cron": CRON_LINE.split(), "kubernetes": CRON_JOB.split(", ")}
+(COMPOSE,) = re.findall(r"entrypoint: \[(croupier-daily.*)\]", (ROOT / "deploy/compose.yaml").read_text())
+COMMANDS = {
+    scheduler: re.findall(r'[^ ,"]+', text)
+    for scheduler, text in {"cron": CRON_LINE, "kubernetes": CRON_JOB, "compose": COMPOSE}.items()
+}
+WITH_CHECKPOINTS = ["croupier-daily", "ROUNDS", "CHECKPOINTS", "REPORTS"]
+ENVIRONMENT = CLEAN_ENVIRONMENT | {"PATH": f"{DAILY}:{Path(CROUPIER).parent}:{CLEAN_ENVIRONMENT['PATH']}"}
 
 
 @pytest.fixture(scope="module")
@@ -42,13 +50,11 @@ def folder(original, tmp_path):
     return shutil.copytree(original, tmp_path / "a copy")
 
 
-def run_job(folder, *day, command=COMMANDS["cron"], zone="UTC"):
+def run_job(folder, *day, command=WITH_CHECKPOINTS, zone="UTC"):
     program, *places = command
-    directories = [
-        folder / name for name, _ in zip(("rounds", "checkpoints", "reports"), places, strict=True)
-    ]
-    path = f"{DAILY}:{Path(CROUPIER).parent}:{CLEAN_ENVIRONMENT['PATH']}"
-    environment = CLEAN_ENVIRONMENT | {"PATH": path, "TZ": zone}
+    names = zip(("rounds", "checkpoints", "reports"), places, strict=True)
+    directories = [place if place == "-" else folder / name for name, place in names]
+    environment = ENVIRONMENT | {"TZ": zone}
     return subprocess.run(
         [program, *directories, *day], capture_output=True, text=True, timeout=120, env=environment
     )
@@ -61,7 +67,7 @@ def rows_of(folder, day):
 
 # At any hour, one of these zones has another date than UTC.
 @pytest.mark.parametrize(
-    ("scheduler", "zone"), [("cron", "Pacific/Kiritimati"), ("kubernetes", "Etc/GMT+12")]
+    ("scheduler", "zone"), [("cron", "Pacific/Kiritimati"), ("kubernetes", "Etc/GMT+12"), ("compose", "UTC")]
 )
 def test_an_honest_log_passes_and_its_day_is_summed(folder, scheduler, zone):
     day = str(
@@ -72,7 +78,7 @@ def test_an_honest_log_passes_and_its_day_is_summed(folder, scheduler, zone):
 
     assert run.returncode == 0, run.stdout + run.stderr
     (audit,) = folder.glob("reports/audit-*.txt")
-    assert "Checkpoints prove 3 of 3 records." in audit.read_text()
+    assert "3 settlements (retries: 1), 0 draws, 0 problems" in audit.read_text()
     assert audit.read_text() in run.stdout
     (row,) = rows_of(folder, day)
     assert (row["day"], row["retries"], row["stake"], row["payout"], row["gain"]) == (
@@ -110,21 +116,51 @@ def test_a_log_that_lost_a_line_fails_and_gives_no_figures(folder):
     assert list(folder.glob("reports/report*")) == []
 
 
-def test_a_server_whose_files_are_all_gone_fails(folder):
-    (file,) = folder.glob("rounds/*.jsonl")
-    shutil.copy(ROOT / "tests/books/format-1.jsonl", file)
+def test_a_failed_run_leaves_the_report_alone_until_its_problem_is_accepted(folder):
+    day = records_in(folder / "rounds")[0]["time"][:10]
+    assert "Checkpoints prove 3 of 3 records." in run_job(folder, day).stdout
+    report = folder / f"reports/report-{day}.csv"
+    report.write_text("as it was")
+    lost = {"event": "checkpoint", "writer": "another", "file": 1, "sequence": 3, "hash": "0" * 64}
+    (folder / "checkpoints/1.log").write_text(json.dumps(lost))
 
-    run = run_job(folder)
+    run = run_job(folder, day)
+    assert (run.returncode, report.read_text()) == (1, "as it was")
 
-    assert run.returncode == 1
-    assert "0 problems" in run.stdout
-    assert "Checkpoints name a file that is not in" in run.stderr
+    (problem_id,) = re.findall(r"\[incomplete\] \(id (\w+)\)", run.stdout)
+    (folder / "reports/accepted.txt").write_text(f"{problem_id} That server never took a bet\n")
+    assert run_job(folder, day).returncode == 0
+    assert rows_of(folder, day)[0]["payout"] == "72"
 
 
-def test_no_checkpoints_is_a_failure(folder):
+def test_an_empty_directory_of_checkpoints_is_a_failure(folder):
     (folder / "checkpoints/pod/0.log").unlink()
 
     run = run_job(folder)
 
-    assert run.returncode == 1
-    assert "has no file of checkpoints" in run.stderr
+    assert (run.returncode, "No checkpoint was found" in run.stdout) == (1, True)
+
+
+def test_the_manuals_procedure_archives_only_what_the_books_hold(tmp_path):
+    (script,) = [each for each in re.findall(r"```sh\n([^`]+)```", PAGE.read_text()) if "flock" in each]
+    script = script.replace("/var/lib/", f"{tmp_path}/").replace("/archive", f"{tmp_path}/archive")
+    rounds = tmp_path / "croupier/rounds"
+
+    def close_the_day():
+        run = subprocess.run(
+            ["bash", "-c", script], env=ENVIRONMENT, capture_output=True, text=True, timeout=120
+        )
+        assert run.returncode == 0, run.stdout + run.stderr
+
+    for number in range(2):
+        with running_server("--round-log", rounds) as server, doors_of(server) as doors:
+            doors.call("SettleSpin", round_of() | {"round_id": f"r{number}"})
+            close_the_day()
+            assert (len(list(rounds.rglob("*.jsonl"))), len(list(tmp_path.glob("archive/*")))) == (1, number)
+    close_the_day()
+
+    assert list(rounds.rglob("*.jsonl")) == []
+    books = tmp_path / "croupier-reports/books.sqlite"
+    from_the_books = croupier("report", "--books", books, "--by=rule_set", "--json").stdout
+    assert from_the_books == croupier("report", tmp_path / "archive", "--by=rule_set", "--json").stdout
+    assert json.loads(from_the_books)["rows"][0]["payout"] == 72

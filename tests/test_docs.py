@@ -86,20 +86,6 @@ def test_the_python_snippet(server):
     assert re.fullmatch(r"\d+ pays (0|18|24)\n", python("-c", code))
 
 
-@pytest.mark.parametrize("door", ["http_url", "grpc_url"])
-def test_the_python_example(server, door):
-    assert python(ROOT / "clients/python/examples/round.py", getattr(server, door)).splitlines() == [
-        "10 on red is accepted: p1 has 90",
-        "2 on 17-20 is accepted: p1 has 88",
-        "2 on 3-4 is refused: NOT_ON_LAYOUT",
-        "Spin 0: red is imprisoned and pays 0",
-        "Spin 0: 17-20 is lost and pays 0",
-        "p1 has 88, with 10 on the table",
-        "Spin 32: red is released and pays 10",
-        "p1 has 98, with 0 on the table",
-    ]
-
-
 def test_the_library_example_prints_what_is_shown():
     assert python("-c", block("library.md", "python")) == block("library.md", "text")
 

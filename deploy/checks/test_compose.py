@@ -71,7 +71,20 @@ def test_the_server_knows_every_setting(services: Any) -> None:
 
 def test_the_round_log_has_a_volume_that_the_images_user_owns(services: Any) -> None:
     (volume,) = (each for each in services["croupier"]["volumes"] if each["type"] == "volume")
-    assert f"-o 10001 -g 10001 -m 700 {volume['target']}\n" in (DEPLOY / "Dockerfile").read_text()
+    assert volume["target"] in _owned_directories()
+
+
+def test_the_daily_job_reads_the_servers_log_and_writes_only_its_reports() -> None:
+    job = model_with(COMPOSE_PROFILES="daily")["services"]["daily"]
+    _, rounds, checkpoints, reports = job["entrypoint"]
+    mounts = {each["target"]: (each["source"], each.get("read_only", False)) for each in job["volumes"]}
+    assert mounts == {str(Path(rounds).parent): ("rounds", True), reports: ("reports", False)}
+    assert (checkpoints, reports in _owned_directories()) == ("-", True)
+
+
+def _owned_directories() -> list[str]:
+    (directories,) = re.findall(r"-o 10001 -g 10001 -m 700 (.*)", (DEPLOY / "Dockerfile").read_text())
+    return str(directories).split()
 
 
 def test_the_server_has_time_to_drain(services: Any) -> None:

@@ -141,18 +141,19 @@ def test_the_cron_jobs_command_audits_what_the_server_wrote(image: Image, tmp_pa
     (command,) = re.findall(r"command: \[(.*)\]", (DEPLOY / "kubernetes/daily/cronjob.yaml").read_text())
     volumes = {
         _VOLUME: directory(tmp_path / "rounds", _USER, 0, 0o700),
-        "/checkpoints": directory(tmp_path / "checkpoints", 0, 0, 0o755),
         "/reports": directory(tmp_path / "reports", 0, _USER, 0o770),
     }
     doors = Doors()
     server = image.server_command(doors.settings | _ROUND_LOG, {_VOLUME: volumes[_VOLUME]})
-    with (volumes["/checkpoints"] / "pod.log").open("wb") as collected, contained(server, collected):
+    with (tmp_path / "pod.log").open("wb") as collected, contained(server, collected):
         doors.await_readiness()
         assert doors.settle_over_rest(winning_round()).is_success
 
-    job = image.command(*command.split(", "), settings={"TZ": "Europe/Malta"}, volumes=volumes)
-    assert "Checkpoints prove 1 of 1 record." in output_of(*job)
-    assert sorted(file.suffix for file in volumes["/reports"].iterdir()) == [".csv", ".txt"]
+    job = image.command(
+        *command.replace('"', "").split(", "), settings={"TZ": "Europe/Malta"}, volumes=volumes
+    )
+    assert "1 settlement (retries: 0), 0 draws, 0 problems" in output_of(*job)
+    assert sorted(file.suffix for file in volumes["/reports"].iterdir()) == [".csv", ".sqlite", ".txt"]
 
 
 def _id_in_container(process: psutil.Process) -> int:

@@ -185,10 +185,9 @@ def test_the_daily_job_can_write_only_its_reports_and_gets_no_calls(with_compone
     server = with_components["Deployment/croupier"]["spec"]["template"]["spec"]
     job = with_components["CronJob/croupier-daily"]["spec"]["jobTemplate"]["spec"]["template"]
     (container,) = job["spec"]["containers"]
-    _, rounds, checkpoints, reports = container["command"]
+    _, rounds, _, reports = container["command"]
     assert _claims_of(job["spec"], with_components) == {
         "croupier-rounds": (str(Path(rounds).parent), "read-only"),
-        "croupier-checkpoints": (checkpoints, "read-only"),
         "croupier-reports": (reports, "writable"),
     }
     assert {"name": "CROUPIER_ROUND_LOG", "value": rounds} in server["containers"][0]["env"]
@@ -207,7 +206,7 @@ def test_deleting_the_service_keeps_the_claims(cluster: Cluster, every_component
         # Deleting the namespace would delete the claims in it.
         left = [cluster.get("namespace", "croupier"), *cluster.get("persistentvolumeclaims")["items"]]
         kept = {each["metadata"]["name"] for each in left if "deletionTimestamp" not in each["metadata"]}
-        assert kept == {"croupier", "croupier-rounds", "croupier-checkpoints", "croupier-reports"}
+        assert kept == {"croupier", "croupier-rounds", "croupier-reports"}
     finally:
         cluster.kubectl("apply", "-k", _MANIFESTS)
 

@@ -9,9 +9,9 @@ import shutil
 import sys
 from pathlib import Path
 
+from tests.benchmarks.books import check_books
 from tests.benchmarks.latency import report_latency
 from tests.benchmarks.memory import check_memory, report_flood
-from tests.benchmarks.million import check_million
 from tests.benchmarks.ratios import report_ratios
 from tests.benchmarks.rows import ROWS, against_commit
 from tests.benchmarks.servers import Servers
@@ -22,14 +22,14 @@ def main():
     parser.add_argument("--pairs", type=int, default=11, help="paired runs for each ratio")
     # Short, so that both halves of a pair meet the machine at the same speed.
     parser.add_argument("--seconds", type=float, default=0.35, help="the length of each run")
-    parser.add_argument("--only", help="a pattern for the names to run. Without it, all but 'million' run")
+    parser.add_argument("--only", help="a pattern for the names to run. Without it, all but 'books' run")
     parser.add_argument("--against", metavar="COMMIT", help="also compare with this commit")
     parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
     parser.add_argument("--scale", type=float, default=1, help="below 1, a trial with fewer logged rounds")
     options = parser.parse_args()
     every_row = [*(against_commit(options.against) if options.against else ()), *ROWS]
     usual = [*(row.name for row in every_row), "latency", "memory"]
-    names = [*usual, "million"]
+    names = [*usual, "books"]
     chosen = [name for name in names if re.search(options.only, name, re.I)] if options.only else usual
     if options.list:
         return print("\n".join(chosen if options.only else names))
@@ -59,8 +59,8 @@ def main():
             with servers.fresh() as fresh:
                 met.append(check_memory(fresh, options.scale))
                 report_flood(fresh)
-        if "million" in chosen:
-            met.append(check_million(servers))
+        if "books" in chosen:
+            met.append(check_books(servers, options.scale))
     sys.exit(0 if all(met) else "A target was missed.")
 
 

@@ -5,6 +5,7 @@ import random
 import subprocess
 import tempfile
 import time
+import uuid
 from dataclasses import dataclass
 
 import httpx
@@ -21,13 +22,18 @@ _POLL_SECONDS = 0.02
 
 @dataclass(frozen=True)
 class Reading:
-    rounds_per_second: float
+    seconds: float
     peak_mib: float
 
 
-def play(server, count):
+def round_id_of(number):
+    """Ids in no order, as UUIDs are, which is the harder case for an index."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, str(number)))
+
+
+def play(server, count, first=0):
     """Settle `count` rounds, each with its own id and ten bets of its own. They are the same every time."""
-    dice, positions = random.Random(0), list(AMERICAN.spots)
+    dice, positions = random.Random(first), list(AMERICAN.spots)
 
     def round_(number):
         player = f"player-{dice.randrange(PLAYERS)}"
@@ -38,28 +44,32 @@ def play(server, count):
             )
         ]
         spin = dice.choice(AMERICAN.pockets)
-        return {"table": {"rule_set": "american"}, "spin": spin, "round_id": f"round-{number}", "bets": bets}
+        return {
+            "table": {"rule_set": "american"},
+            "spin": spin,
+            "round_id": round_id_of(number),
+            "bets": bets,
+        }
 
     with httpx.Client(base_url=server.http_url, trust_env=False, timeout=60) as http:
-        for start in range(0, count, ROUNDS_PER_BATCH):
-            rounds = list(map(round_, range(start, min(start + ROUNDS_PER_BATCH, count))))
+        for start in range(first, first + count, ROUNDS_PER_BATCH):
+            rounds = list(map(round_, range(start, min(start + ROUNDS_PER_BATCH, first + count))))
             http.post("/v1/settle-batch", content=msgspec.json.encode({"rounds": rounds})).raise_for_status()
 
 
-def read(program, command, log, count):
-    """Run `audit`, `report` or `replay`, which must find all `count` settlements and no problem."""
+def run(program, *arguments, count):
+    """Runs `audit`, `report` or `replay`, which must find `count` settlements and no problem."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started, peak = time.perf_counter(), 0
-        with subprocess.Popen(
-            [*program, command, log, "--json"], stdout=output, stderr=errors, env=CLEAN_ENVIRONMENT
-        ) as run:
-            while run.poll() is None:
-                peak = peak_mib(run.pid) or peak
+        command = [*program, *arguments, "--json"]
+        with subprocess.Popen(command, stdout=output, stderr=errors, env=CLEAN_ENVIRONMENT) as process:
+            while process.poll() is None:
+                peak = peak_mib(process.pid) or peak
                 time.sleep(_POLL_SECONDS)
         seconds = time.perf_counter() - started
         output.seek(0)
         errors.seek(0)
-        assert run.returncode == 0, errors.read()[-1000:] + output.read(1000)
+        assert process.returncode == 0, errors.read()[-1000:] + output.read(1000)
         printed = json.load(output)
     assert sum(each["settlements"] for each in printed.get("rows", [printed])) == count
-    return Reading(count / seconds, peak)
+    return Reading(seconds, peak)

@@ -97,11 +97,11 @@ def sharing_a_sync(servers):
     return many, one
 
 
-def against_audit(command, servers):
-    def driver(program, command):
-        return lambda _: lambda: servers.read_log(program, command, ROUNDS_PER_LOG).rounds_per_second
+def against_audit(servers):
+    def driver(program, keeps_books):
+        return lambda _: lambda: servers.read_log(program, ROUNDS_PER_LOG, keeps_books=keeps_books)
 
-    return driver(servers.our_program, command), driver(servers.other_program, "audit")
+    return driver(servers.our_program, True), driver(servers.other_program, False)
 
 
 def against_commit(commit):
@@ -117,8 +117,8 @@ def against_commit(commit):
         drivers = partial(different_tables, batches)
         yield Row(f"A batch of 1,000 tables with different {name}, against {commit}", 0.9, drivers)
     yield Row(f"The Python client, 1,000 bets, gRPC, against {commit}", None, clients, most_pairs=7)
-    name = f"`audit` of {ROUNDS_PER_LOG:,} rounds, against {commit}"
-    yield Row(name, 0.5, partial(against_audit, "audit"), most_pairs=3)
+    name = f"Reading {ROUNDS_PER_LOG:,} rounds into new books, against the `audit` of {commit}"
+    yield Row(name, 0.5, against_audit, most_pairs=3)
 
 
 def _against_node():

@@ -91,11 +91,15 @@ class Servers(ExitStack):
             h2load.send(settle(rest, node, deal(bets)), math.ceil(calls * self._scale))
         return node
 
-    def read_log(self, program, command, rounds):
-        """Time a command on a log that the same program wrote."""
+    def read_log(self, program, rounds, *, keeps_books):
+        """The rounds a second at which a program audits a log that it wrote itself."""
         count = max(1, round(rounds * self._scale))
         if (program, count) not in self._logs:
             self._logs[program, count] = self._directory()
             with self.fresh("--round-log", self._logs[program, count], program=program) as server:
                 history.play(server, count)
-        return history.read(program, command, self._logs[program, count], count)
+        with TemporaryDirectory() as directory:
+            flags = ["--books", f"{directory}/books"] if keeps_books else []
+            return (
+                count / history.run(program, "audit", self._logs[program, count], *flags, count=count).seconds
+            )

@@ -98,7 +98,7 @@ def test_however_the_log_is_split_over_runs_the_report_is_the_ledger(tmp_path, s
         studio.play(f"r{number}")
     if is_spoiled := seed % 3 == 0:  # One request is paid twice, and has a prisoner that nobody gave out.
         request = studio.sent[-1][1]
-        studio.send(request | {"carried": [bet("red", 77, prison_depth=1)]})
+        studio.send(request | {"spin": "1", "carried": [bet("red", 77, prison_depth=1)]})
     files = [lines for writer in studio.writers for lines in writer.stop().files]
     studio.random.shuffle(files)
     (whole := tmp_path / "whole").mkdir()

@@ -43,7 +43,11 @@ def test_two_requests_of_one_round_share_its_spin(saved):
             "expected_gain": pytest.approx(20 / 37),
             "deviation": pytest.approx(4320 / 37),
             "z": pytest.approx(-6),
-            "corrections": 0, "refunded": 0, "turnover": 20, "free_payout": 0, "actual_return": 36,
+            "corrections": 0,
+            "refunded": 0,
+            "turnover": 20,
+            "free_payout": 0,
+            "actual_return": 36,
             "expected_return": pytest.approx(36 / 37),
         }
     ]

@@ -1,18 +1,5 @@
-# Bind this to a share in which your log collector keeps the servers' standard error, as they printed it.
-# Whoever can write both this and the round log can forge a history, so no server mounts it.
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: croupier-checkpoints
-  namespace: croupier
-  labels:
-    app.kubernetes.io/name: croupier-daily
-spec:
-  accessModes: [ReadWriteMany]
-  resources:
-    requests:
-      storage: 10Gi
----
+# Holds the books and the reports. No server mounts it, so none can change what the books have read.
+# The books grow by about 700 bytes for each round of ten bets.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -24,4 +11,4 @@ spec:
   accessModes: [ReadWriteOnce]
   resources:
     requests:
-      storage: 1Gi
+      storage: 50Gi

@@ -37,13 +37,11 @@ spec:
           containers:
             - name: daily
               image: croupier
-              command: [croupier-daily, /var/lib/croupier/rounds, /checkpoints, /reports]
+              # If you collect the servers' standard error, mount it read-only and name it in place of the dash.
+              command: [croupier-daily, /var/lib/croupier/rounds, "-", /reports]
               env:
                 - name: TZ
                   value: UTC
-                # The audit's working data grows with the log, and the image's TMPDIR is 64 MiB of memory.
-                - name: TMPDIR
-                  value: /tmp
               resources:
                 requests:
                   cpu: 500m
@@ -59,24 +57,13 @@ spec:
                 - name: rounds
                   mountPath: /var/lib/croupier
                   readOnly: true
-                - name: checkpoints
-                  mountPath: /checkpoints
-                  readOnly: true
                 - name: reports
                   mountPath: /reports
-                - name: scratch
-                  mountPath: /tmp
           volumes:
             - name: rounds
               persistentVolumeClaim:
                 claimName: croupier-rounds
                 readOnly: true
-            - name: checkpoints
-              persistentVolumeClaim:
-                claimName: croupier-checkpoints
-                readOnly: true
             - name: reports
               persistentVolumeClaim:
                 claimName: croupier-reports
-            - name: scratch
-              emptyDir: {}

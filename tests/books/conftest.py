@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_a_next_file(monkeypatch):
+    """These logs were saved a moment ago, but no server is about to add a file to them."""
+    monkeypatch.setattr("croupier.books.intake._NEXT_FILE_SECONDS", 0)

@@ -197,10 +197,12 @@ class _Copy:
     def _lines_to_keep(self, lines: Iterator[Parsed]) -> Iterator[Parsed]:
         """A server may still cut a recent write off again, so kept books leave it for the next run."""
         file, unread_from = self._file, None
+        query = "select max(sequence) from checkpoints where writer = ? and file_number = ?"
+        final_lines = max(file.lines, self._books.value(query, file.writer, file.number) or 0)
         rules: list[Parsed] = []  # Rules are written, and cut off, with the record that follows them.
         for parsed in lines:
             line = parsed[2]
-            if not (self._is_live and self._books.is_kept) or self._place < file.lines:
+            if not (self._is_live and self._books.is_kept) or self._place < final_lines:
                 yield parsed
             elif isinstance(line, RulesLine):
                 rules.append(parsed)

@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 from msgspec import Struct, structs
 
 from croupier.messages.errors import field_path, or_refusal, refusal
-from croupier.messages.proto_bets import READERS, WRITERS, enum_numbers, enum_words
+from croupier.messages.proto_bets import LIST_WRITERS, READERS, enum_numbers, enum_words, read_bets
 from croupier.messages.proto_guards import check_fields_are_known, check_value_count, is_map
 from croupier.messages.requests import SettleBatchRequest, SettleSpinRequest, SettleStreamRequest
 from croupier.messages.shapes import Strict
@@ -108,7 +108,10 @@ def _reader(shape: type[Struct], descriptor: Any, path: str = "") -> Read:
         values = {}
         for field, value in proto.ListFields():
             name, read_field = readers[field.number]
-            values[name] = read_field(value) if read_field else value
+            if name == "bets":
+                values[name] = read_bets(proto)
+            else:
+                values[name] = read_field(value) if read_field else value
         for name, read_field in required:
             if name not in values:
                 values[name] = read_field(getattr(proto, name)) if read_field else getattr(proto, name)
@@ -125,7 +128,7 @@ def _field_reader(field: Any, annotation: Any, owner: type[Struct], path: str) -
         return lambda map_: {key: read(map_[key]) if read else map_[key] for key in sorted(map_)}
     if item:
         read_item = _reader(item, field.message_type, path)
-        return (lambda items: list(map(read_item, items))) if field.is_repeated else read_item
+        return (lambda items: list(map(read_item, items[:]))) if field.is_repeated else read_item
     if not field.enum_type:
         return list if field.is_repeated else None
     words = enum_words(field.enum_type)
@@ -140,8 +143,6 @@ def _field_reader(field: Any, annotation: Any, owner: type[Struct], path: str) -
 
 @cache
 def _writer(shape: type[Struct], descriptor: Any) -> Write:
-    if shape in WRITERS:
-        return WRITERS[shape]
     writers = [
         (info.name, _field_writer(descriptor.fields_by_name[info.name], info.type))
         for info in structs.fields(shape)
@@ -169,6 +170,8 @@ def _field_writer(field: Any, annotation: Any) -> Write | None:
         return lambda entries, proto: getattr(proto, name).update(entries)
     if item is None:
         return (lambda values, proto: getattr(proto, name).extend(values)) if field.is_repeated else None
+    if item in LIST_WRITERS:
+        return lambda items, proto: LIST_WRITERS[item](items, getattr(proto, name).add)
     value_field = field.message_type.fields_by_name["value"] if is_map(field) else field
     write_item = _writer(item, value_field.message_type)
 

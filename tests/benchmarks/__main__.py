@@ -54,7 +54,7 @@ def main():
         if rows := [row for row in every_row if row.name in chosen]:
             met.append(report_ratios(rows, servers, options.pairs, options.seconds))
         if "latency" in chosen:
-            report_latency(servers.ours)
+            report_latency(servers.ours, servers.with_round_log)
         if "memory" in chosen:
             with servers.fresh() as fresh:
                 met.append(check_memory(fresh, options.scale))

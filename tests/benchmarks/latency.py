@@ -12,10 +12,14 @@ SECONDS = 3
 CEILING_SECONDS = 0.6
 
 
-def report_latency(server):
+def report_latency(server, with_round_log):
     print("\n| 10 bets a round | Share of the ceiling | Offered a second | Answered | p50 | p99 |")
     print("|---" * 6 + "|")
-    doors = {"REST": settle(rest, server, deal(10)), "gRPC": settle(grpc, server, deal(10))}
+    doors = {
+        f"{name}{log}": settle(door, each, deal(10))
+        for name, door in (("REST", rest), ("gRPC", grpc))
+        for log, each in (("", server), (", with the synced log", with_round_log))
+    }
     for (name, workload), share in product(doors.items(), (0.5, 0.85)):
         requests, runs = h2load.requests_for(workload, CEILING_SECONDS), []
         for _ in range(RUNS):

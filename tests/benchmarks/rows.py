@@ -121,10 +121,18 @@ def against_commit(commit):
     yield Row(name, 0.5, against_audit, most_pairs=3)
 
 
-def _against_node():
-    for bets in 10, 1000:
-        drivers = partial(on_two_servers, "ours", "node", settle, rest, bets)
-        yield Row(f"Settle {bets:,} bets, REST, against plain Node", None, drivers)
+def against_a_peer(peer, door, bets, servers):
+    """The peers have only a REST door."""
+    return repeated(settle(door, servers.ours, deal(bets))), repeated(
+        settle(rest, getattr(servers, peer), deal(bets))
+    )
+
+
+def _against_peers():
+    peers = {"node": "plain Node", "fastapi": "stock FastAPI"}
+    for bets, door, peer in product((10, 1000), DOORS, peers):
+        drivers = partial(against_a_peer, peer, DOORS[door], bets)
+        yield Row(f"Settle {bets:,} bets, {door}, against {peers[peer]}", None, drivers)
 
 
 def _shapes_of_request():
@@ -163,4 +171,4 @@ def _evidence():
     yield Row("The round log on a slow disk, 64 callers, against one", 5, sharing_a_sync)
 
 
-ROWS = [*_against_node(), *_shapes_of_request(), *_games(), *_evidence()]
+ROWS = [*_against_peers(), *_shapes_of_request(), *_games(), *_evidence()]

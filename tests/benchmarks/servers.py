@@ -74,18 +74,26 @@ class Servers(ExitStack):
         """Every call is sampled, and its span is sent over HTTP."""
         return self._start(env=self.enter_context(running_collector(keeps=False)).env)
 
-    @cached_property
-    def node(self):
-        command = [*self._pinned, "node", _HERE / "plain.mjs"]
-        process = self.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+    def _start_baseline(self, *command):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        process = self.enter_context(subprocess.Popen([*self._pinned, *command], **pipes))
         self.callback(process.terminate)
         round_ = deal(1000).request
         with process.stdin:
             table = rest(self.ours, "DescribeTable", {"table": round_["table"]})[1]
             process.stdin.write(json.dumps(table).encode())
-        node = SimpleNamespace(http_url=f"http://127.0.0.1:{int(process.stdout.readline())}")
+        baseline = SimpleNamespace(http_url=f"http://127.0.0.1:{int(process.stdout.readline())}")
         # A baseline that wrote less would have an easier job.
-        assert rest(node, "SettleSpin", round_)[1] == rest(self.ours, "SettleSpin", round_)[1]
+        assert rest(baseline, "SettleSpin", round_)[1] == rest(self.ours, "SettleSpin", round_)[1]
+        return baseline
+
+    @cached_property
+    def fastapi(self):
+        return self._start_baseline(sys.executable, "-P", _HERE / "stock_fastapi.py")
+
+    @cached_property
+    def node(self):
+        node = self._start_baseline("node", _HERE / "plain.mjs")
         # Node compiles code fully only after many calls.
         for bets, calls in (10, 20_000), (1000, 500):
             h2load.send(settle(rest, node, deal(bets)), math.ceil(calls * self._scale))

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import cache
 from itertools import product, takewhile
 from math import sqrt
 from statistics import fmean, pstdev
@@ -116,7 +117,18 @@ def gain_of(player):
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    """The directory, and for each settlement its request, its chances, and its totals under each."""
+    return history_in(tmp_path_factory.mktemp("history"))
+
+
+def history_in(directory):
+    log, settlements = played()
+    log.save(directory)
+    return directory, settlements
+
+
+@cache
+def played():
+    """The log, and for each settlement its request, its chances, and its totals under each."""
     rng, log, settlements = random.Random(18), Writer(), []
     for number, table in enumerate(TABLES * 7):
         described = msgspec.to_builtins(engine_of().describe_table(msgspec.convert(table, Table)))
@@ -137,9 +149,7 @@ def history(tmp_path_factory):
             for each, odds in chances
         }
         settlements.append((request, chances, players_of(request, spin), outcomes))
-    directory = tmp_path_factory.mktemp("history")
-    log.stop().save(directory)
-    return directory, settlements
+    return log.stop(), settlements
 
 
 def modelled(settlements, keys, only):

@@ -141,7 +141,7 @@ def test_odds_gives_a_row_to_each_spot_with_its_own_price_and_lists_limits():
     }
     printed = rows(croupier("odds", "--table=-", stdin=json.dumps(table)).stdout)
 
-    corners = [row[1:-5] for row in printed if row[:1] == ["corner"]]
+    corners = [row[1:-5] for row in printed if row[:1] == ["corner"] and "4/37" in row]
     assert corners == [
         ["(0-1-2-3)", "1", "4/37", "33:4", "6:1"],
         ["(the", "others)", "22", "4/37", "33:4", "8:1"],
@@ -207,3 +207,19 @@ def test_the_printed_sheet_of_two_balls_has_no_price_for_one_where_both_are_need
     printed = [row[:6] for row in rows(CliRunner().invoke(odds, ["example.two-balls", EXAMPLES]).stdout)]
     assert ["straight", "37", "73/1369", "1296:73", "17:1", "34:1"] in printed
     assert ["dozen", "3", "144/1369", "1225:144", "8:1", "73/1369"] in printed
+
+
+def test_odds_gives_the_largest_win_and_the_return_that_max_win_leaves():
+    """500 on a number wins 17,500, of which 3,000 is paid. With its stake, that returns 7 times in 37."""
+    limits = {"max": 1000, "by_kind": {"straight": {"max": 500}}, "max_win": 3000}
+    table = json.dumps({"rule_set": "european", "limits": limits})
+    sheet = json.loads(CliRunner().invoke(odds, ["--table=-", "--json"], input=table).stdout)
+    largest = {row.get("kind") or row["name"]: row["largest"] for row in sheet["kinds"] + sheet["announced"]}
+
+    assert largest["straight"] == {"stake": 500, "win": 3000, "return_to_player": "7/37"}
+    assert largest["dozen"] == {"stake": 1000, "win": 2000}
+    # Tiers is six splits of 1,000. Twelve pockets pay one of them, with 3,000 of its 17,000.
+    assert largest["tiers"] == {"stake": 6000, "win": 3000, "return_to_player": "8/37"}
+    assert ["straight", "500", "3,000", "18.9189%"] in rows(
+        CliRunner().invoke(odds, ["--table=-"], input=table).stdout
+    )

@@ -1,6 +1,6 @@
-"""What the round log and the metrics read from a spin and a settled round."""
+"""What tells spins apart, and players."""
 
-from croupier import Table
+from croupier import Bet, CarriedBet, Limits, SettleSpinRequest, Table, ValidateBetsRequest
 
 
 def spins_at(engine, name):
@@ -22,3 +22,18 @@ def test_a_boost_reaches_only_the_kinds_that_share_it(engine):
     table = engine.tables.find(Table("test.sharing"))
     kinds = {spot.kind for spot in table.spots() if table.wagers[spot].takes_boosts}
     assert kinds == {"straight", "split", "street", "basket"}
+
+
+def test_the_unnamed_player_is_nobody_else(engine):
+    """Each of two players may win the cap of 100. `XXXX` is the text that mutation testing puts for none."""
+    table = Table("european", limits=Limits(max=10, total_max=20, max_win=100))
+    bets = [Bet(player=player, position="17", stake=10) for player in (None, "XXXX")]
+    carried = [
+        CarriedBet(player=player, position="black", stake=10, prison_depth=0) for player in (None, "XXXX")
+    ]
+
+    verdict = engine.engine.validate_bets(ValidateBetsRequest(table, bets, carried))
+    answer = engine.engine.settle_spin(SettleSpinRequest(table, "17", bets, carried))
+
+    assert (verdict.valid, max(each.payout for each in verdict.exposure)) == (True, 240)
+    assert [(each.player, each.payout) for each in answer.players] == [("", 120), ("XXXX", 120)]

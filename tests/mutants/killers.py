@@ -1,6 +1,7 @@
-"""The game's tests, in process and in a few large groups, because pytest collects them for each mutant."""
+"""The tests of the game and the books, in a few large groups, since each mutant collects them again."""
 
 import inspect
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +10,14 @@ import pytest
 
 from croupier import Limits, Table, load_catalog
 from tests import test_cases
+from tests.books import (
+    test_audit,
+    test_books,
+    test_corrections,
+    test_ledger,
+    test_report,
+    test_report_figures,
+)
 from tests.game import (
     test_digest,
     test_documents,
@@ -31,18 +40,22 @@ RANDOM_GAMES = [own for own in test_own_games.GAMES if own.number in (25, 27, 28
 
 
 def run(tests, **given):
-    """Calls each test with each row of its parameters, and with the `given` values that it takes."""
+    """Calls each test with each row of its parameters, the `given` values, and its module's own fixtures."""
     for test in tests:
-        wanted = inspect.signature(test).parameters
         marks = [mark for mark in getattr(test, "pytestmark", ()) if not rows_of(mark)[0].keys() & given]
         for row in product(*map(rows_of, marks)):
-            arguments = {name: value for part in row for name, value in part.items()}
-            arguments |= {name: value for name, value in given.items() if name in wanted}
-            if "tmp_path" in wanted:
-                with TemporaryDirectory() as directory:
-                    test(**arguments, tmp_path=Path(directory))
-            else:
-                test(**arguments)
+            with ExitStack() as stack:
+                call(test, {name: value for part in row for name, value in part.items()} | given, stack)
+
+
+def call(function, values, stack):
+    wanted = inspect.signature(function).parameters
+    for name in (name for name in wanted if name not in values):
+        if name == "tmp_path":
+            values[name] = Path(stack.enter_context(TemporaryDirectory()))
+        else:
+            values[name] = call(function.__globals__[name].__wrapped__, values, stack)
+    return function(**{name: values[name] for name in wanted})
 
 
 def rows_of(mark):
@@ -163,3 +176,31 @@ def test_mistakes_in_files():
 
 def test_reading_files():
     run(all_in(test_rule_files))
+
+
+def test_books_corrections():
+    run(all_in(test_corrections, but="changes_no_answer malformed"))
+
+
+def test_books_rows():
+    run(all_in(test_report, only="share_its_spin cancel currencies earliest in_the_zone turnover boost_plan"))
+
+
+def test_books_history():
+    run(
+        all_in(
+            test_audit,
+            only="retry settled_twice split voided drew_it share_a_wheel draw_is_settled comes_back currency",
+        )
+    )
+    run(all_in(test_books, only="accepted stored_sample"))
+
+
+def test_books_ledger():
+    run(all_in(test_ledger), seed=1)
+
+
+def test_books_figures():
+    with TemporaryDirectory() as directory:
+        history = test_report_figures.history_in(Path(directory))
+        run(all_in(test_report_figures, only="sum_over"), history=history)

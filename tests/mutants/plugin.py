@@ -15,7 +15,7 @@ from croupier.game.table import catalog
 KILLERS = Path("recent-killers.txt")
 MUTATED = tuple(f"croupier.game.{name}" for name in ("round", "table."))
 # Loading a catalog and compiling a table run no code of these.
-NEEDS_NO_NEW_TABLES = ("croupier.game.round", "croupier.game.table.draw")
+NEEDS_NO_NEW_TABLES = ("croupier.game.round", "croupier.game.table.draw", "croupier.books")
 TABLE_CACHES = []
 
 
@@ -53,6 +53,8 @@ def _recent_killers():
 
 def pytest_collection_modifyitems(items):
     """The mutants of a function come in a row, and mostly die of one test. The rest stay quickest first."""
+    if _mutant().startswith("croupier.game"):  # The books' tests are slow, and settle only plain rounds.
+        items[:] = [item for item in items if "test_books" not in item.name]
     recent = _recent_killers()
     items.sort(key=lambda item: recent.index(item.nodeid) if item.nodeid in recent else len(recent))
 

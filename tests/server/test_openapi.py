@@ -54,7 +54,7 @@ def test_every_number_has_its_width_so_that_generated_clients_cannot_overflow(ht
 
     narrow = {name.partition(".")[2] for name, width in formats.items() if width != "int64"}
     places = {"x", "y", "width", "height"}
-    assert narrow == places | {"prison_depth", "max_prison_depth", "count", "weight", "balls"}
+    assert narrow == places | {"prison_depth", "max_prison_depth", "count", "weight", "balls", "revision"}
     assert formats["Bet.placed_at_ms"] == formats["Totals.payout"] == "int64"
 
 
@@ -91,3 +91,31 @@ def test_every_field_of_every_message_is_explained(http):
 def test_every_reason_is_explained(http):
     reason = http.get("/openapi.json").json()["components"]["schemas"]["Violation"]["properties"]["reason"]
     assert re.findall(r"^- `(\w+)`: \w", reason["description"], re.MULTILINE) == list(REASONS)
+
+
+def test_each_error_status_has_an_example_of_its_own(http):
+    paths = http.get("/openapi.json").json()["paths"]
+    responses = [
+        each
+        for path in paths.values()
+        for operation in path.values()
+        for each in operation["responses"].items()
+    ]
+    examples = {
+        (int(status), each["content"]["application/problem+json"]["example"]["status"])
+        for status, each in responses
+        if status != "200"
+    }
+    assert examples == {(status, status) for status in (400, 401, 403, 404, 413, 415, 422, 503)}
+
+
+def test_each_map_of_kinds_lists_its_keys(http):
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    maps = [
+        details
+        for schema in schemas.values()
+        for name, details in schema["properties"].items()
+        if name in ("payouts", "both_payouts", "by_kind", "offers")
+    ]
+    assert len(maps) == 8
+    assert all("`straight`, `split`, `zero_split`" in each["description"] for each in maps)

@@ -238,7 +238,14 @@ export interface components {
             payout_table?: string | null;
             /** @description Rules of play that replace the rule set's. */
             rules?: components["schemas"]["Rules"] | null;
-            /** @description Kind to odds, which are winnings to stake: "35:1". */
+            /**
+             * @description Kind to odds, which are winnings to stake: "35:1".
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `special`.
+             * @example {
+             *       "straight": "35:1"
+             *     }
+             */
             payouts?: {
                 [key: string]: string;
             } | null;
@@ -308,7 +315,14 @@ export interface components {
              *     - `refuse`: The bet is STAKE_NOT_DIVISIBLE.
              */
             rounding?: ("down" | "refuse") | null;
-            /** @description Switches kinds of bet on or off. */
+            /**
+             * @description Switches kinds of bet on or off.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `announced`, `special`.
+             * @example {
+             *       "basket": false
+             *     }
+             */
             offers?: {
                 [key: string]: boolean;
             } | null;
@@ -324,7 +338,16 @@ export interface components {
             max?: number | null;
             /** @description The least that a player's inside bets may total. */
             inside_min?: number | null;
-            /** @description Kind to the bounds that replace the general ones. */
+            /**
+             * @description Kind to the bounds that replace the general ones.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `special`.
+             * @example {
+             *       "straight": {
+             *         "max": 5000
+             *       }
+             *     }
+             */
             by_kind?: {
                 [key: string]: components["schemas"]["Bounds"];
             } | null;
@@ -516,19 +539,6 @@ export interface components {
         /**
          * Problem
          * @description An HTTP error, as in RFC 9457. `violations` holds the first 100 causes of a refusal.
-         * @example {
-         *       "type": "about:blank",
-         *       "title": "Unprocessable Entity",
-         *       "status": 422,
-         *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
-         *       "violations": [
-         *         {
-         *           "field": "bets[0].position",
-         *           "reason": "NOT_ON_LAYOUT",
-         *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
-         *         }
-         *       ]
-         *     }
          */
         Problem: {
             /** @description Always "about:blank": the status and the violations say what went wrong. */
@@ -924,7 +934,14 @@ export interface components {
             zero_combinations: boolean;
             /** @description For each zero, the bets that it spares. */
             spares: components["schemas"]["Spare"][];
-            /** @description Kind to odds. */
+            /**
+             * @description Kind to odds.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `special`.
+             * @example {
+             *       "straight": "35:1"
+             *     }
+             */
             payouts: {
                 [key: string]: string;
             };
@@ -961,7 +978,14 @@ export interface components {
              * @description 2 where two balls are spun. Absent with one.
              */
             balls?: number;
-            /** @description Kind to the odds that are paid when both balls are on a spot, for the kinds where those differ. */
+            /**
+             * @description Kind to the odds that are paid when both balls are on a spot, for the kinds where those differ.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `special`.
+             * @example {
+             *       "split": "16:1"
+             *     }
+             */
             both_payouts?: {
                 [key: string]: string;
             };
@@ -1027,7 +1051,14 @@ export interface components {
              * @enum {string}
              */
             rounding: "down" | "refuse";
-            /** @description Switches kinds of bet on or off. */
+            /**
+             * @description Switches kinds of bet on or off.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `announced`, `special`.
+             * @example {
+             *       "basket": false
+             *     }
+             */
             offers: {
                 [key: string]: boolean;
             };
@@ -1249,7 +1280,14 @@ export interface components {
             name: string;
             /** @description For people. Its wording may change. */
             description: string;
-            /** @description Kind to odds. */
+            /**
+             * @description Kind to odds.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `special`.
+             * @example {
+             *       "straight": "35:1"
+             *     }
+             */
             payouts: {
                 [key: string]: string;
             };
@@ -1257,7 +1295,14 @@ export interface components {
             max_boost?: string;
             /** @description The kinds whose spots share a boost. */
             boosted_kinds?: string[];
-            /** @description Kind to the odds that are paid when two balls are both on a spot. */
+            /**
+             * @description Kind to the odds that are paid when two balls are both on a spot.
+             *
+             *     The keys are kinds of bet: `straight`, `split`, `zero_split`, `street`, `trio`, `corner`, `basket`, `line`, `dozen`, `column`, `double_dozen`, `double_column`, `even_money`, `special`.
+             * @example {
+             *       "split": "16:1"
+             *     }
+             */
             both_payouts?: {
                 [key: string]: string;
             };
@@ -1574,6 +1619,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "detail": "The request must be JSON in UTF-8 (Input data was truncated).",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The request must be JSON in UTF-8 (Input data was truncated)."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1583,6 +1643,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1592,6 +1661,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "detail": "A page from another origin may not call this server. To allow it, list it in --cors-origins.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1601,6 +1679,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Request Entity Too Large",
+                     *       "status": 413,
+                     *       "detail": "A request is at most 16 MiB. Split the round by player.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "TOO_LARGE",
+                     *           "message": "A request is at most 16 MiB. Split the round by player."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1610,6 +1703,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unsupported Media Type",
+                     *       "status": 415,
+                     *       "detail": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1619,15 +1727,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1748,6 +1880,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "detail": "The request must be JSON in UTF-8 (Input data was truncated).",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The request must be JSON in UTF-8 (Input data was truncated)."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1757,6 +1904,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1766,6 +1922,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "detail": "A page from another origin may not call this server. To allow it, list it in --cors-origins.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1775,6 +1940,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Request Entity Too Large",
+                     *       "status": 413,
+                     *       "detail": "A request is at most 16 MiB. Split the round by player.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "TOO_LARGE",
+                     *           "message": "A request is at most 16 MiB. Split the round by player."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1784,6 +1964,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unsupported Media Type",
+                     *       "status": 415,
+                     *       "detail": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1793,15 +1988,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1959,6 +2178,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "detail": "The request must be JSON in UTF-8 (Input data was truncated).",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The request must be JSON in UTF-8 (Input data was truncated)."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1968,6 +2202,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1977,6 +2220,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "detail": "A page from another origin may not call this server. To allow it, list it in --cors-origins.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1986,6 +2238,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Request Entity Too Large",
+                     *       "status": 413,
+                     *       "detail": "A request is at most 16 MiB. Split the round by player.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "TOO_LARGE",
+                     *           "message": "A request is at most 16 MiB. Split the round by player."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -1995,6 +2262,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unsupported Media Type",
+                     *       "status": 415,
+                     *       "detail": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2004,15 +2286,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2469,6 +2775,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "detail": "The request must be JSON in UTF-8 (Input data was truncated).",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The request must be JSON in UTF-8 (Input data was truncated)."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2478,6 +2799,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2487,6 +2817,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "detail": "A page from another origin may not call this server. To allow it, list it in --cors-origins.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2496,6 +2835,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Request Entity Too Large",
+                     *       "status": 413,
+                     *       "detail": "A request is at most 16 MiB. Split the round by player.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "TOO_LARGE",
+                     *           "message": "A request is at most 16 MiB. Split the round by player."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2505,6 +2859,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unsupported Media Type",
+                     *       "status": 415,
+                     *       "detail": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2514,15 +2883,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2699,6 +3092,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2708,15 +3110,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2770,6 +3196,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "detail": "The request must be JSON in UTF-8 (Input data was truncated).",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The request must be JSON in UTF-8 (Input data was truncated)."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2779,6 +3220,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2788,6 +3238,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "detail": "A page from another origin may not call this server. To allow it, list it in --cors-origins.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2797,6 +3256,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Request Entity Too Large",
+                     *       "status": 413,
+                     *       "detail": "A request is at most 16 MiB. Split the round by player.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "TOO_LARGE",
+                     *           "message": "A request is at most 16 MiB. Split the round by player."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2806,6 +3280,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unsupported Media Type",
+                     *       "status": 415,
+                     *       "detail": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "",
+                     *           "reason": "MALFORMED",
+                     *           "message": "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2815,15 +3304,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2859,6 +3372,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2868,6 +3390,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Not Found",
+                     *       "status": 404,
+                     *       "detail": "table.rule_set: Nothing is named 'martian'. The known names are: american, atlantic-city, en-prison, european, french, milton-bradley-1939, triple-zero, mini, no-zero, multiple-prison.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "table.rule_set",
+                     *           "reason": "UNKNOWN_RULE_SET",
+                     *           "message": "Nothing is named 'martian'. The known names are: american, atlantic-city, en-prison, european, french, milton-bradley-1939, triple-zero, mini, no-zero, multiple-prison."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2877,15 +3414,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2921,6 +3482,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "detail": "Send a valid API key as 'Authorization: Bearer KEY'.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2930,6 +3500,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Not Found",
+                     *       "status": 404,
+                     *       "detail": "table.rule_set: Nothing is named 'martian'. The known names are: american, atlantic-city, en-prison, european, french, milton-bradley-1939, triple-zero, mini, no-zero, multiple-prison.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "table.rule_set",
+                     *           "reason": "UNKNOWN_RULE_SET",
+                     *           "message": "Nothing is named 'martian'. The known names are: american, atlantic-city, en-prison, european, french, milton-bradley-1939, triple-zero, mini, no-zero, multiple-prison."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2939,15 +3524,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "detail": "bets[0].position: The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5.",
+                     *       "violations": [
+                     *         {
+                     *           "field": "bets[0].position",
+                     *           "reason": "NOT_ON_LAYOUT",
+                     *           "message": "The numbers in '3-4' do not touch on the felt. The nearest legal spots are 1-4, 2-3, 3-6, 4-5."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2997,12 +3606,21 @@ export interface operations {
                     };
                 };
             };
-            /** @description The service is at capacity or shutting down. */
+            /** @description The service is at capacity, is shutting down, or cannot log rounds. */
             503: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "detail": "The service is at capacity. Retry shortly.",
+                     *       "violations": []
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };

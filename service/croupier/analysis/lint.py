@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from croupier.analysis.odds_sheet import Sheet, sheet_of
-from croupier.analysis.simulation import RepeatedRound
+from croupier.analysis.simulation import exact_return
 from croupier.game.felt.felt import Felt
 from croupier.game.felt.geometry import Rail
 from croupier.game.felt.places import MOST_POCKETS_INSIDE
@@ -23,7 +22,7 @@ from croupier.game.table.rule_files import RuleFileError
 from croupier.game.table.rules import TableLimits
 from croupier.game.table.wager import Fate
 from croupier.messages.errors import listing
-from croupier.messages.requests import Bet, Limits, SettleSpinRequest, Table
+from croupier.messages.requests import Bet, Table
 from croupier.messages.vocabulary import INSIDE_KINDS
 
 
@@ -115,7 +114,7 @@ def notes_on_max_win(table: CompiledTable) -> Iterator[str]:
         preamble = "No maximum holds stakes down. For example,"
         slip = {win: min(stake, _twice_the_uncut_stake(win, max_win)) for win, stake in slip.items()}
     bets = [Bet(position=win.position, stake=stake) for win, stake in slip.items()]
-    before, after = _return_of(table, bets, None), _return_of(table, bets, Limits(max_win=max_win))
+    before, after = (float(exact_return(table, bets, cap)) for cap in (None, max_win))
     effect = f"its return falls from {before:.2%} to {after:.2%}"
     if before == after:
         effect = "that takes a boost, so its return depends on how often you boost"
@@ -164,12 +163,6 @@ def _twice_the_uncut_stake(win: _Win, max_win: int) -> int:
 
 def _winnings(slip: _Stakes) -> int:
     return sum(win.fate.winnings(stake) for win, stake in slip.items())
-
-
-def _return_of(table: CompiledTable, bets: list[Bet], limits: Limits | None) -> float:
-    limited = CompiledTable(replace(table.rule_set, limits=limits), table.payouts, table.coverage)
-    round_ = RepeatedRound(limited, SettleSpinRequest(bets=bets))
-    return float(round_.mean_payout() / round_.first_spin.stake)
 
 
 def notes_on_rails(felt: Felt) -> Iterator[str]:

@@ -25,7 +25,7 @@ from croupier.game.table.payouts import fraction_text
 from croupier.game.table.rules import above_max_win
 from croupier.game.table.spin import Spin
 from croupier.game.table.wager import Fate
-from croupier.messages.requests import CarriedBet, SettleSpinRequest
+from croupier.messages.requests import Bet, CarriedBet, Limits, SettleSpinRequest
 
 Prisoners = tuple[CarriedBet, ...]
 
@@ -107,6 +107,13 @@ class RepeatedRound:
             return fate.payout(stake) - above_max_win(fate.winnings(stake), self.table.max_win)
 
         return worth_by_depth(self.table.wagers[self.table.felt.spots[position]], paid)
+
+
+def exact_return(table: CompiledTable, bets: list[Bet], max_win: int | None) -> Fraction:
+    """The return on one player's bets, with this cap in place of all the table's limits."""
+    rules = replace(table.rule_set, limits=Limits(max_win=max_win) if max_win else None)
+    round_ = RepeatedRound(CompiledTable(rules, table.payouts, table.coverage), SettleSpinRequest(bets=bets))
+    return round_.mean_payout() / round_.first_spin.stake
 
 
 class Simulation(Struct):

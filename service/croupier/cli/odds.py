@@ -118,12 +118,27 @@ def print_sheet(sheet: Sheet) -> None:
                 for row in sheet.announced
             ],
         )
+    _print_largest_bets(sheet)
     click.echo("\nThe fractions are exact, before rounding and max_win, with a prisoner played to its end.")
     click.echo("Deviation is the standard deviation of the return on a stake of 1.")
     if sheet.boost_plan:
         click.echo("The figures count the boost plan.")
     elif sheet.max_boost:
         click.echo("The figures leave out boosts, as the payout table has no boost_plan that says how often.")
+
+
+def _print_largest_bets(sheet: Sheet) -> None:
+    titled = [(_title(row, sheet.kinds), row.largest) for row in sheet.kinds]
+    titled += [(_announced_title(row, sheet.announced), row.largest) for row in sheet.announced]
+    rows = [
+        (title, f"{bet.stake:,}", f"{bet.win:,}", bet.return_to_player and _percent(bet.return_to_player))
+        for title, bet in titled
+        if bet
+    ]
+    if rows:
+        click.echo()
+        capped = "Return at that stake, under max_win"
+        print_table(["Bet", ">Largest stake", ">Largest win", f">{capped}"], rows, unless_empty={capped})
 
 
 def _facts(sheet: Sheet) -> dict[str, object]:

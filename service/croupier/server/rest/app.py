@@ -17,7 +17,15 @@ from croupier.server import metrics
 from croupier.server.admission import is_from_another_site
 from croupier.server.dispatch import Dispatcher, Failure, Transport
 from croupier.server.logs import log
-from croupier.server.rest.replies import FAILURES, OTHER_ORIGIN, Reply, problem, refuse_unread, reply_to
+from croupier.server.rest.replies import (
+    FAILURES,
+    OTHER_ORIGIN,
+    Reply,
+    compressed_body,
+    problem,
+    refuse_unread,
+    reply_to,
+)
 from croupier.server.rest.routes import LAYOUT_ROUTE, TABLE_ROUTE, create_routes
 from croupier.server.settings import Settings
 from croupier.server.telemetry import REQUEST_ID, RequestContext, Telemetry
@@ -109,8 +117,7 @@ class RestApp:
             message = "This call takes no query parameters. Put every field in the JSON body."
             return refuse_unread(refusal("", "MALFORMED", message), 422)
         if headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
-            message = "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
-            return refuse_unread(refusal("", "MALFORMED", message), 415, ((b"accept-encoding", b"identity"),))
+            return refuse_unread(compressed_body(), 415, ((b"accept-encoding", b"identity"),))
         # The HTTP parser has checked that this is a 64-bit number, but allows leading zeros.
         if int(headers.get(b"content-length", b"0")[-20:]) > MAX_REQUEST_BYTES:
             return refuse_unread(request_too_large(), 413)

@@ -1,6 +1,7 @@
 """The OpenAPI document: shapes from the messages, words from the proto file, examples from the engine."""
 
 import inspect
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -13,26 +14,16 @@ from croupier import __version__
 from croupier.engine import Engine
 from croupier.game.table.catalog import load_catalog
 from croupier.game.table.rules import DEEPEST_PRISON
-from croupier.messages import answers, calls, requests, sizes
+from croupier.messages import answers, calls, json_codec, requests, sizes
 from croupier.messages.answers import Problem
 from croupier.messages.calls import UNARY_CALLS
 from croupier.messages.errors import or_refusal
 from croupier.messages.proto_bets import enum_words
 from croupier.messages.requests import Bet, Point, SettleSpinRequest, Table
-from croupier.messages.vocabulary import REASONS, TEST_CURRENCY
-from croupier.server.rest.replies import problem
+from croupier.messages.vocabulary import KINDS, REASONS, SPOT_KINDS, TEST_CURRENCY
+from croupier.server.dispatch import Failure
+from croupier.server.rest.replies import FAILURES, OTHER_ORIGIN, Reply, compressed_body, reply_to
 from croupier.v1 import settlement_pb2 as pb
-
-_PROBLEMS = {
-    400: "The body is not JSON.",
-    401: "The server has API keys, and the request has none of them.",
-    403: "The server has no API keys, and a page from another origin sent the request.",
-    404: "No rule set or payout table has that name.",
-    413: "The body is over 16 MiB.",
-    415: "The body is compressed.",
-    422: "The request is refused, and nothing is settled. `violations` says why.",
-    503: "The service is at capacity or shutting down.",
-}
 
 _TABLE = Table("milton-bradley-1939")
 _BETS = [Bet("a", "p1", "red", 10), Bet("b", "p1", stake=2, point=Point(275, 50))]
@@ -75,6 +66,12 @@ _BOUNDS: dict[str, Json] = {
     "carried": {"maxItems": sizes.MAX_BETS},
     "rounds": {"maxItems": sizes.MAX_ROUNDS},
 }
+_MAPS_OF_KINDS: dict[str, tuple[Sequence[str], Json]] = {
+    "payouts": (SPOT_KINDS, {"straight": "35:1"}),
+    "both_payouts": (SPOT_KINDS, {"split": "16:1"}),
+    "by_kind": (SPOT_KINDS, {"straight": {"max": 5000}}),
+    "offers": (KINDS, {"basket": False}),
+}
 # Only REST has this message, so the proto file cannot explain it.
 _PROBLEM_FIELDS = {
     "type": 'Always "about:blank": the status and the violations say what went wrong.',
@@ -88,10 +85,6 @@ _PROBLEM_FIELDS = {
 @cache
 def openapi_document() -> Json:
     engine, components = Engine(load_catalog()), schemas()
-    violations = or_refusal(engine.settle_spin, _REFUSED_ROUND).violations
-    components["Problem"]["examples"] = [
-        msgspec.json.decode(problem(422, str(violations[0]), violations).body)
-    ]
     return {
         "openapi": "3.1.0",
         "info": {
@@ -162,12 +155,38 @@ def _probe_paths() -> Json:
     return {path: {"get": probe | {"tags": ["Operations"], "security": []}} for path, probe in probes.items()}
 
 
-def _operation(name: str, summary: str, content: Json, *problems: int) -> Json:
-    explained = {"application/problem+json": {"schema": _reference(Problem)}}
-    responses = {"200": {"description": "The answer.", "content": content}} | {
-        str(status): {"description": _PROBLEMS[status], "content": explained} for status in problems
-    }
+def _operation(name: str, summary: str, content: Json, *statuses: int) -> Json:
+    responses = {"200": {"description": "The answer.", "content": content}}
+    for status in statuses:
+        description, example = _problems()[status]
+        media = {"schema": _reference(Problem), "example": msgspec.json.decode(example.body)}
+        responses[str(status)] = {"description": description, "content": {"application/problem+json": media}}
     return {"operationId": name, "summary": summary, "tags": ["Roulette"], "responses": responses}
+
+
+@cache
+def _problems() -> dict[int, tuple[str, Reply]]:
+    """What each error status means, and a reply that has it."""
+    engine = Engine()
+    return {
+        400: ("The body is not JSON.", reply_to(or_refusal(json_codec.decode, b"{", SettleSpinRequest))),
+        401: ("The server has API keys, and the request has none of them.", FAILURES[Failure.NO_KEY]),
+        403: ("The server has no API keys, and a page from another origin sent the request.", OTHER_ORIGIN),
+        404: (
+            "No rule set or payout table has that name.",
+            reply_to(or_refusal(engine.describe_table, Table("martian")), refusal_status=404),
+        ),
+        413: ("The body is over 16 MiB.", reply_to(sizes.request_too_large(), refusal_status=413)),
+        415: ("The body is compressed.", reply_to(compressed_body(), refusal_status=415)),
+        422: (
+            "The request is refused, and nothing is settled. `violations` says why.",
+            reply_to(or_refusal(engine.settle_spin, _REFUSED_ROUND)),
+        ),
+        503: (
+            "The service is at capacity, is shutting down, or cannot log rounds.",
+            FAILURES[Failure.OVERLOADED],
+        ),
+    }
 
 
 def _content(shape: type, example: object = None) -> Json:
@@ -205,11 +224,21 @@ def schemas() -> Json:
                 _without_null(details).update(_BOUNDS.get(field, {}))
             if proto:
                 _explain(details, proto.fields_by_name[field])
+            if field in _MAPS_OF_KINDS:
+                _list_kinds(details, *_MAPS_OF_KINDS[field], is_request=is_request and name != "Limits")
     for field, details in found["Problem"]["properties"].items():
         details["description"] = _PROBLEM_FIELDS[field]
     found["CarriedBet"]["required"].append("position")
     found["Violation"]["properties"]["reason"]["examples"] = list(REASONS)
     return dict(found)
+
+
+def _list_kinds(details: Json, kinds: Sequence[str], example: Json, *, is_request: bool) -> None:
+    """An answer's keys are not constrained, since a later release may add a kind."""
+    details["description"] += f"\n\nThe keys are kinds of bet: {', '.join(f'`{kind}`' for kind in kinds)}."
+    details["examples"] = [example]
+    if is_request:
+        _without_null(details)["propertyNames"] = {"enum": list(kinds)}
 
 
 def _without_null(details: Json) -> Json:

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from croupier.messages import json_codec
 from croupier.messages.answers import Problem
-from croupier.messages.errors import RefusedError, Violation
+from croupier.messages.errors import RefusedError, Violation, refusal
 from croupier.server import metrics
 from croupier.server.dispatch import Failure, Outcome
 
@@ -55,3 +55,9 @@ def refuse_unread(refusal: RefusedError, status: int, headers: Headers = ()) -> 
     """Counts and answers a refusal that the door makes itself, of a request that never reaches dispatch."""
     metrics.count_violations(refusal.violations)
     return problem(status, str(refusal.violations[0]), refusal.violations, headers)
+
+
+def compressed_body() -> RefusedError:
+    return refusal(
+        "", "MALFORMED", "The body must be plain JSON. Send it uncompressed, with no Content-Encoding."
+    )

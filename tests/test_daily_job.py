@@ -80,6 +80,7 @@ def test_an_honest_log_passes_and_its_day_is_summed(folder, scheduler, zone):
     (audit,) = folder.glob("reports/audit-*.txt")
     assert "3 settlements (retries: 1), 0 draws, 0 problems" in audit.read_text()
     assert audit.read_text() in run.stdout
+    assert ("is not over" in run.stdout) == (day == str(datetime.now(ZoneInfo(zone)).date()))
     (row,) = rows_of(folder, day)
     assert (row["day"], row["retries"], row["stake"], row["payout"], row["gain"]) == (
         day,

@@ -17,6 +17,7 @@ import pytest
 from croupier.cli.audit import audit
 from croupier.cli.replay import replay
 from croupier.cli.report import report
+from croupier.round_log.reader import numbered_lines
 from tests.books.logs import Writer, bet, codes, rows_of, run, text_of, verdict_of
 from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER
 
@@ -396,3 +397,138 @@ def test_an_old_writer_that_no_checkpoint_names(
     known.save(rounds)
     (tmp_path / "stderr").write_text("\n".join(known.checkpoints))
     assert problems_of(rounds, books, "--checkpoints", tmp_path / "stderr") == ["unknown_writer"] * is_unknown
+
+
+def test_a_live_file_that_is_lost_is_incomplete_though_its_writer_went_on(books, rounds, tmp_path):
+    log = writer_at(30)
+    log.settle("r1", "1", RED)
+    log.save(rounds)
+    assert problems_of(rounds, books) == []
+    log.rotate()
+    log.settle("r2", "1", RED)
+    log.stop().save(rounds)[0].unlink()
+
+    (problem,) = verdict_of(audit, rounds, books)["problems"]
+    assert (problem["code"], problems_of(books)) == ("incomplete", ["incomplete"])
+    (tmp_path / "accepted").write_text(f"{problem['id']} Lost with the disk")
+    assert [row["round"] for row in rows_of(books, "--by=round", "--accept", tmp_path / "accepted")] == ["r2"]
+
+
+def test_books_that_an_open_file_has_outgrown_give_no_figures_for_its_time(books, rounds):
+    log = Writer()
+    log.settle("r1", "1", RED)
+    os.utime(*log.save(rounds), (0, 0))
+    assert rows_of(rounds, books, "--to=2026-03-15")[0]["stake"] == 10
+    log.settle("r2", "1", RED)
+    log.stop().save(rounds)
+
+    with pytest.raises(click.ClickException, match="not in the books yet"):
+        run(report, books, "--to=2026-03-15")
+    assert rows_of(rounds, books, "--to=2026-03-15")[0]["stake"] == 20
+
+
+def test_the_rest_of_a_line_that_grows_while_it_is_read_is_not_another_line(tmp_path):
+    (tmp_path / "log").write_bytes(b"one\ntw")
+    lines = numbered_lines(tmp_path / "log")
+    assert [next(lines), next(lines)] == [(1, b"one\n"), (2, b"tw")]
+    (tmp_path / "log").write_bytes(b"one\ntwo\n")
+    assert list(lines) == []
+
+
+def test_a_full_disk_while_the_books_are_made_does_not_spoil_them(books, rounds):
+    three_files().save(rounds)
+    limited = ["sh", "-c", 'ulimit -f 16 && exec "$@"', "sh", CROUPIER, "audit", books, rounds]
+    environment = CLEAN_ENVIRONMENT | {"PYTHONDONTWRITEBYTECODE": "1"}
+    assert (
+        "could not be written"
+        in subprocess.run(limited, env=environment, capture_output=True, text=True).stderr
+    )
+    assert verdict_of(audit, rounds, books)["settlements"] == 6
+
+
+@pytest.mark.parametrize(
+    ("form", "code"),
+    [
+        ("[{0},{1}]", "incomplete"),
+        ("{0}{1}", "incomplete"),
+        ('{0}\n{{"pod":"p"}} {1}', "incomplete"),
+        ("{0}\n{2}", "unreadable"),
+    ],
+)
+def test_no_checkpoint_is_missed_for_sharing_a_line_or_taking_several(rounds, tmp_path, form, code):
+    here, lost = Writer().stop(), Writer("w2").stop()
+    pretty = json.dumps(json.loads(lost.checkpoints[0]), indent=2)
+    (tmp_path / "stderr").write_text(form.format(*here.checkpoints, *lost.checkpoints, pretty) + "\n")
+    assert problems_of(*here.save(rounds), "--checkpoints", tmp_path / "stderr") == [code]
+
+
+def ids_of(*arguments):
+    ids = [each["id"] for each in verdict_of(audit, *arguments)["problems"]]
+    assert ids
+    return ids
+
+
+def test_each_further_change_to_a_file_gets_another_id(books, rounds):
+    log = Writer()
+    for number in range(5):
+        log.settle(f"r{number}", "1", RED)
+    run(audit, *log.stop().save(rounds), books)
+    seen = []
+    for place in (2, 4):
+        log.files[0][place] = log.files[0][place].replace(b"ann", b"bob")
+        seen += ids_of(*log.save(rounds), books, "--reread")
+    del log.files[0][-2:]
+    assert len({*seen, *ids_of(*log.save(rounds), books)}) == 3
+
+
+def test_a_compressed_file_that_is_cut_again_gets_another_id(long_log, tmp_path):
+    whole, ids = gzip.compress(long_log[0].read_bytes()), set()
+    for length in (-300, -3000):
+        (tmp_path / "log.gz").write_bytes(whole[:length])
+        ids.update(ids_of(tmp_path / "log.gz"))
+    assert len(ids) == 2
+
+
+def test_an_id_outlasts_a_files_honest_growth_and_a_new_name(rounds, tmp_path):
+    honest, forged = Writer(), Writer()
+    honest.settle("r1", "1", RED)
+    honest.checkpoint()
+    forged.settle("r1", "2", RED)
+    (tmp_path / "stderr").write_text(f"{honest.checkpoints[0]}\nwriter=w2 hash=ab\n")
+    before = ids_of(*forged.save(rounds), "--checkpoints", tmp_path / "stderr")
+    forged.settle("r2", "2", RED)
+    rotated = (tmp_path / "stderr").rename(tmp_path / "stderr.1")
+    assert (len(before), ids_of(*forged.save(rounds), "--checkpoints", rotated)) == (2, before)
+
+
+def test_an_invented_prisoner_keeps_its_id_and_round_when_an_equal_one_is_played(rounds):
+    log = Writer()
+    prisoners = log.settle("r1", "0", RED, "en-prison")["carried"]
+    for round_id in ("r2", "invented"):
+        log.settle(round_id, "1", [], "en-prison", carried=prisoners)
+    before = ids_of(*log.save(rounds))
+    log.settle("r3", "0", RED, "en-prison")
+    log.settle("r4", "1", [], "en-prison", carried=prisoners)
+    (problem,) = verdict_of(audit, *log.save(rounds))["problems"]
+    assert ([problem["id"]], problem["round_id"]) == (before, "invented")
+
+
+def test_a_correction_that_withdraws_an_old_prisoner_may_be_half_sent(rounds):
+    log = writer_at(600)
+    prisoners = log.settle("r1", "0", RED, "en-prison")["carried"]
+    log.settle("r2", "1", [], "en-prison", carried=prisoners)
+    log.time += timedelta(seconds=590)
+    log.settle("r1", "5", RED, "en-prison", revision=1)
+    assert problems_of(*log.save(rounds)) == []
+    assert problems_of(*log.stop().save(rounds)) == ["carried_invented"]
+
+
+def test_a_file_that_is_missing_after_the_period_excuses_no_prisoner_in_it(rounds):
+    prisoners = Writer().settle("elsewhere", "0", RED, "en-prison")["carried"]
+    log = Writer()
+    log.settle("r1", "1", [], "en-prison", carried=prisoners)
+    log.time = log.time.replace(day=16)
+    log.settle("r2", "1", RED)
+    log.rotate()
+    log.stop().save(rounds)[1].unlink()
+    assert codes(verdict_of(report, rounds, "--to=2026-03-15")["problems"]) == ["carried_invented"]

@@ -137,6 +137,25 @@ def test_a_prisoner_may_be_left_out_only_if_its_own_round_was_corrected(log, jud
     assert judged() == ["corrected"] * 2
 
 
+def test_an_earlier_correction_of_an_equal_prisoner_is_no_excuse(log, judged):
+    log.settle("r0", "0", RED, "en-prison")
+    log.settle("r0", "5", RED, "en-prison", revision=1)
+    prisoners = log.settle("r1", "0", RED, "en-prison")["carried"]
+    log.settle("r2", "1", [], "en-prison", carried=prisoners)
+    log.settle("r2", "2", [], "en-prison", revision=1)
+    assert "correction_differs" in judged()
+
+
+def test_a_correction_has_the_prisoners_of_every_currency(log, judged):
+    for tags in (EUR, USD):
+        prisoners = log.settle("r1", "0", RED, "en-prison", tags=tags)["carried"]
+        log.settle("r2", "1", [], "en-prison", carried=prisoners, tags=tags)
+    log.settle("r2", "2", [], "en-prison", carried=prisoners, tags=EUR, revision=1)
+    assert "correction_differs" in judged()
+    log.settle("r2", "2", [], "en-prison", carried=prisoners, tags=USD, revision=1)
+    assert judged() == ["corrected"]
+
+
 def test_a_prisoner_that_a_correction_withdrew_is_invented_until_the_next_round_is_corrected(log, judged):
     prisoners = log.settle("r1", "0", RED, "en-prison")["carried"]
     log.settle("r2", "1", [], "en-prison", carried=prisoners)

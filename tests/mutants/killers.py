@@ -193,7 +193,7 @@ def test_books_history():
             only="retry settled_twice split voided drew_it share_a_wheel draw_is_settled comes_back currency",
         )
     )
-    run(all_in(test_books, only="accepted stored_sample"))
+    run(all_in(test_books, only="accepted stored_sample invented_prisoner withdraws"))
 
 
 def test_books_ledger():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from croupier.books.carried import check_carried
 from croupier.books.checkpoints import check_checkpoints, read_checkpoints
-from croupier.books.completeness import check_copies, check_writers, note_unread_lines
+from croupier.books.completeness import check_copies, check_writers, look_at_open_files, note_unread_lines
 from croupier.books.database import (
     LINES_IN_A_FILE,
     MINUTE,
@@ -96,7 +96,7 @@ def audit_log(books: Books, inputs: Inputs, period_end: int | None = None) -> Ve
         _check_new_lines(books, findings)
         files = books.files()
         _check_some_log_was_read(books, findings, files)
-        check_writers(books, findings, files, has_paths=bool(inputs.paths))
+        check_writers(books, findings, files, look_at_open_files(books, files, has_paths=bool(inputs.paths)))
         note_unread_lines(findings, files)
         counts = _count_records(files) | {
             "retries": books.value("select count(*) from records indexed by retries where is_retry"),
@@ -142,9 +142,11 @@ def _show(
     period_end: int | None,
 ) -> int | None:
     """Chooses the findings that stand in this run. Returns the time from which the log is not yet judged."""
-    is_missing = books.value(
-        "select 1 from all_findings where code = 'incomplete' and id not in (select id from accepted)"
+    missing_from = books.value(
+        "select min(coalesce(time, 0)) from all_findings "
+        "where code = 'incomplete' and id not in (select id from accepted)"
     )
+    is_missing = missing_from is not None and (period_end is None or missing_from < period_end)
     extent = "partial" if inputs.is_partial else "whole"
     completeness = "incomplete" if inputs.is_partial or is_missing else "complete"
     applies = f"coalesce(shown_if in ('{extent}', '{completeness}'), true)"
@@ -154,8 +156,8 @@ def _show(
     live_at = max((file.live_at for file in files if file.live_at), default=None)
     is_early = "false"
     if live_at:
-        times = f"{live_at - MINUTE * (2 if unread else 1)} and {live_at + MINUTE}"
-        is_early = f"code in ('correction_differs', 'carried_invented') and time between {times}"
+        recent = live_at - MINUTE * (2 if unread else 1)
+        is_early = f"code in ('correction_differs', 'carried_invented') and time >= {recent}"
     if early := books.value(f"select min(time) from all_findings where {applies} and {is_early}"):
         message = (
             "Servers are writing the log, so the corrections and carried bets from "
@@ -167,8 +169,12 @@ def _show(
     for problem_id in acceptances.keys() - {problem_id for (problem_id,) in used}:
         message = f"No problem has the id {quoted(problem_id)}."
         findings.add(THIS_RUN, "acceptance_unused", message, acceptances[problem_id][1])
-    is_later = "coalesce(code in ('incomplete', 'missing_records') and time >= ?, false)"
-    findings.show(f"{applies} and not ({is_early}) and not {is_later}", period_end)
+    # A file that is missing after the period may have given out the prisoners that came after it.
+    is_later = """coalesce(
+        code in ('incomplete', 'missing_records') and time >= ? or code = 'carried_invented' and time >= ?,
+        false
+    )"""
+    findings.show(f"{applies} and not ({is_early}) and not {is_later}", period_end, missing_from)
     return min(filter(None, [*unread, early]), default=None)
 
 

@@ -1,7 +1,7 @@
 """Follows each carried bet from round to round: it must come back just as often as it was given out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from msgspec import json
 
 from croupier.books.database import Books
 from croupier.books.findings import Findings, counted
+from croupier.books.records import is_same_currency
 
 # A new line can make an earlier record of its round a retry, or supersede it.
 _MOVES = """
-    select bet, records.id, round_id, revision, taken_back_at is null, time, currency, is_given_out
+    select bet, records.id, round_id, revision, taken_back_at, time, currency, is_given_out
     from carried join records on records.id = record
     where not is_retry and bet in (
         select bet from carried where record in new_records
@@ -30,10 +31,14 @@ class _Move(NamedTuple):
     line: int
     round_id: str | None
     revision: int
-    still_counts: bool
+    taken_back_at: int | None
     time: int
     currency: str
     is_given_out: bool
+
+    @property
+    def still_counts(self) -> bool:
+        return self.taken_back_at is None
 
 
 def check_carried(books: Books, findings: Findings) -> None:
@@ -42,13 +47,12 @@ def check_carried(books: Books, findings: Findings) -> None:
         moves = list(group)
         findings.clear(f"carried {bet}")
         for currency in sorted({move.currency for move in moves}):
-            _check_balance(
-                findings, [move for move in moves if move.still_counts and move.currency == currency]
-            )
+            _check_balance(findings, [move for move in moves if move.currency == currency])
         _check_corrections(books, findings, moves)
 
 
-def _check_balance(findings: Findings, moves: list[_Move]) -> None:
+def _check_balance(findings: Findings, history: list[_Move]) -> None:
+    moves = [move for move in history if move.still_counts]
     given_out = sum(move.is_given_out for move in moves)
     sent_in = [move for move in moves if not move.is_given_out]
     if given_out == len(sent_in):
@@ -59,8 +63,10 @@ def _check_balance(findings: Findings, moves: list[_Move]) -> None:
         f"The {name} was given out {counted(given_out, 'time')} and sent in {counted(len(sent_in), 'time')}."
     )
     # A settlement with no round id may be a retry that cannot be told as one.
-    invented = [move for move in sent_in if move.round_id][given_out:]
-    for count, move in enumerate(invented):
+    excess = [move for move in sent_in if move.round_id][given_out:]
+    corrected_at = max((move.taken_back_at or 0 for move in history if move.is_given_out), default=0)
+    # Equal bets cannot be told apart, so the blame stays with the rounds that first had none to send in.
+    for count, (move, latest) in enumerate(zip(_overdrafts(moves), excess, strict=False)):
         findings.add(
             subject,
             "carried_invented",
@@ -69,7 +75,7 @@ def _check_balance(findings: Findings, moves: list[_Move]) -> None:
             identity=(move.bet, move.currency, count),
             round_id=move.round_id,
             player=player,
-            time=move.time,
+            time=max(latest.time, corrected_at),
             shown_if="complete",
         )
     findings.add(
@@ -79,25 +85,31 @@ def _check_balance(findings: Findings, moves: list[_Move]) -> None:
         last.line,
         round_id=last.round_id,
         player=player,
-        shown_if="incomplete" if invented else None,
+        shown_if="incomplete" if excess else None,
     )
 
 
-def _check_corrections(books: Books, findings: Findings, moves: list[_Move]) -> None:
-    """A correction may leave a carried bet out only if another took back the answer that gave it."""
-    corrected: defaultdict[str | None, list[_Move]] = defaultdict(list)
+def _overdrafts(moves: list[_Move]) -> Iterator[_Move]:
+    """The moves that take the bets given out, less those sent in, to a new low below zero."""
+    balance = lowest = 0
     for move in moves:
-        if move.revision or not move.still_counts:
-            corrected[move.round_id].append(move)
-    withdrawn = {key: _lost_in_correction(m for m in own if m.is_given_out) for key, own in corrected.items()}
-    for round_id, own in corrected.items():
-        left_out = _lost_in_correction(
-            m for m in own if not m.is_given_out and (m.still_counts or not m.revision)
-        )
-        is_given = any(
-            move.is_given_out and move.still_counts and move.round_id != round_id for move in moves
-        )
-        if not is_given or left_out <= sum(withdrawn.values()) - withdrawn[round_id]:
+        if move.is_given_out:
+            balance += 1
+        elif move.round_id and (balance := balance - 1) < lowest:
+            lowest = balance
+            yield move
+
+
+def _check_corrections(books: Books, findings: Findings, moves: list[_Move]) -> None:
+    originals = {
+        (move.round_id, move.currency): move
+        for move in moves
+        if not (move.is_given_out or move.revision or move.still_counts)
+    }
+    for (round_id, currency), original in originals.items():
+        if not (
+            left_out := _left_out(original, [m for m in moves if is_same_currency(m.currency, currency)])
+        ):
             continue
         line, revision, time = books.execute(
             """
@@ -106,18 +118,42 @@ def _check_corrections(books: Books, findings: Findings, moves: list[_Move]) -> 
             """,
             round_id,
         ).fetchone()
-        bet = own[0].bet
+        bet = original.bet
         player, name = _described(bet)
         findings.add(
             f"carried {bet}",
             "correction_differs",
             f"Revision {revision} leaves out the {name}, which revision 0 had.",
             line,
-            identity=(bet, revision, left_out),
+            identity=(bet, currency, revision, left_out),
             round_id=round_id,
             player=player,
             time=time,
         )
+
+
+def _left_out(original: _Move, moves: list[_Move]) -> int:
+    """A correction may leave a carried bet out only if another took back the answer that gave it."""
+    left_out = _lost_in_correction(
+        move
+        for move in moves
+        if move.round_id == original.round_id
+        and not move.is_given_out
+        and (move.still_counts or not move.revision)
+    )
+    givings: defaultdict[str | None, list[_Move]] = defaultdict(list)
+    for move in moves:
+        if move.is_given_out and move.round_id != original.round_id:
+            givings[move.round_id].append(move)
+    given_out = sum(move.still_counts for own in givings.values() for move in own)
+    is_spare = given_out > sum(move.still_counts and not move.is_given_out for move in moves)
+    # While an equal bet is still to be played, a correction from before this round is no excuse.
+    withdrawn = sum(
+        _lost_in_correction(own)
+        for own in givings.values()
+        if not is_spare or any((move.taken_back_at or 0) >= original.time for move in own)
+    )
+    return left_out if given_out and left_out > withdrawn else 0
 
 
 def _lost_in_correction(moves: Iterable[_Move]) -> int:

@@ -18,6 +18,7 @@ from croupier.round_log.reader import files_below, text_lines
 
 # Quotes may be escaped, or doubled as in CSV.
 _FIELDS = [re.compile(rf"""\b{name}[\\"' ]*[:=]""") for name in ("writer", "hash")]
+_PRETTY_PRINTED = re.compile(rb'\s*"event"\s*:\s*"checkpoint",?\s*')
 _SET_LINE = "update checkpoints set line = ? where (writer, file_number, sequence, hash) = (?, ?, ?, ?)"
 _JSON = json.JSONDecoder()
 
@@ -54,7 +55,15 @@ def _read_source(books: Books, source: Source) -> int:
     count = 0
     for number, line in text_lines(source.path, books.show_progress):
         if number == 1 and line.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-            source.add_finding("unreadable", "This file was saved as UTF-16. Save it as UTF-8.")
+            source.add_finding(
+                "unreadable", "This file was saved as UTF-16. Save it as UTF-8.", 1, hash_of(line)
+            )
+            break
+        if _PRETTY_PRINTED.fullmatch(line):
+            message = (
+                "This checkpoint is spread over several lines. Save each JSON value on one, as jq -c does."
+            )
+            source.add_finding("unreadable", message, number, hash_of(line))
             break
         try:
             found = list(_checkpoints_in(line.decode(errors="replace"))) if b"hash" in line else []
@@ -74,8 +83,11 @@ def _read_source(books: Books, source: Source) -> int:
 def _checkpoints_in(value: object) -> Iterator[Checkpoint]:
     """Searches JSON at any depth, and JSON inside strings. Raises ValueError for a damaged checkpoint."""
     match value:
-        case str() if all(field.search(value) for field in _FIELDS):
-            yield from _checkpoints_in(_JSON.raw_decode(value, value.index("{"))[0])
+        case str():
+            start = 0
+            while all(field.search(value, start) for field in _FIELDS):
+                decoded, start = _JSON.raw_decode(value, value.index("{", start))
+                yield from _checkpoints_in(decoded)
         case {"event": str(), "request_id": _}:
             return  # This is a line about a call, and holds a caller's text.
         case {"writer": _, "hash": _}:
@@ -123,11 +135,14 @@ def _match(
         time = last_time_of([file for file in files if (file.number or 0) < number])
         add_incomplete(findings, "checkpoint_unseen", message, location, ("named", writer, number), time)
         return
+    hashes_found, sequences = [], {sequence for sequence, _ in unmatched}
     for file in named:
         query = "select id, sequence, hash from lines where id between ? and ?"
         for line_id, sequence, digest in books.execute(query, file.line_id(1), file.line_id(file.lines)):
             if unmatched.pop((sequence, digest.hex()), None):
                 books.execute(_SET_LINE, line_id, writer, number, sequence, digest.hex())
+            elif sequence in sequences:
+                hashes_found.append(digest.hex())
     file = named[0]
     if _has_unread_lines(books, file):
         unmatched = {key: location for key, location in unmatched.items() if key[0] <= file.lines}
@@ -137,7 +152,7 @@ def _match(
             f"This file's record {sequence} is missing or changed: it is not the one that the checkpoint "
             f"at {location} vouches for. The file fails {counted(len(unmatched), 'checkpoint')}."
         )
-        identity = file.header_hash, file.last_hash, list(unmatched)
+        identity = file.header_hash, hashes_found, list(unmatched)
         at = Location(books.location(file.line_id(1)).file)
         findings.add(THIS_RUN, "checkpoint_differs", message, at, identity=identity)
 

@@ -5,7 +5,11 @@ from typing import Literal
 
 from croupier.books.database import Books, Location, LogFile, moment
 from croupier.books.findings import THIS_RUN, Findings, counted
-from croupier.books.sources import exists
+from croupier.books.sources import exists, has_changed
+
+_FIRST_COPY_COUNTS = (
+    "The copy that was read first counts. If it is the damaged one, make new books without it."
+)
 
 
 def check_copies(books: Books, findings: Findings, file: LogFile) -> None:
@@ -24,20 +28,41 @@ def check_copies(books: Books, findings: Findings, file: LogFile) -> None:
         change = (
             "has another line here" if digest else f"has only {agreeing:,} of its {counted(known, 'line')}"
         )
-        message = f"This file is not as the books read it earlier: it {change}."
+        message = f"This file is not as the books read it earlier: it {change}. {_FIRST_COPY_COUNTS}"
         identity = file.header_hash, agreeing, digest
         findings.add(subject, "checkpoint_differs", message, Location(name, number), identity=identity)
     reported = set()
     for agreeing, number, digest, name, *_ in rows:
         if digest and digest not in reported and not (is_changed and agreeing < known):
             reported.add(digest)
-            line_id = file.line_id(agreeing + 1)
-            message = f"Two copies of one file disagree, here and at {books.location(line_id)}."
-            hashes = sorted([digest, books.value("select hash from lines where id = ?", line_id).hex()])
-            findings.add(subject, "broken_chain", message, Location(name, number), identity=hashes)
+            other = books.location(file.line_id(agreeing + 1))
+            message = f"Two copies of one file disagree, here and at {other}. {_FIRST_COPY_COUNTS}"
+            findings.add(subject, "broken_chain", message, Location(name, number), identity=digest)
 
 
-def check_writers(books: Books, findings: Findings, files: list[LogFile], *, has_paths: bool) -> None:
+def look_at_open_files(books: Books, files: list[LogFile], *, has_paths: bool) -> set[int]:
+    """Sets `unread_from` of each open file that may have outgrown the books. Returns those that are lost."""
+    latest_run, lost = books.value("select max(read_at) from sources where kind = 'log'"), set()
+    query = """
+        select path, size, modified_ns, read_at from copies join sources on sources.id = source where file = ?
+    """
+    for file in files:
+        if file.ending or not file.writer:
+            continue
+        copies = books.execute(query, file.id).fetchall()
+        if any(not path or exists(path) for path, *_ in copies):
+            if max(copy[3] for copy in copies) < books.now and any(has_changed(*copy[:3]) for copy in copies):
+                file.unread_from = file.unread_from or (file.last_time or 0) + 1
+        # A live file is read in every run, so a later run that did not read it did not find it.
+        elif has_paths or (file.live_at or latest_run) < latest_run:
+            file.unread_from = file.live_at = None
+            lost.add(file.id)
+        else:
+            file.unread_from = file.unread_from or latest_run
+    return lost
+
+
+def check_writers(books: Books, findings: Findings, files: list[LogFile], lost: set[int]) -> None:
     """`files` are in the order of their writers and numbers."""
     for writer, group in groupby(files, lambda file: file.writer):
         own = list(group)
@@ -52,9 +77,15 @@ def check_writers(books: Books, findings: Findings, files: list[LogFile], *, has
                 findings, "open_start", message, own[0].line_id(1), ("first", writer, own[0].number)
             )
         for index, (before, file) in enumerate(pairwise(own), 1):
-            if not follows(file, before):
-                _report_gap(books, findings, own[:index], file)
-        _check_last_file(books, findings, own, has_paths=has_paths)
+            if follows(file, before):
+                continue
+            if before.id in lost:
+                _report_lost_file(findings, own[:index])
+            _report_gap(books, findings, own[:index], file, is_explained=before.id in lost)
+        if own[-1].id in lost:
+            _report_lost_file(findings, own)
+        elif own[-1].ending != "last":
+            _report_last_file(findings, own)
     if unidentified := sum(file.unidentified for file in files):
         message = (
             f"There is no round id in {counted(unidentified, 'record')}, so a retry among them counts twice."
@@ -72,7 +103,9 @@ def note_unread_lines(findings: Findings, files: list[LogFile]) -> None:
             findings.add(THIS_RUN, "open_end", message, file.line_id(file.lines))
 
 
-def _report_gap(books: Books, findings: Findings, earlier: list[LogFile], file: LogFile) -> None:
+def _report_gap(
+    books: Books, findings: Findings, earlier: list[LogFile], file: LogFile, *, is_explained: bool
+) -> None:
     before = earlier[-1]
     other, identity = books.location(before.line_id(1)), (before.last_hash, file.header_hash)
     first, last, time = (before.number or 0) + 1, (file.number or 0) - 1, None
@@ -86,29 +119,31 @@ def _report_gap(books: Books, findings: Findings, earlier: list[LogFile], file: 
             last_time_of(earlier),
         )
         message = f"Writer {file.writer} lacks its {missing}, between {other.file} and this one."
-    elif before.unread_from:
+    elif is_explained or before.unread_from:
         return
     else:
         message = f"This file does not follow {other.file}, whose last lines were lost or changed."
     findings.add(THIS_RUN, "missing_records", message, file.line_id(1), identity=identity, time=time)
 
 
-def _check_last_file(books: Books, findings: Findings, files: list[LogFile], *, has_paths: bool) -> None:
+def _report_lost_file(findings: Findings, files: list[LogFile]) -> None:
+    """The lost file is the last of `files`."""
+    lost = files[-1]
+    message = "This file was still open when it was last read, and is gone, so it may have had more."
+    add_incomplete(
+        findings, "open_end", message, lost.line_id(1), ("last", lost.last_hash), last_time_of(files)
+    )
+
+
+def _report_last_file(findings: Findings, files: list[LogFile]) -> None:
     last, start = files[-1], f"This is the last file here of writer {files[-1].writer}"
-    if last.ending == "last":
-        return
-    query = "select path from copies join sources on sources.id = source where file = ?"
-    paths = [path for (path,) in books.execute(query, last.id)]
     if last.ending == "end":
         message = f"{start}, which went on to a file that is not here."
-    elif has_paths and all(path and not exists(path) for path in paths):
-        message = f"{start}. It was still open when it was last read, and is gone, so it may have had more."
+        add_incomplete(
+            findings, "open_end", message, last.line_id(1), ("last", last.last_hash), last_time_of(files)
+        )
     else:
         findings.add(THIS_RUN, "open_end", f"{start}, which is still running, or crashed.", last.line_id(1))
-        return
-    add_incomplete(
-        findings, "open_end", message, last.line_id(1), ("last", last.last_hash), last_time_of(files)
-    )
 
 
 def add_incomplete(

@@ -127,7 +127,8 @@ def open_books(path: Path | None, on_progress: OnProgress) -> Iterator[Books]:
         with closing(sqlite3.connect(name, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
             database.execute(f"pragma cache_size = -{_CACHE_KIB}")
             database.execute("pragma locking_mode = exclusive" if path else "pragma journal_mode = off")
-            database.executescript("begin exclusive; commit")
+            # This takes the lock. A commit would write an empty database, which lacks the books' mark.
+            database.executescript("begin exclusive; rollback")
             if not database.execute("pragma user_version").fetchone()[0]:
                 schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
                 marks = f"pragma application_id = {_APPLICATION_ID}; pragma user_version = {FORMAT};"

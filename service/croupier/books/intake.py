@@ -230,8 +230,8 @@ class _Copy:
             self._file.ending = ("last" if line.last else "end") if isinstance(line, End) else None
             if error:
                 self._add_finding("unreadable" if isinstance(line, Garbled) else "broken_chain", error)
-        elif next(self._known_hashes)[0].hex() != self._hash:
-            self._difference = self._difference or (number, self._hash)
+        elif (known_hash := next(self._known_hashes)[0].hex()) != self._hash:
+            self._add_difference(number, "".join(sorted([known_hash, self._hash])))
         self._agreeing += self._difference is None
 
         if isinstance(line, RulesLine):
@@ -245,6 +245,11 @@ class _Copy:
         self._batch_bytes += len(text)
         if self._batch_bytes > _BYTES_IN_A_BATCH:
             self._flush()
+
+    def _add_difference(self, number: int, what: str) -> None:
+        """Keeps the number of the first line that differs, and a digest of every difference."""
+        first, digest = self._difference or (number, "")
+        self._difference = first, hash_of(f"{digest} {what}".encode())
 
     def _why_not_next(self, line: Line) -> str:
         """Why the line does not follow the one before it. The text is empty if it does."""
@@ -344,6 +349,8 @@ class _Copy:
     def _save(self) -> None:
         self._flush()
         self._known_hashes.close()
+        if self._difference and (missing := self._file.lines - self._place):
+            self._add_difference(0, f"{missing} lines are missing")
         self._file.is_reread = True
         self._books.insert("files", [astuple(self._file)], conflict="replace")
         # One source may hold two copies of a file. The longer counts, and so does a difference in either.

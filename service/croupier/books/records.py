@@ -146,6 +146,11 @@ def select_records(books: Books, clauses: str, *parameters: object) -> Iterator[
         yield record
 
 
+def is_same_currency(one: str, other: str) -> bool:
+    """A settlement without the tag matches every currency."""
+    return one == other or not (one and other)
+
+
 def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
     """A field of a request that is null or empty means the same as one that is left out."""
     kept = {}

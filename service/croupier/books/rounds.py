@@ -6,7 +6,7 @@ from itertools import groupby
 
 from croupier.books.database import LINES_IN_A_FILE, Books
 from croupier.books.findings import Code, Condition, Findings, counted
-from croupier.books.records import StoredRecord, select_records
+from croupier.books.records import StoredRecord, is_same_currency, select_records
 from croupier.game.round.settle import read_round
 from croupier.game.table.payouts import odds_text
 from croupier.messages.errors import RefusedError, or_refusal
@@ -121,7 +121,7 @@ class _Round:
                 for key, bet in keys.items()
                 if (
                     earlier := [
-                        other for other in settled_by[key] if _is_same_currency(other.currency, each.currency)
+                        other for other in settled_by[key] if is_same_currency(other.currency, each.currency)
                     ]
                 )
             ]
@@ -211,11 +211,6 @@ def _new_bets(settlement: StoredRecord) -> list[_NewBet]:
     ]
 
 
-def _is_same_currency(one: str, other: str) -> bool:
-    """A settlement without the tag matches every currency."""
-    return one == other or not (one and other)
-
-
 def _currencies_by_bet(settlements: list[StoredRecord]) -> dict[tuple[_NewBet, int], set[str]]:
     """Equal bets in one request are told apart by a count. Equal bets in two requests are one bet."""
     currencies: dict[tuple[_NewBet, int], set[str]] = {}
@@ -231,7 +226,7 @@ def _unmatched(
 ) -> Iterator[_NewBet]:
     for key, currencies in bets.items():
         for currency in currencies:
-            if not any(_is_same_currency(currency, other) for other in others.get(key, ())):
+            if not any(is_same_currency(currency, other) for other in others.get(key, ())):
                 yield key[0]
 
 

@@ -43,7 +43,7 @@ create table copies (
     source integer not null,
     agreeing_lines integer not null,    -- How many of its first lines are those in the books.
     differing_number integer,           -- The first line that is not, by its number in the source.
-    differing_hash text,
+    differing_hash text,                -- A digest of all that differs.
     primary key (file, source)
 ) without rowid;
 create index copies_by_source on copies (source);

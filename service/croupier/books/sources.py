@@ -30,8 +30,8 @@ class Source:
         return Location(name_of(self.path), number)
 
     def add_finding(self, code: Code, message: str, number: int | None = None, content: str = "") -> None:
-        """The finding stands until the path is read again. `content` is the hash of its line."""
-        identity = name_of(Path(self.path.name)), number, content or message
+        """The finding stands until the path is read again. `content` identifies what is wrong."""
+        identity = number, content or message
         self.findings.add(f"source {self.id}", code, message, self.location(number), identity=identity)
 
 
@@ -68,7 +68,8 @@ def reading(books: Books, findings: Findings, path: Path, kind: Kind) -> Iterato
             yield source
         except FILE_ERRORS as error:
             source.is_finished = False
-            source.add_finding("unreadable", cause_of(error))
+            cause = cause_of(error)
+            source.add_finding("unreadable", cause, content=f"{name_of(Path(path.name))} {size} {cause}")
         books.execute("update sources set is_finished = ? where id = ?", source.is_finished, source_id)
 
 

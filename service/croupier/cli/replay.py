@@ -112,7 +112,7 @@ def _print_changes(settlements: list[StoredRecord], player: str | None) -> None:
     revisions = sorted({each.revision for each in settlements})
     payouts, held = ({revision: Counter[tuple[str, str]]() for revision in revisions} for _ in range(2))
     for each in settlements if len(revisions) > 1 else ():
-        for totals in each.settled().answer.players:
+        for totals in (each.logged_answer() or each.settled().answer).players:
             if player in (None, totals.player):
                 payouts[each.revision][totals.player, each.currency] += totals.payout
                 held[each.revision][totals.player, each.currency] += totals.held

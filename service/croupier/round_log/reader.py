@@ -121,6 +121,8 @@ def numbered_lines(path: Path, on_read: Callable[[int], object] = bool) -> Itera
             if len(text) == longest:
                 raise OSError(f"Line {number} is longer than {_LONGEST_LINE_MIB} MiB")
             yield number, text
+            if not text.endswith(b"\n"):
+                return  # If the file is growing, the rest of this line must not pass for another.
 
 
 def text_lines(path: Path, on_read: Callable[[int], object]) -> Iterator[tuple[int, bytes]]:

@@ -13,6 +13,7 @@ from croupier.v1 import settlement_pb2 as pb
 from tests.support.doors import to_message
 from tests.support.faults import faulty_server
 from tests.support.http2 import RawGrpc
+from tests.support.round_log import records_in
 from tests.support.server import running_server, wait_until
 from tests.support.traffic import (
     as_bytes,
@@ -197,6 +198,22 @@ def test_unread_answers_share_the_budget_too():
             assert code_of(lambda: doors.grpc.call("SettleBatch", batch)) == EXHAUSTED
             assert doors.call("SettleSpin", round_of())["totals"]["payout"] == 36
         assert wait_until(lambda: doors.rest.http.post("/v1/settle-batch", json=batch).status_code == 200)
+
+
+def test_a_round_whose_answer_has_no_room_is_not_logged(tmp_path):
+    unread = post("/v1/settle-batch", as_bytes({"rounds": [round_of() | {"bets": [{}] * 100}] * 250}))
+    flags = "--max-buffered-mib=16", f"--round-log={tmp_path}"
+    with running_server(*flags) as server, doors_of(server) as doors, ExitStack() as connections:
+        for _ in range(20):
+            connection = connections.enter_context(socket.socket())
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            connection.connect(("127.0.0.1", server.http_port))
+            connection.sendall(unread)
+            if connection.recv(12) == b"HTTP/1.1 503":
+                break
+        bets = [{"position": "17", "stake": 1}] * 3500
+        shed = doors.rest.http.post("/v1/settle", json=round_of() | {"round_id": "shed", "bets": bets})
+        assert (shed.status_code, records_in(tmp_path)) == (503, [])
 
 
 @pytest.mark.parametrize(

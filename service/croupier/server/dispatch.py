@@ -1,4 +1,4 @@
-"""The steps of every call, through either door: admit, decode, answer, log, encode and count.
+"""The steps of every call, through either door: admit, decode, answer, encode, log and count.
 
 A door only turns its protocol into bytes and a RequestContext, and the outcome back into its protocol.
 """
@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from croupier.engine import Answered, CallerLeftError, Engine
 from croupier.messages.calls import DRAW_SPIN, Call
@@ -47,6 +47,10 @@ class Transport:
     wait_for: Callable[[Future[Any]], Awaitable[Any]]
 
 
+class _NoRoomError(Exception):
+    """The answers that callers have not yet read leave no room for another."""
+
+
 class Dispatcher:
     """A door calls `admit` before it reads a request, then `dispatch`, and `release` once it has answered."""
 
@@ -82,6 +86,8 @@ class Dispatcher:
         except RefusedError as refusal:
             metrics.count_violations(refusal.violations)
             return type(refusal)(refusal.violations)  # The original's traceback holds the whole request.
+        except _NoRoomError:
+            return Failure.OVERLOADED
         except CallerLeftError:
             return Failure.CALLER_LEFT
         except Exception:
@@ -92,7 +98,7 @@ class Dispatcher:
             metrics.count_unlogged()
             return Failure.NOT_LOGGED
         metrics.count_rounds(rounds)
-        return answer if self.budget.reserve_for_answer(context, len(answer)) else Failure.OVERLOADED
+        return cast(bytes, answer)
 
     def release(self, context: RequestContext, quota: Quota) -> None:
         self.budget.release(context)
@@ -101,17 +107,21 @@ class Dispatcher:
     def _answer(
         self, call: Call[Any, Any], body: bytes, context: RequestContext, transport: Transport
     ) -> tuple[bytes, Receipt | None, list[metrics.RoundFigures]]:
-        """All the work for the processor. It keeps only bytes and figures, so a waiting call is small."""
+        """A call's CPU work. It returns only bytes and counts, so waiting for the log takes little memory."""
         if context.has_caller_left():
             raise CallerLeftError
         request = transport.decode(body, call.request)
         if context.request_id:
             context.note(request)
         answered = self._engine.answer(request, context.has_caller_left)
+        answer = transport.encode(answered.answer)
+        if not self.budget.reserve_for_answer(context, len(answer)):
+            raise _NoRoomError
+        # The log comes after every step that can fail, so it holds no round whose caller got an error.
         receipt = self._log(call, request, answered, context)
         if answered.violations:
             metrics.count_violations(answered.violations)
-        return transport.encode(answered.answer), receipt, list(map(metrics.RoundFigures.of, answered.rounds))
+        return answer, receipt, list(map(metrics.RoundFigures.of, answered.rounds))
 
     def _log(
         self, call: Call[Any, Any], request: Any, answered: Answered, context: RequestContext

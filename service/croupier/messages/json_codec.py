@@ -62,7 +62,7 @@ def decode(body: bytes, shape: type[RequestT]) -> RequestT:
 
 
 def _decode_typed(text: bytes, shape: type[RequestT]) -> RequestT:
-    """A large batch is decoded by the round, since one call of msgspec holds up every other thread."""
+    """A large batch is decoded a round at a time, since a call of msgspec blocks every other thread."""
     if shape is SettleBatchRequest and len(text) > _LARGE_BATCH_BYTES:
         rounds = msgspec.json.decode(text, type=_UnreadBatch).rounds
         batch: Any = SettleBatchRequest(
@@ -73,7 +73,7 @@ def _decode_typed(text: bytes, shape: type[RequestT]) -> RequestT:
 
 
 def _decode_with_care(text: bytes, shape: Any) -> Any:
-    """Typed decoding stops at a mismatch. The rest may not be JSON, or a repeated key may mend it."""
+    """The slow path after a type error. It checks that the whole body is JSON, then finds the wrong field."""
     msgspec.json.decode(text, type=msgspec.Raw)
     document = json.loads(text.decode(), parse_int=_whole_number, parse_float=_fraction)
     rounds = document.get("rounds") if shape is SettleBatchRequest and isinstance(document, dict) else None

@@ -44,7 +44,7 @@ def check_value_count(data: bytes, descriptor: Any) -> None:
 def _count_values(
     data: bytes, at: int, end: int, descriptor: Any, most: int, entries: int = 0
 ) -> tuple[int, int]:
-    """The values, and the prices and boosts so far in this round. Those count only past what it can need."""
+    """Returns (values, map entries in this round). Entries count as values past MAX_ENTRIES_IN_A_ROUND."""
     containers, maps = _containers(descriptor), _maps(descriptor)
     count = 0
     while at < end and count <= most:

@@ -21,7 +21,7 @@ MAX_SPOTS: Final = 2_000
 MAX_OWN_NAMES: Final = 2_000
 MAX_RULE_FILE_BYTES: Final = 4 * 2**20
 
-# Beyond its bets and its maps' entries, a round with every override and limit holds fewer.
+# More values than any valid round holds, not counting its bets and its maps' entries.
 MAX_VALUES_IN_A_ROUND: Final = 150
 MAX_ENTRIES_IN_A_ROUND: Final = MAX_SPOTS + MAX_POCKETS + MAX_VALUES_IN_A_ROUND
 

@@ -24,7 +24,7 @@ _SPARE_BYTES = 64 * 1024
 _MOST_RECENT_BYTES = 16 * 2**20
 _PIECE_BYTES = 2**20
 
-# The manual promises five seconds. The rest is for a busy worker.
+# The manual promises a checkpoint every five seconds. A shorter time leaves slack for a busy worker.
 _INTERVAL_SECONDS = 3
 
 
@@ -123,12 +123,12 @@ class LogFile:
         return os.path.samestat(found, self._identity) and found.st_size == self.size + self._written
 
     def has_lost_lines(self) -> bool:
-        """A file that was deleted or cut has. One that was only moved has not."""
+        """True if the file was deleted or truncated. False if it was only moved."""
         now = os.fstat(self._descriptor)
         return now.st_nlink == 0 or now.st_size < self.size
 
     def rescue_lines(self, preamble: Iterable[bytes]) -> Iterator[bytes]:
-        """All of a deleted file. Of a cut one, the latest lines, after any of the preamble that they lack."""
+        """Yields all of a deleted file. For a truncated one, yields its header, rules and latest lines."""
         if os.fstat(self._descriptor).st_size >= self.size:
             for start in range(0, self.size, _PIECE_BYTES):
                 yield os.pread(self._descriptor, min(_PIECE_BYTES, self.size - start), start)

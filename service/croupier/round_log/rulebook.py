@@ -50,7 +50,7 @@ read_rules = lru_cache(32)(LoggedRules)
 
 
 DAMAGE: Final = (*UNDECODABLE, RefusedError, ArithmeticError, LookupError, ValueError)
-"""What a damaged record can raise. The game trusts rules that have loaded, which explains the last three."""
+"""What a damaged record can raise. The game raises the last three for damaged rules."""
 
 
 class MissingRulesError(LookupError):

@@ -17,12 +17,12 @@ from croupier.round_log.files import CheckpointTimer, FileSeries, LogSettings
 from croupier.round_log.lines import Checkpoint
 
 Receipt = Future[bool]
-"""Says in time whether a call's rounds were logged. If they were not, its answer must not leave."""
+"""Becomes True once a call's rounds are logged. If it becomes False, the answer must not be sent."""
 
 _IDLE_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
-# These may pass, so a worker that meets one as it starts waits, unready. Any other is a wrong setting.
-_PASSING_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ETIMEDOUT)
+# These errors may be temporary, so a starting worker waits, not ready. Any other stops the start.
+_TEMPORARY_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ETIMEDOUT)
 _REFUSED = Receipt()
 _REFUSED.set_result(False)
 
@@ -68,7 +68,7 @@ class RoundLog:
             self._thread.start()
             if not self._changed.wait_for(self._writing.receipt.done, self._timeout):
                 self._fail(self._stall())
-            if self.error and self.error.errno not in _PASSING_ERRORS:
+            if self.error and self.error.errno not in _TEMPORARY_ERRORS:
                 raise self.error
             self._has_started = True
             if self.error:

@@ -111,7 +111,7 @@ def _work(settings: Settings, catalog: Catalog, slot: int, to_supervisor: Connec
     configure_logs(settings.log_level)
     from prometheus_client import values
 
-    # Metric files are named by slot, not by process id, so a replacement counts on in the dead worker's.
+    # Metric files are named by slot, not by process id, so a replacement continues a worker's counts.
     values.ValueClass = values.MultiProcessValue(lambda: slot)  # type: ignore[no-untyped-call]
     from croupier.server.worker import run_worker  # The supervisor itself never loads the doors.
 

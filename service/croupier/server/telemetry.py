@@ -33,7 +33,7 @@ class RequestContext(msgspec.Struct):
     """What the server knows of one call, or of one stream, while it serves it."""
 
     request_id: str | None
-    """None if the caller sent no id, and nothing that would hold one is logged or traced."""
+    """None if the caller sent no usable id, and the access log, round log and tracing are all off."""
     headers: Mapping[Any, Any]
     has_caller_left: Callable[[], bool]
     reserved_bytes: int = 0
@@ -190,7 +190,7 @@ def prepare_otel_variables(environment: MutableMapping[str, str]) -> str | None:
     if "otlp" not in exporters:
         log.warning("tracing is off", variable="OTEL_TRACES_EXPORTER", expected="otlp")
         return None
-    # On import, OpenTelemetry raises for a propagator that it lacks, and logs the name of such a context.
+    # On import, OpenTelemetry raises if a propagator is not installed, and logs if a context is not.
     for name, group in (("OTEL_PROPAGATORS", "propagator"), ("OTEL_PYTHON_CONTEXT", "context")):
         installed = {"", "none", *entry_points(group=f"opentelemetry_{group}").names}
         if not installed.issuperset(map(str.strip, stated.get(name, "").split(","))):

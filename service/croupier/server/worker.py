@@ -28,7 +28,7 @@ from croupier.server.standard_error import standard_error
 from croupier.server.system import listen, stop_signals
 from croupier.server.telemetry import Telemetry
 
-# A health check needs the interpreter some twenty times, and behind a slow request waits this long each time.
+# Python's thread switch interval. Behind a slow request, a health check waits this long about 20 times.
 _SWITCH_SECONDS = 0.001
 _SWEEP_SECONDS = 0.1
 

@@ -81,8 +81,8 @@ class Felt:
                 centres[spot].add(centre)
         for spot, points in centres.items():
             # Among cells that do not line up, the point where they meet may make another bet.
-            true = (point for point in points if by_touch.get(self.geometry.touch(*point)) is spot)
-            spot.points = tuple(sorted(true)) or (samples[spot],)
+            on_spot = (point for point in points if by_touch.get(self.geometry.touch(*point)) is spot)
+            spot.points = tuple(sorted(on_spot)) or (samples[spot],)
         return by_touch
 
     def _read_chip(self, cells: list[Cell], rail: Rail | None) -> tuple[FeltSpot, Coordinates] | None:

@@ -59,7 +59,7 @@ class Geometry:
         return self._x.touch(x) & self._y.touch(y)
 
     def every_touch(self) -> dict[Touch, Coordinates]:
-        """Each different thing that a chip can do, with a point where it does so."""
+        """Each set of cells and rails that a chip can touch, with one point where it does."""
         across, above = self._x.samples().items(), 0
         found: dict[Touch, Coordinates] = {}
         for along_y, y in self._y.samples().items():

@@ -70,7 +70,7 @@ class Names:
         self.families = list(families(felt))
         announced = {bet.position: bet for bet in self.families}
         self.exact: dict[str, Named] = dict(printed_ranges(felt))
-        """Names that are also lists of pockets. Only their own spelling is safe to read as the name."""
+        """Names such as `1-18` that look like lists of pockets. Only this exact spelling means the name."""
         self._canonical: dict[str, Named] = {hyphenated(name): bet for name, bet in announced.items()}
         self._by_reading = _usual_readings(
             felt, {**felt.spots, **announced, **{b.position: b for b in self.named_bets}}

@@ -17,7 +17,7 @@ PlayedBet = tuple[Bet | CarriedBet, Place, Fate | None]
 
 
 class PayoutsBySpin:
-    """Payouts are summed for each group of spins first, so spreading them costs the same for any number."""
+    """The total payout under each spin. Bets are summed by group of spins first, which is faster."""
 
     def __init__(self, spins: Spins, max_win: int | None) -> None:
         self._spins, self._max_win = spins, max_win

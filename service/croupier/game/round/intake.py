@@ -50,8 +50,8 @@ class Intake(Struct):
 
 
 def take_in_bets(notation: Notation, bets: Sequence[Bet], window: Window | None) -> Intake:
-    """The rules are checked one after another, since most can then skip most bets."""
-    # A bet is usual if it is a paid stake on a position that was read before. That position was checked then.
+    """Finds each bet's place, or refuses the request. Each check runs only on the bets that need it."""
+    # A usual bet has a stake, is not free, and names a position seen before, so it needs fewer checks.
     known = notation.known
     places = [
         known.get(bet.position) if bet.point is None and bet.stake > 0 and not bet.free else None

@@ -22,7 +22,7 @@ def apply_limits(placement: Placement, limits: TableLimits, *, is_open: bool) ->
 
 
 def _bets_that_may_be_too_small(placement: Placement, limits: TableLimits) -> list[int]:
-    """Any other bet meets the minima of its spot and of inside bets by itself."""
+    """Announced bets, and stakes below the highest minimum. Any other bet meets the minima alone."""
     enough = max([limits.stated.inside_min or 0, *filter(None, limits.minima.values())])
     small = [index for index, bet in enumerate(placement.bets) if bet.stake < enough]
     return small + placement.announced_indexes

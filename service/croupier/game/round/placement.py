@@ -104,11 +104,11 @@ def _check_places_and_stakes(placement: Placement) -> None:
     table = placement.table
     step = (table.limits and table.limits.stated.step) or 1
     # Most rounds have only offered spots at which any stake will do, and so need no look at each bet.
-    if step == 1 and table.take_any_stake.issuperset(placement.places):
+    if step == 1 and table.spots_for_any_stake.issuperset(placement.places):
         return
     errors = _PlaceErrors(table)
     for index, (bet, place) in enumerate(zip(placement.bets, placement.places, strict=True)):
-        if place in table.take_any_stake and not bet.stake % step:
+        if place in table.spots_for_any_stake and not bet.stake % step:
             continue
         if error := errors[place]:
             field = "position" if bet.point is None else "point"

@@ -28,7 +28,7 @@ from croupier.messages.vocabulary import VOID
 
 
 class Round(Struct):
-    """A request that is free of request violations."""
+    """A request that has been read and placed. Single bets in it may still be invalid."""
 
     request: SettleSpinRequest
     placement: Placement
@@ -40,7 +40,7 @@ class SettledRound(Struct):
     request: SettleSpinRequest
     answer: SettleSpinResponse
     plain_losses: int
-    """How many bets were paid for, lay on one spot, and were missed by the spin."""
+    """How many bets lay on one spot, were not free chips, and were missed by the spin."""
     other_results: list[Result]
     """The results of all the other bets, whether or not the answer lists results."""
 
@@ -128,8 +128,8 @@ def settle(round_: Round) -> SettledRound:
     payer = Payer(table, round_.spin)
     # Carried bets are paid first, so they use up max_win before new ones.
     carried_results = _pay_carried(placement, payer) if placement.carried else []
-    paid = _pay_new_bets(round_, payer)
-    other_results = [*paid.values(), *carried_results]
+    results_by_index = _pay_new_bets(round_, payer)
+    other_results = [*results_by_index.values(), *carried_results]
     players, totals = _add_up(placement, other_results)
     answer = SettleSpinResponse(
         round_id=request.round_id or "",
@@ -138,13 +138,13 @@ def settle(round_: Round) -> SettledRound:
         rules_digest=table.digest,
         spin=round_.spin.text,
         color=table.spins.color_of(round_.spin),
-        results=[] if request.omit_results else _all_results(placement, paid),
+        results=[] if request.omit_results else _all_results(placement, results_by_index),
         carried_results=[] if request.omit_results else carried_results,
         players=players,
         totals=totals,
         carried=payer.carried,
     )
-    return SettledRound(request, answer, len(placement.bets) - len(paid), other_results)
+    return SettledRound(request, answer, len(placement.bets) - len(results_by_index), other_results)
 
 
 def fates_before_the_spin(placement: Placement) -> dict[int, Fate]:
@@ -181,7 +181,7 @@ def _pay_new_bets(round_: Round, payer: Payer) -> dict[int, Result]:
 
 
 def _all_but_the_plain_losses(placement: Placement, spin: Spin) -> Sequence[int]:
-    """A plain loss is a paid bet on one spot that the spin misses. Most bets are, and they need no payer."""
+    """A plain loss is a bet on one spot, not a free chip, that the spin misses. It needs no payer."""
     if not spin.pockets:
         return range(len(placement.bets))
     reached = placement.table.coverage.reached_by(spin)
@@ -190,13 +190,13 @@ def _all_but_the_plain_losses(placement: Placement, spin: Spin) -> Sequence[int]
     return sorted(set(indexes).union(*others)) if any(others) else indexes
 
 
-def _all_results(placement: Placement, paid: dict[int, Result]) -> list[Result]:
+def _all_results(placement: Placement, results_by_index: dict[int, Result]) -> list[Result]:
     # Each bet starts as a plain loss, with 0 paid and 0 held. Replacing a few is quicker than testing each.
     results = [
         Result(bet.id or "", bet.player or "", place.position, bet.stake, "lost", 0, 0, place.kind)
         for bet, place in zip(placement.bets, placement.places, strict=True)
     ]
-    for index, result in paid.items():
+    for index, result in results_by_index.items():
         results[index] = result
     return results
 

@@ -38,7 +38,7 @@ class Boosts:
         return self._plan.chances() if self._plan else _NEVER_BOOSTED
 
     def pooled_chances(self, above: Fraction) -> Chances:
-        """The boosts beyond some odds stand as one, at their mean, and the others as no boost."""
+        """Merges the boosts higher than `above` into one, at their mean. The rest count as no boost."""
         return self._plan.pooled_chances(above) if self._plan else _NEVER_BOOSTED
 
     def read(self, boosts: Mapping[str, str]) -> dict[str, Fraction]:

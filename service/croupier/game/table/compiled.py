@@ -51,7 +51,7 @@ class CompiledTable:
 
         self.kinds = {wager.spot.kind for wager in self.representatives}
         self.max_total_stake = MAX_EXACT_NUMBER // self._highest_return()
-        self.take_any_stake = self._spots_that_take_any_stake()
+        self.spots_for_any_stake = self._spots_that_spots_for_any_stake()
         offered_prices = {spot: odds for spot, odds in self.own_prices.items() if spot in self.offered}
         offer = Offer(self.kinds, offered_prices, self.both_prices(), self.boosted_kinds())
         self._digest_lines = lines_of_table(rule_set, payouts, self.coverage, offer)
@@ -130,7 +130,7 @@ class CompiledTable:
         prices = [odds for wager in self.representatives for odds in wager.prices if odds]
         return 1 + max(map(ceil, [1, self.payouts.max_boost or 1, *prices]))
 
-    def _spots_that_take_any_stake(self) -> frozenset[FeltSpot]:
+    def _spots_that_spots_for_any_stake(self) -> frozenset[FeltSpot]:
         if uneven := {self.odds_key(wager.spot) for wager in self.representatives if wager.stake_step > 1}:
             return _shared(frozenset(spot for spot in self.offered if self.odds_key(spot) not in uneven))
         return self.offered

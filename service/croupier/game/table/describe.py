@@ -1,4 +1,4 @@
-"""Tables as DescribeTable and ListCatalog tell them. No answer shares anything that can change."""
+"""Builds the answers of DescribeTable and ListCatalog. A caller may change one without harm to a table."""
 
 from collections.abc import Mapping
 from copy import deepcopy

@@ -147,7 +147,7 @@ def by_kind(
 ) -> Iterator[tuple[Kind, ValueT, str]]:
     """Each entry of a map whose keys must be among `kinds`, with its path."""
     values = values or {}
-    # The stranger that sorts first is named, since a protobuf map has no order and both doors must agree.
+    # The unknown key that sorts first is named, since a protobuf map has no order and the doors must agree.
     stranger = min((key for key in values if key not in kinds), default=None)
     if stranger == "announced":
         message = "An announced bet has no price or limit of its own: its chips take their spots'."

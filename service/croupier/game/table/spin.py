@@ -18,7 +18,7 @@ from croupier.messages.vocabulary import NO_SPIN, VOID, Color
 
 Pockets = tuple[str, ...]
 Landing = Literal["covered", "covered twice", "spared", "missed"]
-"""How a spin stands to a spot: one ball is on it, both are, a zero spares it, or none of these."""
+"""One ball is on the spot, both are, a zero came up and zero_rule applies ("spared"), or none of these."""
 
 KeyT = TypeVar("KeyT")
 ValueT = TypeVar("ValueT")
@@ -150,7 +150,7 @@ def spins_of(wheel: Wheel, balls: int) -> Spins:
 
 
 class Coverage:
-    """How each spin stands to each spot of a rule set. Prices do not change that, so tables share it."""
+    """Which spins cover, spare or miss each spot. Prices do not change that, so tables share it."""
 
     def __init__(self, rule_set: RuleSet) -> None:
         self.notation = notation_for(rule_set.plan)

@@ -37,7 +37,10 @@ class Fate:
         return Fraction(self.numerator, self.denominator)
 
     def payout(self, stake: int) -> int:
-        """The payout is rounded down, because rounding up would pay a stake of 1 at evens on 24 numbers."""
+        """Rounds down. Rounding up would let a stake of 1 at 1:2 win 1, which favours the player.
+
+        `PayoutsBySpin.add` repeats this sum for speed, so change the two together.
+        """
         return stake * self.numerator // self.denominator
 
     def winnings(self, stake: int) -> int:

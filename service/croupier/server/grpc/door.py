@@ -41,7 +41,9 @@ class GrpcDoor:
             else:
                 self._server.add_insecure_port(address)
         except RuntimeError:
-            raise StartupError(f"Cannot listen for gRPC on {address}: Address already in use.") from None
+            raise StartupError(
+                f"Cannot listen for gRPC on {address}: Address already in use, or not permitted."
+            ) from None
         self._server.start()
         # gRPC loads some keys, such as Ed25519 ones, and then fails every handshake in silence.
         if tls and not _shakes_hands(self._settings, tls):

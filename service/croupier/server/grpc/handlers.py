@@ -77,10 +77,10 @@ class Handlers(grpc.GenericRpcHandler):
             # The answer stays in memory until the client has read it, so the quotas are held until then.
             self._waits.begin(rpc)
             release = partial(self._release, rpc, context, self._dispatcher.requests)
-            is_awaited = rpc.add_callback(release)
-            if not is_awaited:
+            is_client_waiting = rpc.add_callback(release)
+            if not is_client_waiting:
                 release()
-            self._finish(call, context, rpc, started, succeeded=is_awaited and answer is not None)
+            self._finish(call, context, rpc, started, succeeded=is_client_waiting and answer is not None)
 
     def _serve_stream(self, requests: Iterator[bytes], rpc: GrpcCall) -> Iterator[bytes]:
         started, context, succeeded = perf_counter(), self._context_of(rpc), False
@@ -108,7 +108,7 @@ class Handlers(grpc.GenericRpcHandler):
         return outcome
 
     async def _run_alone(self, work: Callable[[], Any]) -> Any:
-        """Threads that settled at once would be no faster, and would starve health checks."""
+        """Runs one call at a time. In parallel they would be no faster, and would starve health checks."""
         with self._lock:
             return work()
 
@@ -150,7 +150,7 @@ async def _block_on(future: Future[Any]) -> Any:
 
 
 def _run_to_its_end(dispatch: Coroutine[Any, Any, Outcome]) -> Outcome:
-    """This door's waits block their thread and never suspend, so dispatch needs no event loop here."""
+    """Runs the coroutine with no event loop. That works because this door's awaits block, never suspend."""
     try:
         dispatch.send(None)
     except StopIteration as end:

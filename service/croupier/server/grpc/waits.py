@@ -20,7 +20,7 @@ _TIMED_OUT = "The client took too long to send or to read."
 
 
 class ClientWaits:
-    """gRPC buffers a whole message before Python learns its size, and has no setting to bound the total.
+    """Cancels calls whose clients are slow, or that fill memory, since gRPC cannot limit what it buffers.
 
     An idle stream even looks the same as one that has sent 15 MiB. Only the process's memory tells.
     """

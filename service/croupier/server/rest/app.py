@@ -103,7 +103,7 @@ class RestApp:
             if not isinstance(body, bytes):
                 return await _send(send, body, context)
             outcome = await dispatcher.dispatch(call, body, context, self._transport)
-            del body  # The budget now covers the answer instead.
+            del body  # The budget no longer counts the request, so its memory must be freed.
             return await _send(send, reply_to(outcome), context)
         finally:
             dispatcher.release(context, dispatcher.requests)

@@ -8,7 +8,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 _MAX_HEAD_BYTES = 64 * 1024
-# The parser cannot be stopped, and each request that it finds takes a hundred times its size to queue.
+# The parser is fed in pieces, since it queues every request that it finds, at 100 times its size in memory.
 _FEED_BYTES = 4096
 _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
 
@@ -88,7 +88,7 @@ class GuardedConnection(HttpToolsProtocol):
         self._waiting_since = monotonic()
         if self.pipeline:
             super().on_response_complete()
-        else:  # uvicorn would also start a timer for the idle connection, which the sweep closes for less.
+        else:  # This skips uvicorn's idle timer, since `drop_if_stalled` closes idle connections for less.
             self.flow.resume_reading()
         if self._held_back and not self.pipeline and not self.transport.is_closing():
             self.transport.resume_reading()

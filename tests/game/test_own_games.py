@@ -258,9 +258,9 @@ def test_the_houses_gain_under_every_spin(engine, own):
             gain_in(answer["totals"]) for answer in answers
         ]
         for at, player in enumerate(answers[0]["players"]):
-            own = [each for each in bets if (each[0].player or "") == player["player"]]
+            theirs = [each for each in bets if (each[0].player or "") == player["player"]]
             gains = [gain_in(answer["players"][at]) for answer in answers]
-            assert gains_by_spin(compiled, own, round_.boosts) == gains
+            assert gains_by_spin(compiled, theirs, round_.boosts) == gains
 
 
 def test_both_doors_give_the_same_answers(tmp_path):

@@ -16,8 +16,6 @@ import httpx
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from croupier.cli.replay import replay
-from croupier.game.round.explain import Explanation
 from tests.support.cases import CASES, request_of, summary
 from tests.support.doors import as_table, to_json
 from tests.support.round_log import assert_chained, checkpoints_of, files_in, lines_in, records_in, replayed
@@ -138,12 +136,11 @@ def test_every_case_replays_and_can_be_explained(shared):
         if "call" not in case and "table" in case:
             settled += 2 * ("totals" in doors.call("SettleSpin", request_of(case) | {"round_id": "case"}))
 
-    found = []
-    problems = replay([directory], "case", found.append).findings.problems
-    assert len(found) == settled > 100
-    assert set(problems.counts) == {"spin_differs"}  # The cases share one round id.
-    for each in (each for each in found if each.entry.record.call != "DrawSpin"):
-        assert all(why.endswith(".") for _, why in Explanation(each.table, each.request).reasons())
+    explained = croupier("replay", directory, "--round-id=case")
+    assert (explained.stdout.count("\nTotals: "), explained.stderr) == (settled, "")
+    assert settled > 100
+    # The cases share one round id.
+    assert set(re.findall(r"^Problem: .*\[(\w+)\]", explained.stdout, re.MULTILINE)) == {"spin_differs"}
 
 
 def test_only_the_owner_can_read_the_log(shared):

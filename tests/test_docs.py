@@ -7,11 +7,14 @@ import subprocess
 import sys
 from fractions import Fraction
 from hashlib import sha256
+from typing import get_args
 
 import pytest
 from google.protobuf import json_format
 
 from croupier import Engine, Limits, Table, load_catalog
+from croupier.books.findings import NoteCode, ProblemCode
+from croupier.books.report import Figures
 from croupier.cli.main import croupier as command_line
 from croupier.cli.serve import serve
 from croupier.game.felt import plan
@@ -22,13 +25,13 @@ from tests.support.cases import cut_down
 from tests.support.server import CLEAN_ENVIRONMENT, ROOT, croupier, running_server
 from tests.support.traffic import doors_of
 
-PATHS = {path.name: path for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
+PATHS = {path.name: path for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]}
 PATHS["typescript"] = ROOT / "clients/typescript/README.md"
 PAGES = {name: path.read_text() for name, path in PATHS.items()}
 EXCHANGES = [
     pytest.param(command, answer, id=f"{name} {number}")
     for name, text in PAGES.items()
-    if name != "tutorial.md"  # It needs its own server, and has its own test.
+    if PATHS[name].parent.name != "guide"  # test_guide.py follows those pages in order.
     for number, (command, answer) in enumerate(re.findall(r"```sh\n([^`]+)```\n\n```json\n([^`]+)```", text))
 ]
 
@@ -57,7 +60,7 @@ def doors():
 @pytest.mark.parametrize(("command", "shown"), EXCHANGES)
 def test_a_command_gets_the_answer_shown(doors, command, shown):
     """The command's URL and body are sent from here, so that the tests need neither curl nor grpcurl."""
-    words = shlex.split(command)
+    words = shlex.split(command.replace("\\\n", ""))
     body, shown = words[words.index("-d") + 1], json.loads(shown)
     if words[0] == "curl":
         answer = doors.rest.http.post(words[2].removeprefix("http://127.0.0.1:8080"), content=body).json()
@@ -77,27 +80,27 @@ def test_the_readme_has_an_example():
 
 
 def test_the_simulation_prints_what_is_shown():
-    round_ = shlex.split(block("draws.md", "sh", 2))[1]
-    assert croupier("simulate", "--seed=1", stdin=round_).stdout == block("draws.md", "text")
+    round_ = shlex.split(block("commands.md", "sh", 1))[1]
+    assert croupier("simulate", "--seed=1", stdin=round_).stdout == block("commands.md", "text")
 
 
 def test_the_python_snippet(server):
-    code = block("integration.md", "python").replace("grpc://127.0.0.1:50051", server.grpc_url)
+    code = block("clients.md", "python").replace("grpc://127.0.0.1:50051", server.grpc_url)
     assert re.fullmatch(r"\d+ pays (0|18|24)\n", python("-c", code))
 
 
 def test_the_library_example_prints_what_is_shown():
-    assert python("-c", block("library.md", "python")) == block("library.md", "text")
+    assert python("-c", block("clients.md", "python", 1)) == block("clients.md", "text")
 
 
 def test_the_library_loads_the_worked_rule_file(tmp_path):
     (tmp_path / "rules").mkdir()
     (tmp_path / "rules/acme.toml").write_text(block("rule-files.md", "toml"))
-    assert python("-c", block("library.md", "python", 1), cwd=tmp_path) == "acme.vip\n"
+    assert python("-c", block("clients.md", "python", 2), cwd=tmp_path) == "acme.vip\n"
 
 
 def test_every_method_of_the_engine_is_listed():
-    listed = {row[0] for row in table_rows("library.md", "Method")}
+    listed = {row[0] for row in table_rows("clients.md", "Method")}
     assert listed == {name for name in vars(Engine) if not name.startswith("_")} - {"answer"}  # The server's.
 
 
@@ -174,12 +177,24 @@ def test_every_field_of_the_api_is_listed():
 
 
 def test_every_command_is_listed():
-    assert {row[0].split()[1] for row in table_rows("commands.md", "Command")} == set(command_line.commands)
+    listed = " ".join(row[0] for row in table_rows("commands.md", "Command"))
+    assert set(re.findall(r"croupier (\w+)", listed)) == set(command_line.commands)
 
 
-def test_settle_prints_what_is_shown(tmp_path):
-    (tmp_path / "round.json").write_text(shlex.split(block("commands.md", "sh"))[1])
-    assert croupier("settle", tmp_path / "round.json").stdout == block("commands.md", "text")
+@pytest.mark.parametrize("name", command_line.commands)
+def test_every_flag_is_mentioned(name):
+    reference = "".join(PAGES[page] for page in PAGES if PATHS[page].parent.name == "reference")
+    flags = {flag for option in command_line.commands[name].params for flag in option.opts if flag[0] == "-"}
+    assert flags - set(re.findall(r"--[\w-]+", reference)) == set()
+
+
+@pytest.mark.parametrize(
+    ("heading", "names"),
+    [("Problem", get_args(ProblemCode)), ("Note", get_args(NoteCode)), ("Column", Figures._fields)],
+)
+def test_every_finding_and_column_of_the_books_is_listed(heading, names):
+    listed = re.findall(r"\w+", " ".join(row[0] for row in table_rows("books.md", heading)))
+    assert sorted(listed) == sorted(names)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -192,9 +207,8 @@ def test_the_paths_and_make_targets_that_a_page_names_exist(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [
-        path.name for path in ROOT.glob("docs/*.md") if f"(docs/{path.name})" not in PAGES["README.md"]
-    ] == []
+    pages = [path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"({page})" not in PAGES["README.md"]] == []
 
 
 EVERY_SORT_OF_LINE = """
@@ -247,7 +261,7 @@ def test_a_digest_is_rebuilt_from_its_description(tmp_path):
 
     def hash_of(heading, text):
         keys = {
-            key for row in table_rows("tables.md", heading) for key in re.findall(r"\b[a-z_]{3,}", row[0])
+            key for row in table_rows("formats.md", heading) for key in re.findall(r"\b[a-z_]{3,}", row[0])
         }
         lines = sorted(f"{line.strip()}\n".encode() for line in re.split(r"[;\n]", text))
         unused[heading] = unused.get(heading, keys) - {re.match(rb"\w+", line)[0].decode() for line in lines}
@@ -297,14 +311,14 @@ def test_the_command_that_freezes_a_table(tmp_path, monkeypatch):
     (tmp_path / "table.json").write_text('{"rule_set": "acme.vip", "max_boost": "50:1"}')
     old = Engine(load_catalog("rules")).describe_table(Table("acme.vip", max_boost="50:1"))
 
-    croupier(*re.search(r"croupier (export .*)", PAGES["integration.md"])[1].split())
+    croupier(*re.search(r"croupier (export .*)", PAGES["rule-files.md"])[1].split())
     (tmp_path / "rules/acme.toml").unlink()
 
     assert Engine(load_catalog("rules")).describe_table(Table("acme.old")).rules_digest == old.rules_digest
 
 
 def test_every_setting_is_listed_with_its_default():
-    rows = table_rows("operations.md", "Flag")
+    rows = table_rows("server.md", "Flag")
     listed = {flag: default for flags, default, _ in rows for flag in re.findall(r"--[\w-]+", flags)}
     defaults = {option.opts[0]: option.to_info_dict()["default"] for option in serve.params}
     assert listed == {flag: "" if default is None else str(default) for flag, default in defaults.items()}
@@ -312,7 +326,7 @@ def test_every_setting_is_listed_with_its_default():
 
 def test_every_metric_is_listed(doors):
     served = re.findall(r"^# TYPE (\w+)", doors.rest.http.get("/metrics").text, re.MULTILINE)
-    assert {row[0] for row in table_rows("operations.md", "Series")} == set(served)
+    assert {row[0] for row in table_rows("metrics.md", "Series")} == set(served)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -322,4 +336,4 @@ def test_links_lead_somewhere(page):
         path = here.parent / target if target else here
         assert path.exists(), target
         if anchor:
-            assert re.search(rf"^#+ {anchor.replace('-', ' ')}$", path.read_text(), re.I | re.M), anchor
+            assert re.search(rf"^#+ {anchor.replace('-', '[ -]')}$", path.read_text(), re.I | re.M), anchor

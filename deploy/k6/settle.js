@@ -1,5 +1,5 @@
 // Settles rounds through both doors at a fixed rate, and checks every amount.
-// docs/deployment.md lists the settings.
+// docs/reference/deployment.md lists the settings.
 
 import { check } from "k6";
 import execution from "k6/execution";

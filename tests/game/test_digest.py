@@ -7,7 +7,7 @@ import pytest
 from tests.support.plain_digest import digest_of
 from tests.support.sheets import EVERY_GAME, table_named
 
-# Worked out from the canonical form in docs/tables.md, apart from the service.
+# Worked out from the canonical form in docs/reference/formats.md, apart from the service.
 PINNED = {
     "american": "027071ca5a4d3d960748fff8f22011274550deae4f879717903770ea6805d3f6",
     "milton-bradley-1939": "170b2de61b9a0ed648afae4551a1ababa9444dab3efc00a13071b2936156a94e",

@@ -4,7 +4,6 @@ import fcntl
 import json
 import re
 import resource
-import shutil
 import socket
 import stat
 import subprocess
@@ -174,26 +173,6 @@ def test_a_full_or_old_file_ends_and_the_next_goes_on_with_its_chain(tmp_path):
     assert_chained(tmp_path, checkpoints)
     assert {(1, 4), (2, 4), (3, 2)} <= {(each["file"], each["sequence"]) for each in checkpoints}
     assert replayed(files_in(tmp_path)[1])["settlements"] == 1
-
-
-@pytest.mark.skipif(not shutil.which("logrotate"), reason="needs logrotate")
-def test_the_manuals_way_to_archive_takes_only_closed_files_and_they_still_replay(tmp_path):
-    rounds, archive, rules = tmp_path / "rounds", tmp_path / "archive", tmp_path / "rules"
-    manual = (ROOT / "docs/evidence.md").read_text().partition("### Shipping files")[2]
-    manual = manual.replace("/var/lib/croupier/rounds", str(rounds)).replace("/archive", str(archive))
-    move, settings = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:2]
-    archive.mkdir(0o700)
-    rules.write_text(settings)
-    rules.chmod(0o600)
-    with running_server("--round-log", rounds, "--round-log-file-mib=1") as server, doors_of(server) as doors:
-        for _ in range(2):
-            for bets in 10_000, 1:
-                doors.rest.call("SettleSpin", round_of(bets))
-            subprocess.run(move, shell=True, check=True)
-            subprocess.run(["logrotate", "-s", tmp_path / "state", rules], check=True)
-
-    assert [file.suffixes[-2:] for file in archive.iterdir()] == [[".jsonl", ".gz"]] * 2
-    assert replayed(rounds, archive)["settlements"] == 4
 
 
 def test_each_record_is_soon_under_a_checkpoint_whatever_the_log_level(tmp_path):

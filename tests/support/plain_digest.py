@@ -1,4 +1,4 @@
-"""A `Game`'s digest, worked out a second time from the form in docs/tables.md."""
+"""A `Game`'s digest, worked out a second time from the form in docs/reference/formats.md."""
 
 from collections import Counter
 from hashlib import sha256

@@ -1,4 +1,4 @@
-"""A seeded draw at a `Game`, worked out a second time from the steps in docs/draws.md."""
+"""A seeded draw at a `Game`, worked out a second time from the steps in docs/reference/draws.md."""
 
 import hmac
 from itertools import count

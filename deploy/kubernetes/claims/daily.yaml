@@ -1,5 +1,5 @@
 # Holds the books and the reports. No server mounts it, so none can change what the books have read.
-# docs/guide/closing-a-day.md says how fast the books grow.
+# docs/performance.md says how fast the books grow.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -1,4 +1,4 @@
-"""The rules digest. Callers store it, so its canonical form, given in docs/tables.md, never changes."""
+"""The rules digest. Callers store it, so its form, given in docs/reference/formats.md, never changes."""
 
 from collections.abc import Collection, Container, Iterable, Mapping
 from fractions import Fraction

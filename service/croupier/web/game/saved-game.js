@@ -1,4 +1,4 @@
-/** The stored form of a game, which docs/browser-table.md specifies. Later releases must still read it. */
+/** The stored form of a game, which docs/reference/formats.md specifies. Every release reads it. */
 
 import { UnreadableGame } from "./errors.js";
 import { Ledger, SEATS } from "./ledger.js";

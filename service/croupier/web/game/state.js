@@ -1,4 +1,4 @@
-/** A game's state, as docs/browser-table.md lists it: how one begins, opens and moves to another table. */
+/** A game's state, as docs/reference/formats.md lists it: how one begins, opens and moves to another table. */
 
 import { RequestRefused } from "../api.js";
 import { renewSeed } from "./fairness.js";

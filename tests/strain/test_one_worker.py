@@ -75,7 +75,7 @@ def test_waves_of_uploads_that_stall_near_their_end(strained, path):
 
 
 def test_rest_callers_that_do_not_read_a_large_answer(strained):
-    body = json.dumps(batch_of_empty_bets(360), separators=(",", ":")).encode()
+    body = json.dumps(batch_of_empty_bets(350), separators=(",", ":")).encode()
     assert 120 * 1024 < len(body) <= 128 * 1024
     with strained() as (server, connections):
         callers = [connect(server, connections) for _ in range(130)]
@@ -85,7 +85,7 @@ def test_rest_callers_that_do_not_read_a_large_answer(strained):
 
 
 def test_grpc_callers_that_do_not_read_a_large_answer(strained):
-    message = to_message(batch_of_empty_bets(595), pb.SettleBatchRequest).SerializeToString()
+    message = to_message(batch_of_empty_bets(579), pb.SettleBatchRequest).SerializeToString()
     assert 120 * 1024 < len(message) <= 128 * 1024
     with strained() as (server, connections):
         for _ in range(60):

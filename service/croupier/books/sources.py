@@ -86,7 +86,9 @@ def _forget_earlier_paths_of(books: Books, findings: Findings, path: Path) -> No
 
 
 def key_of(path: Path) -> bytes:
-    return os.fsencode(os.path.realpath(path))
+    """A container's files can be read below /proc/PID/root, but that link resolves to the wrong place."""
+    resolved = os.fsencode(os.path.realpath(path))
+    return resolved if exists(resolved) else os.fsencode(path.absolute())
 
 
 def exists(key: bytes) -> bool:

@@ -96,6 +96,7 @@ def test_the_day_is_yesterday_unless_it_is_given(folder):
 
     assert run_job(folder).returncode == 0
     assert rows_of(folder, yesterday) == []
+    assert (folder / f"reports/report-{yesterday}.csv").read_text().startswith("day,rule_set,tag.currency,")
 
 
 def test_a_log_that_lost_its_end_fails(folder):

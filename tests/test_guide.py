@@ -65,6 +65,7 @@ class Reader:
         else:
             path = f"{Path(CROUPIER).parent}:{CLEAN_ENVIRONMENT['PATH']}"
             command = block.replace(SHOWN_URL, self.server.http_url) if self.server else block
+            command = command.replace("$PWD/..", str(ROOT))
             run = subprocess.run(
                 ["sh", "-ec", command],
                 env=CLEAN_ENVIRONMENT | {"PATH": path},

@@ -78,8 +78,12 @@ def test_rest_callers_that_do_not_read_a_large_answer(strained):
     body = json.dumps(batch_of_empty_bets(350), separators=(",", ":")).encode()
     assert 120 * 1024 < len(body) <= 128 * 1024
     with strained() as (server, connections):
-        callers = [connect(server, connections) for _ in range(130)]
+        callers = [connections.enter_context(socket.socket()) for _ in range(130)]
         for caller in callers:
+            # With larger buffers, the kernel would take a whole answer off the server's hands.
+            caller.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            caller.settimeout(60)
+            caller.connect(("127.0.0.1", server.http_port))
             caller.sendall(post("/v1/settle-batch", body))
         assert {caller.recv(12) for caller in callers} == {b"HTTP/1.1 200", b"HTTP/1.1 503"}
 

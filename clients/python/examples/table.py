@@ -85,9 +85,15 @@ class Game:
         """Settles each result that has not been paid."""
         unpaid = "select round, revision, spin from results where carried is null order by round, revision"
         for round_, revision, spin in self.db.execute(unpaid).fetchall():
-            bets, carried = self.bets(round_), self.carried_into(round_)
             request = SettleSpinRequest(
-                self.table, spin, bets, carried, f"{self.id}-{round_}", tags=TAGS, revision=revision
+                self.table,
+                spin,
+                self.bets(round_),
+                self.carried_into(round_),
+                round_id=f"{self.id}-{round_}",
+                revision=revision,
+                tags=TAGS,
+                on_invalid="return",  # A bet that stayed below the minimum is refunded in the payout.
             )
             answer = self.croupier.settle_spin(request)
             with self.db:

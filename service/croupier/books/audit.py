@@ -66,7 +66,8 @@ def replay_log(books: Books, inputs: Inputs, round_id: str | None) -> Verdict:
     query = "select count(*) - total(is_draw), total(is_draw) from records where round_id = ?"
     settlements, draws = map(int, books.execute(query, round_id).fetchone())
     if not settlements + draws:
-        findings.add(THIS_RUN, "missing_records", "No record has this round id.", round_id=round_id)
+        advice = " If it is newer than the books, replay the log without --books." if books.is_kept else ""
+        findings.add(THIS_RUN, "missing_records", f"No record has this round id.{advice}", round_id=round_id)
     # Kept books may hold years of files, so only those of this round count.
     findings.show(
         f"""

@@ -155,13 +155,13 @@ class _Round:
     def _check_correction(self) -> None:
         latest, original = self._latest, [each for each in self._settlements if not each.revision]
         first, revision = latest[0], latest[0].revision
-        spins = ", ".join(dict.fromkeys(each.spin.text for each in latest))
+        spins = " and ".join(dict.fromkeys(each.spin.text for each in latest))
         if not original:
             message = f"Revision {revision} corrects this round to {spins}, and its revision 0 is not here."
             self._add("corrected", message, first, shown_if="partial")
             self._add("correction_differs", message, first, *latest, shown_if="whole")
             return
-        old_spins = ", ".join(dict.fromkeys(each.spin.text for each in original))
+        old_spins = " and ".join(dict.fromkeys(each.spin.text for each in original))
         changes = _payouts_of(latest)
         changes.subtract(_payouts_of(original))
         change = ", ".join(f"{amount:+} {currency}".strip() for currency, amount in sorted(changes.items()))

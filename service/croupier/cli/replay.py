@@ -69,7 +69,7 @@ def _print_round(books: Books, round_id: str, player: str | None) -> None:
         each for each in select_records(books, "where round_id = ? order by time, id", round_id) if each.rules
     ]
     shown = [each for each in records if each.is_draw or player is None or player in _players_in(each)]
-    if player is not None and all(each.is_draw for each in shown):
+    if player is not None and records and all(each.is_draw for each in shown):
         say(f"Player {player!r} has no bet in this round.")
     for record in shown:
         body, time = record.body, moment(record.time).isoformat()

@@ -20,6 +20,17 @@ from croupier.cli.report_formats import print_csv, print_json, print_readable, w
 from croupier.cli.round_logs import finding_lines, findings_as_json, json_text, say, working_on
 from croupier.game.round.intake import TAG_KEY
 
+# The other notes are about single rounds, and are left to `audit`.
+_NOTES_ON_THE_FIGURES = (
+    "skipped",
+    "open_start",
+    "open_end",
+    "checkpoint_unseen",
+    "unchained",
+    "unidentified",
+    "acceptance_unused",
+)
+
 
 class _Key(click.ParamType[str]):
     name = "key"
@@ -113,7 +124,7 @@ def report(
             )
         summed = Report(books, query, until)
         end_progress()
-        for line in finding_lines(verdict.findings):
+        for line in finding_lines(verdict.findings, _NOTES_ON_THE_FIGURES):
             remark(line)
         if inputs.is_partial:
             remark("Under --partial, these figures are of a part of the log. Missing files would not show.")

@@ -1,7 +1,7 @@
 """The parts that `replay`, `audit` and `report` share: their inputs, their books and their findings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from json import dumps
 from pathlib import Path
@@ -109,10 +109,12 @@ def _first_of(findings: Findings, status: Status) -> tuple[list[object], int]:
     return listed, seen.total() - len(listed)
 
 
-def finding_lines(findings: Findings) -> Iterator[str]:
+def finding_lines(findings: Findings, only_notes: Collection[str] | None = None) -> Iterator[str]:
     """Problems come last, where a reader of a long output looks first."""
     counts, seen = findings.counts("note"), Counter[str]()
     for note in findings.listed("note"):
+        if only_notes is not None and note.code not in only_notes:
+            continue
         seen[note.code] += 1
         if seen[note.code] <= _NOTES_OF_A_CODE:
             yield f"Note: {note} [{note.code}]"

@@ -27,7 +27,7 @@ def test_a_boost_reaches_only_the_kinds_that_share_it(engine):
 def test_the_unnamed_player_is_nobody_else(engine):
     """Each of two players may win the cap of 100. `XXXX` is the text that mutation testing puts for none."""
     table = Table("european", limits=Limits(max=10, total_max=20, max_win=100))
-    bets = [Bet(player=player, position="17", stake=10) for player in (None, "XXXX")]
+    bets = [Bet(id="1", player=player, position="17", stake=10) for player in (None, "XXXX")]
     carried = [
         CarriedBet(player=player, position="black", stake=10, prison_depth=0) for player in (None, "XXXX")
     ]

@@ -55,7 +55,7 @@ def main():
     if not sys.argv[1:]:
         shutil.rmtree(COPY, ignore_errors=True)  # mutmut would keep the results of its last run.
     make_the_copy()
-    mutmut("run", "--max-children=1", *sys.argv[1:])
+    mutmut("run", *sys.argv[1:])
     results = mutmut("results", "--all=true", capture_output=True, text=True).stdout
     statuses = Counter(line.rpartition(": ")[2] for line in results.splitlines())
     score = (statuses["killed"] + statuses["timeout"]) / statuses.total()

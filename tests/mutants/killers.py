@@ -17,6 +17,7 @@ from tests.books import (
     test_ledger,
     test_report,
     test_report_figures,
+    test_sums,
 )
 from tests.game import (
     test_digest,
@@ -176,6 +177,14 @@ def test_mistakes_in_files():
 
 def test_reading_files():
     run(all_in(test_rule_files))
+
+
+def test_books_sums():
+    run(all_in(test_sums))
+
+
+def test_revisions():
+    run(all_in(test_corrections, only="changes_no_answer malformed"), doors=presets())
 
 
 def test_books_corrections():

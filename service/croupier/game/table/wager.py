@@ -138,7 +138,7 @@ class Wager:
                 return self._fate_if_spared(depth)
         return LOST
 
-    def chances(self, *, pooled: bool = False) -> Iterator[tuple[Spin, Fraction]]:
+    def chances(self, *, pooled: bool) -> Iterator[tuple[Spin, Fraction]]:
         """A spin for each thing that a draw can do to a bet here, with its chance. The rest lose the bet.
 
         The exact return rises in step with any boost that beats the spot's price. So for its mean, those

@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
 CONNECTIONS = 16
@@ -53,8 +54,10 @@ def pace(workload, rate, seconds):
     each = rate / PACED_CONNECTIONS
     with tempfile.TemporaryDirectory() as directory:
         log = Path(directory, "latencies")
-        stagger = [f"-r{math.ceil(rate / 1000)}", "--rate-period=1ms"]
-        requests = PACED_CONNECTIONS * round(each * seconds)
+        # Connections open at the rate itself, or their requests would come in bursts.
+        per_ms = Fraction(rate, 1000)
+        stagger = [f"-r{per_ms.numerator}", f"--rate-period={per_ms.denominator}ms"]
+        requests = PACED_CONNECTIONS * math.ceil(each * seconds)
         send(
             workload, requests, f"--rps={each}", *stagger, f"--log-file={log}", connections=PACED_CONNECTIONS
         )

@@ -1,12 +1,14 @@
 """A table as the plain data of a rule file, which `export` prints and the round log stores."""
 
 import json
+import tomllib
 
 import pytest
 import tomlkit
 
-from croupier import RefusedError
-from croupier.game.table.export import document_of, tables_in
+from croupier import Limits, RefusedError, Table, load_catalog
+from croupier.game.table.cache import TableCache
+from croupier.game.table.export import document_of, rule_file_text, tables_in
 from tests.support.cases import catalog_with
 
 FELTS = [
@@ -41,3 +43,25 @@ def test_a_document_that_is_not_a_whole_table_is_refused(tmp_path, section):
     for document in {section: whole[section]}, whole | {section: whole[section] | {"extends": "mini"}}:
         with pytest.raises(RefusedError, match=r"^A whole table .*\(INVALID_RULES\)$"):
             tables_in(document)
+
+
+@pytest.mark.parametrize(
+    ("table", "descriptions"),
+    [
+        (Table("french"), set()),
+        (Table("european", "multiplier-drawn", limits=Limits(max_win=7)), {"european, with overrides."}),
+        (
+            Table("european", payouts={"straight": "40:1"}, allow_player_edge=True),
+            {"standard, with overrides."},
+        ),
+    ],
+)
+def test_an_exported_file_has_the_same_digest_and_says_what_it_is(tmp_path, table, descriptions):
+    catalog = load_catalog()
+    original = TableCache(catalog).find(table)
+    text = rule_file_text(original, "a.b", catalog)
+    copy = TableCache(catalog_with(tmp_path, {"a": text})).find(Table("a.b", allow_player_edge=True))
+    assert (copy.digest, copy.payouts.name) == (original.digest, "a.b")
+    written = {tomllib.loads(text)[section]["description"] for section in ("rule_set", "payout_table")}
+    assert {each for each in written if "overrides" in each} == descriptions
+    assert ("needs allow_player_edge" in text) == bool(table.allow_player_edge)

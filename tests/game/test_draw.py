@@ -9,7 +9,7 @@ import pytest
 
 from croupier import Seeds, Table, load_catalog
 from croupier.game.table.cache import TableCache
-from croupier.game.table.draw import below, draw_spin_and_boosts, seeded_words
+from croupier.game.table.draw import below, draw_spin_and_boosts, seeded_words, words_of_each_draw
 from tests.support.plain_draw import seeded_draw
 from tests.support.sheets import EVERY_GAME, table_named
 
@@ -73,6 +73,18 @@ def test_every_preset_and_example_draws_as_the_model_does(engine, name):
         seeds = {"server_seed": "s" * 32, "client_seed": name, "nonce": nonce}
         drawn = engine.call("DrawSpin", {"table": table_named(name), "seeds": seeds})
         assert (drawn["spin"], drawn["boosts"]) == seeded_draw(EVERY_GAME[name], **seeds)
+
+
+@pytest.mark.parametrize("first", [0, 5])
+def test_a_run_of_seeded_draws_counts_up_from_its_first_nonce(first):
+    run = islice(words_of_each_draw(Seeds("s" * 32, "ann", first)), 3)
+    blocks = [hmac.digest(b"s" * 32, b"ann:%d:0" % (first + step), "sha256") for step in range(3)]
+    assert [next(words).to_bytes(4, "big") for words in run] == [block[:4] for block in blocks]
+
+
+def test_a_run_without_seeds_never_repeats_its_words():
+    run = islice(words_of_each_draw(None), 20)
+    assert len({tuple(islice(words, 4)) for words in run}) == 20
 
 
 def test_the_order_of_the_choices(table):

@@ -153,3 +153,23 @@ def test_a_withdrawn_prisoner_may_be_left_out_among_equal_ones(
     if is_another_waiting:
         imprison(log, "r5")
     assert problems_in(log, tmp_path) == []
+
+
+def test_a_correction_may_not_move_a_prisoner_to_a_later_round(log, tmp_path):
+    prisoners = imprison(log, "r1")
+    play(log, "r2", prisoners)
+    play(log, "r2", [], revision=1)
+    play(log, "r3", prisoners)
+    assert codes(problems_in(log, tmp_path)) == ["correction_differs"]
+
+
+def test_a_third_request_of_a_round_must_have_its_spin_too(log, tmp_path):
+    for player, spin in ("ann", "1"), ("bob", "1"), ("cy", "2"):
+        log.settle("r1", spin, [bet("red", player=player)])
+    assert codes(problems_in(log, tmp_path)) == ["spin_differs"]
+
+
+def test_the_unnamed_players_bet_is_nobody_elses(log, tmp_path):
+    for player in "", "XXXX":
+        log.settle("r1", "1", [bet("red", player=player, id="1")])
+    assert problems_in(log, tmp_path) == []

@@ -1,6 +1,8 @@
-"""What tells spins apart, and players."""
+"""What tells spins apart, and players, and which spots a boost reaches."""
 
-from croupier import Bet, CarriedBet, Limits, SettleSpinRequest, Table, ValidateBetsRequest
+import pytest
+
+from croupier import Bet, CarriedBet, Limits, RefusedError, SettleSpinRequest, Table, ValidateBetsRequest
 
 
 def spins_at(engine, name):
@@ -22,6 +24,31 @@ def test_a_boost_reaches_only_the_kinds_that_share_it(engine):
     table = engine.tables.find(Table("test.sharing"))
     kinds = {spot.kind for spot in table.spots() if table.wagers[spot].takes_boosts}
     assert kinds == {"straight", "split", "street", "basket"}
+
+
+def test_the_catalog_lists_shared_boosts_and_the_prices_for_both_balls(engine):
+    tables = {each["name"]: each for each in engine.call("ListCatalog", {})["payout_tables"]}
+    assert tables["test.sharing"]["boosted_kinds"] == ["split", "street", "basket"]
+    assert tables["example.two-balls"]["both_payouts"]["straight"] == "34:1"
+
+
+def test_a_description_lists_the_spots_that_a_zero_spares(engine):
+    (spare,) = engine.engine.describe_table(Table("en-prison")).spares
+    assert sorted(spare.positions) == ["black", "even", "high", "low", "odd", "red"]
+
+
+def test_a_player_with_only_a_carried_bet_may_have_the_largest_total_stake(engine):
+    most = engine.engine.describe_table(Table("european")).max_total_stake
+
+    def payout_on(stake):
+        carried = [CarriedBet(position="17", stake=stake, prison_depth=0)]
+        return engine.engine.settle_spin(
+            SettleSpinRequest(Table("european"), "17", [], carried)
+        ).totals.payout
+
+    assert payout_on(most) == 36 * most
+    with pytest.raises(RefusedError, match="larger unit"):
+        payout_on(most + 1)
 
 
 def test_the_unnamed_player_is_nobody_else(engine):

@@ -2,7 +2,17 @@
 
 import pytest
 
-from croupier import Bet, CarriedBet, Limits, RefusedError, SettleSpinRequest, Table, ValidateBetsRequest
+from croupier import (
+    Bet,
+    CarriedBet,
+    Engine,
+    Limits,
+    RefusedError,
+    SettleSpinRequest,
+    Table,
+    ValidateBetsRequest,
+)
+from tests.support.cases import catalog_with
 
 
 def spins_at(engine, name):
@@ -32,9 +42,11 @@ def test_the_catalog_lists_shared_boosts_and_the_prices_for_both_balls(engine):
     assert tables["example.two-balls"]["both_payouts"]["straight"] == "34:1"
 
 
-def test_a_description_lists_the_spots_that_a_zero_spares(engine):
-    (spare,) = engine.engine.describe_table(Table("en-prison")).spares
-    assert sorted(spare.positions) == ["black", "even", "high", "low", "odd", "red"]
+def test_a_description_lists_the_spots_on_offer_that_a_zero_spares(tmp_path):
+    rules = 'name = "a.b"\nextends = "french"\nspares = { 0 = "all" }\noffers = { split = false }'
+    engine = Engine(catalog_with(tmp_path, {"a": f"[rule_set]\n{rules}"}))
+    (spare,) = engine.describe_table(Table("a.b", allow_player_edge=True)).spares
+    assert {"17", "17-20", "red"}.intersection(spare.positions) == {"17", "red"}
 
 
 def test_a_player_with_only_a_carried_bet_may_have_the_largest_total_stake(engine):

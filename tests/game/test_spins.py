@@ -43,7 +43,8 @@ def test_the_catalog_lists_shared_boosts_and_the_prices_for_both_balls(engine):
 
 
 def test_a_description_lists_the_spots_on_offer_that_a_zero_spares(tmp_path):
-    rules = 'name = "a.b"\nextends = "french"\nspares = { 0 = "all" }\noffers = { split = false }'
+    rules = 'name = "a.b"\nextends = "french"\nspares = { 0 = "all" }\n'
+    rules += "offers = { split = false, announced = false }"
     engine = Engine(catalog_with(tmp_path, {"a": f"[rule_set]\n{rules}"}))
     (spare,) = engine.describe_table(Table("a.b", allow_player_edge=True)).spares
     assert {"17", "17-20", "red"}.intersection(spare.positions) == {"17", "red"}

@@ -16,8 +16,9 @@ export function setMeaning(button, meaning) {
   const before = meanings.get(button);
   if (before?.meaning === meaning) return;
   clearTimeout(before?.timer);
-  setAvailable(button, meaning !== null && !before);
-  const timer = setTimeout(() => setAvailable(button, meaning !== null), DOUBLE_TAP.ms);
+  const pauses = meaning !== null && before !== undefined;
+  setAvailable(button, meaning !== null && !pauses);
+  const timer = pauses ? setTimeout(setAvailable, DOUBLE_TAP.ms, button, true) : undefined;
   meanings.set(button, { meaning, timer });
 }
 

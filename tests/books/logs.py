@@ -5,7 +5,7 @@ The game gives the answers and the rules. The chain shares no code with the writ
 
 import hashlib
 import json
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import msgspec
 from click.testing import CliRunner
 
 from croupier import Engine, SettleSpinRequest, load_catalog
+from croupier.cli.audit import audit
 from croupier.cli.report import report
 from croupier.game.table.export import document_of
 from tests.support.server import ROOT
@@ -136,6 +137,10 @@ class Writer:
         return self.time.isoformat()
 
 
+def writer_at(seconds_ago, name="w1"):
+    return Writer(name, (datetime.now(UTC) - timedelta(seconds=seconds_ago)).isoformat())
+
+
 def text_of(lines):
     return b"".join(line + b"\n" for line in lines)
 
@@ -156,6 +161,10 @@ def verdict_of(command, *arguments):
 
 def codes(findings):
     return [each["code"] for each in findings]
+
+
+def problems_of(*arguments):
+    return codes(verdict_of(audit, *arguments)["problems"])
 
 
 def found(findings):

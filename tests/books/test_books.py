@@ -18,22 +18,11 @@ from croupier.cli.audit import audit
 from croupier.cli.replay import replay
 from croupier.cli.report import report
 from croupier.round_log.reader import numbered_lines
-from tests.books.logs import Writer, bet, codes, rows_of, run, text_of, verdict_of
+from tests.books.logs import Writer, bet, codes, problems_of, rows_of, run, text_of, verdict_of, writer_at
 from tests.support.server import CLEAN_ENVIRONMENT, CROUPIER
 
 RED = [bet("red", id="1")]
 SAMPLE_BOOKS = Path(__file__).with_name("books-1.sqlite.gz")
-
-
-@pytest.fixture
-def books(tmp_path):
-    return f"--books={tmp_path / 'books.sqlite'}"
-
-
-@pytest.fixture
-def rounds(tmp_path):
-    (tmp_path / "rounds").mkdir()
-    return tmp_path / "rounds"
 
 
 def three_files(name="w1", time="2026-03-14T12:00:00Z"):
@@ -43,14 +32,6 @@ def three_files(name="w1", time="2026-03-14T12:00:00Z"):
             log.rotate()
         log.settle(f"{name}-{number}", "1", RED)
     return log.stop()
-
-
-def problems_of(*arguments):
-    return codes(verdict_of(audit, *arguments)["problems"])
-
-
-def writer_at(seconds_ago, name="w1"):
-    return Writer(name, (datetime.now(UTC) - timedelta(seconds=seconds_ago)).isoformat())
 
 
 def test_closed_files_may_be_archived_with_their_checkpoints(books, rounds, tmp_path):
@@ -302,6 +283,21 @@ def test_an_answer_that_cannot_be_replayed_still_counts_once_it_is_accepted(roun
     assert (row["bets"], row["stake"], row["refunded"]) == (1, 10, 10)
 
 
+@pytest.mark.parametrize("damaged", [0, 1])
+def test_a_retry_is_still_one_when_the_rules_of_its_file_are_damaged(rounds, tmp_path, damaged):
+    log = Writer()
+    log.settle("r1", "17", [bet("17", 100)])
+    log.rotate()
+    log.settle("r1", "17", [bet("17", 100)])
+    file = log.stop().save(rounds)[damaged]
+    file.write_bytes(file.read_bytes().replace(b'"type":"rules"', b'"type":"ruleS"'))
+    problems = verdict_of(audit, rounds)["problems"]
+    (tmp_path / "accepted").write_text("".join(f"{each['id']} A bad disk\n" for each in problems))
+
+    (row,) = rows_of(rounds, "--accept", tmp_path / "accepted")
+    assert (row["settlements"], row["retries"], row["payout"]) == (1, 1, 3600)
+
+
 @pytest.mark.parametrize(
     ("text", "words"), [(b"\n0123abcd \n", "accepted:2: Write"), ("a b".encode("utf-16"), "UTF-8")]
 )
@@ -344,6 +340,7 @@ COLLECTORS = {
     "nested object": lambda line: json.dumps({"records": [{"jsonPayload": json.loads(line)}]}),
     "string in a string": lambda line: json.dumps({"event": json.dumps({"message": f"croupier-1 | {line}"})}),
     "containerd": lambda line: f"2026-03-14T12:00:00Z stderr F {line}",
+    "labels in braces": lambda line: f'2026-03-14T12:00:00Z {{pod="croupier-0"}} {line}',
 }
 
 

@@ -11,10 +11,12 @@ import pytest
 from croupier import Limits, Table, load_catalog
 from tests import test_cases
 from tests.books import (
+    conftest,
     test_audit,
     test_books,
     test_corrections,
     test_ledger,
+    test_open_files,
     test_report,
     test_report_figures,
     test_sums,
@@ -55,7 +57,7 @@ def call(function, values, stack):
         if name == "tmp_path":
             values[name] = Path(stack.enter_context(TemporaryDirectory()))
         else:
-            values[name] = call(function.__globals__[name].__wrapped__, values, stack)
+            values[name] = call((vars(conftest) | function.__globals__)[name].__wrapped__, values, stack)
     return function(**{name: values[name] for name in wanted})
 
 
@@ -202,7 +204,8 @@ def test_books_history():
             only="retry settled_twice split voided drew_it share_a_wheel draw_is_settled comes_back currency",
         )
     )
-    run(all_in(test_books, only="accepted stored_sample invented_prisoner withdraws"))
+    run(all_in(test_books, only="accepted stored_sample invented_prisoner withdraws still_one"))
+    run(all_in(test_open_files, only="equal_prisoner"))
 
 
 def test_books_ledger():

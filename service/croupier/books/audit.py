@@ -29,6 +29,10 @@ _NEW_RECORDS = f"""
     and records.id <= files.id * {LINES_IN_A_FILE} + files.lines
 """
 _REPLAY_CODES = "('unreadable', 'broken_chain', 'answer_differs', 'spin_differs', 'open_end', 'skipped')"
+# A line that has not been read could mend these problems.
+_MENDABLE_CODES = "('correction_differs', 'carried_invented')"
+# Equal carried bets cannot be told apart, so a recent round can raise a problem that blames an old one.
+_TIME_OF_ITS_RECORD = "(select records.time from records where records.id = line)"
 
 
 @dataclass(frozen=True)
@@ -154,12 +158,22 @@ def _show(
 
     # The rest of a correction, or the line that gave a prisoner out, may not have been read yet.
     unread = [file.unread_from for file in files if file.unread_from]
-    live_at = max((file.live_at for file in files if file.live_at), default=None)
+    # A file that has not grown in the minute since it was read is no longer being written.
+    live_at = max(
+        (
+            file.live_at
+            for file in files
+            if file.live_at and (file.unread_from or file.live_at > books.now - MINUTE)
+        ),
+        default=None,
+    )
     is_early = "false"
     if live_at:
         recent = live_at - MINUTE * (2 if unread else 1)
-        is_early = f"code in ('correction_differs', 'carried_invented') and time >= {recent}"
-    if early := books.value(f"select min(time) from all_findings where {applies} and {is_early}"):
+        is_early = f"code in {_MENDABLE_CODES} and time >= {recent}"
+    if early := books.value(
+        f"select min({_TIME_OF_ITS_RECORD}) from all_findings where {applies} and {is_early}"
+    ):
         message = (
             "Servers are writing the log, so the corrections and carried bets from "
             f"{moment(early):%Y-%m-%dT%H:%M:%SZ} on are left for the next run to judge."
@@ -170,12 +184,16 @@ def _show(
     for problem_id in acceptances.keys() - {problem_id for (problem_id,) in used}:
         message = f"No problem has the id {quoted(problem_id)}."
         findings.add(THIS_RUN, "acceptance_unused", message, acceptances[problem_id][1])
-    # A file that is missing after the period may have given out the prisoners that came after it.
-    is_later = """coalesce(
-        code in ('incomplete', 'missing_records') and time >= ? or code = 'carried_invented' and time >= ?,
+    # A file that is missing after the period may hold what would mend the rounds that came after it.
+    is_missing_later = "code in ('incomplete', 'missing_records') and time >= ?1"
+    is_later = f"""coalesce(
+        {is_missing_later} or code in {_MENDABLE_CODES} and {_TIME_OF_ITS_RECORD} >= (
+            select min(time) from all_findings
+            where {is_missing_later} and id not in (select id from accepted)
+        ),
         false
     )"""
-    findings.show(f"{applies} and not ({is_early}) and not {is_later}", period_end, missing_from)
+    findings.show(f"{applies} and not ({is_early}) and not {is_later}", period_end)
     return min(filter(None, [*unread, early]), default=None)
 
 

@@ -18,6 +18,8 @@ from croupier.round_log.reader import files_below, text_lines
 
 # Quotes may be escaped, or doubled as in CSV.
 _FIELDS = [re.compile(rf"""\b{name}[\\"' ]*[:=]""") for name in ("writer", "hash")]
+# A collector's prefix may have braces too, as in {pod="croupier-0"}.
+_START_OF_AN_OBJECT = re.compile(r'\{\s*"')
 _PRETTY_PRINTED = re.compile(rb'\s*"event"\s*:\s*"checkpoint",?\s*')
 _SET_LINE = "update checkpoints set line = ? where (writer, file_number, sequence, hash) = (?, ?, ?, ?)"
 _JSON = json.JSONDecoder()
@@ -86,7 +88,9 @@ def _checkpoints_in(value: object) -> Iterator[Checkpoint]:
         case str():
             start = 0
             while all(field.search(value, start) for field in _FIELDS):
-                decoded, start = _JSON.raw_decode(value, value.index("{", start))
+                if not (opening := _START_OF_AN_OBJECT.search(value, start)):
+                    raise ValueError("The checkpoint is not JSON.")
+                decoded, start = _JSON.raw_decode(value, opening.start())
                 yield from _checkpoints_in(decoded)
         case {"event": str(), "request_id": _}:
             return  # This is a line about a call, and holds a caller's text.

@@ -10,6 +10,9 @@ from croupier.books.sources import exists, has_changed
 _FIRST_COPY_COUNTS = (
     "The copy that was read first counts. If it is the damaged one, make new books without it."
 )
+_MARK_AS_UNFINISHED = (
+    "update sources set is_finished = 0 where id in (select source from copies where file = ?)"
+)
 
 
 def check_copies(books: Books, findings: Findings, file: LogFile) -> None:
@@ -43,20 +46,25 @@ def check_copies(books: Books, findings: Findings, file: LogFile) -> None:
 def look_at_open_files(books: Books, files: list[LogFile], *, has_paths: bool) -> set[int]:
     """Sets `unread_from` of each open file that may have outgrown the books. Returns those that are lost."""
     latest_run, lost = books.value("select max(read_at) from sources where kind = 'log'"), set()
+    last_files = {file.writer: file for file in files}
     query = """
-        select path, size, modified_ns, read_at from copies join sources on sources.id = source where file = ?
+        select path, size, modified_ns, read_at, is_finished
+        from copies join sources on sources.id = source where file = ?
     """
     for file in files:
         if file.ending or not file.writer:
             continue
         copies = books.execute(query, file.id).fetchall()
+        read_at = max(copy[3] for copy in copies)
+        # Each run reads every unfinished source that it finds, so a later run did not find this one.
+        was_missed = read_at < latest_run and not all(copy[4] for copy in copies)
         if any(not path or exists(path) for path, *_ in copies):
-            if max(copy[3] for copy in copies) < books.now and any(has_changed(*copy[:3]) for copy in copies):
-                file.unread_from = file.unread_from or (file.last_time or 0) + 1
-        # A live file is read in every run, so a later run that did not read it did not find it.
-        elif has_paths or (file.live_at or latest_run) < latest_run:
+            if read_at < books.now and any(has_changed(*copy[:3]) for copy in copies):
+                file.unread_from = file.unread_from or (file.last_time or file.started_at) + 1
+        elif has_paths or was_missed or file is not last_files[file.writer]:
             file.unread_from = file.live_at = None
             lost.add(file.id)
+            books.execute(_MARK_AS_UNFINISHED, file.id)
         else:
             file.unread_from = file.unread_from or latest_run
     return lost

@@ -48,6 +48,7 @@ class LogFile(Struct):
     writer: str | None
     number: int | None
     previous: str | None
+    started_at: int
     predates_checkpoints: bool
     lines: int = 0
     checked_lines: int = 0

@@ -15,7 +15,7 @@ from croupier.books.database import MINUTE, Books, Location, LogFile, microsecon
 from croupier.books.findings import LINES, THIS_RUN, Code, Findings
 from croupier.books.records import Body, Labels
 from croupier.books.replay import replay_record
-from croupier.books.sources import Source, is_unchanged, reading
+from croupier.books.sources import Source, exists, is_unchanged, reading
 from croupier.messages.vocabulary import TEST_CURRENCY
 from croupier.round_log.lines import (
     UNCHAINED_FORMAT,
@@ -117,7 +117,8 @@ class Intake:
             if isinstance(first, CutShort) and first.may_be_header:
                 source.add_finding("open_end", CUT_SHORT, number)
             elif cause := why_no_log(text, first):
-                source.add_finding("unreadable", cause, number, hash_of(text))
+                message = f"{cause} None of its lines count."
+                source.add_finding("unreadable", message, number, hash_of(text))
             elif isinstance(first, Header):
                 _Copy(self, source, first, hash_of(text), is_live=is_live).read(number, others)
         if is_empty:
@@ -191,12 +192,15 @@ class _Copy:
             writer, number = (
                 (header.writer, header.file) if header.format != UNCHAINED_FORMAT else (None, None)
             )
-            return LogFile(new_id, header_hash, writer, number, header.previous, not has_checkpoints)
+            started_at = microseconds(header.time)
+            return LogFile(
+                new_id, header_hash, writer, number, header.previous, started_at, not has_checkpoints
+            )
         return known[0]
 
     def _lines_to_keep(self, lines: Iterator[Parsed]) -> Iterator[Parsed]:
         """A server may still cut a recent write off again, so kept books leave it for the next run."""
-        file, unread_from = self._file, None
+        file, known_lines, unread_from = self._file, self._file.lines, None
         query = "select max(sequence) from checkpoints where writer = ? and file_number = ?"
         final_lines = max(file.lines, self._books.value(query, file.writer, file.number) or 0)
         rules: list[Parsed] = []  # Rules are written, and cut off, with the record that follows them.
@@ -212,9 +216,18 @@ class _Copy:
             elif not isinstance(line, CutShort):
                 yield from (*rules, parsed)
                 rules.clear()
-        if self._place >= file.lines:
+        has_more = unread_from or self._place > known_lines
+        # An early copy must not erase what the books know of the copy that a server is writing.
+        if has_more or (self._place == known_lines and not self._has_another_live_copy()):
             file.unread_from = unread_from
             file.live_at = self._books.now if self._is_live and not file.ending else None
+
+    def _has_another_live_copy(self) -> bool:
+        query = """
+            select path from copies join sources on sources.id = source
+            where file = ? and source != ? and path is not null and not is_finished
+        """
+        return any(exists(path) for (path,) in self._books.execute(query, self._file.id, self._source.id))
 
     def _follow(self, number: int, text: bytes, line: Line | Garbled) -> None:
         if isinstance(line, Garbled):

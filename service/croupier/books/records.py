@@ -105,11 +105,20 @@ class StoredRecord:
         """A settlement's answer is kept only if it is not the replay's."""
         return json.decode(self.body.answer, type=SettleSpinResponse | None)
 
+    @property
+    def literal_fingerprint(self) -> str:
+        """Equal for a settlement and its exact repeats, even if one of them cannot be replayed."""
+        logged = None if self.rules else self.logged_answer()
+        digest = logged.rules_digest if logged else self.table.digest
+        return sha256(bytes(self.body.request) + digest.encode()).hexdigest()
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal for a settlement and its retries, however each spells a default and whatever it omits."""
-        if self.is_draw or not self.rules:
-            return sha256(bytes(self.body.request) + bytes(self.body.answer) * self.is_draw).hexdigest()
+        if self.is_draw:
+            return sha256(bytes(self.body.request) + bytes(self.body.answer)).hexdigest()
+        if not self.rules:
+            return self.literal_fingerprint
         request = self.request
         # Bets are most of a request, and as rows they take a fifth of the time.
         bets = [

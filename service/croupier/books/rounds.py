@@ -49,10 +49,11 @@ def _mark_retries_and_corrections(books: Books, settlements: list[StoredRecord])
     first_times: dict[int, int] = {}
     for each in settlements:
         first_times.setdefault(each.revision, each.time)
-    seen = set()
+    seen: set[str] = set()
     for each in settlements:
-        is_retry = each.fingerprint in seen
-        seen.add(each.fingerprint)
+        fingerprints = {each.fingerprint, each.literal_fingerprint}
+        is_retry = not seen.isdisjoint(fingerprints)
+        seen |= fingerprints
         corrected_at = min(
             (time for revision, time in first_times.items() if revision > each.revision), default=None
         )

@@ -22,6 +22,7 @@ create table files (
     writer text,                        -- Format 1 has no writer, number or previous.
     number integer,
     previous text,
+    started_at integer not null,        -- The time of its header.
     predates_checkpoints integer not null,  -- 1 if the books held no checkpoint when it was first read.
     lines integer not null,             -- The header counts.
     checked_lines integer not null,     -- The lines that the checks have seen. Later ones are new.

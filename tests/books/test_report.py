@@ -279,6 +279,19 @@ def test_a_workbook_has_keys_as_text_and_figures_as_numbers(saved, tmp_path, mon
     assert (tmp_path / "day.xlsx").stat().st_mode & 0o077 == 0
 
 
+def test_a_workbook_replaces_only_a_workbook(tmp_path):
+    log = Writer()
+    log.settle("r1", "17", [bet("17")])
+    (first,), (second,) = log.stop().save(tmp_path), Writer("w2").stop().save(tmp_path)
+    before = first.read_bytes()
+    with pytest.raises(click.UsageError, match="is not a workbook"):
+        run(report, "--xlsx", first, second)
+    assert first.read_bytes() == before
+    with pytest.raises(click.UsageError, match="nowhere, which is missing"):
+        run(report, first, "--xlsx", tmp_path / "nowhere/day.xlsx")
+    assert [run(report, first, "--xlsx", tmp_path / "day.xlsx").return_value for _ in range(2)] == [0, 0]
+
+
 def test_a_terminal_gets_text_as_text_and_a_long_table_repeats_its_headings(named, monkeypatch):
     monkeypatch.setattr(report_formats, "_ROWS_IN_A_TABLE", 4)
     text = run(report, named, "--by=player").stdout

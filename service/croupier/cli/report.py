@@ -1,11 +1,13 @@
 """The `report` command."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
 from math import inf
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 from zoneinfo import ZoneInfo, available_timezones
 
 import click
@@ -107,8 +109,8 @@ def report(
     )
     if query.start and query.end and query.start > query.end:
         raise click.UsageError("--from is later than --to.")
-    if xlsx and books_path and xlsx.resolve() == books_path.resolve():
-        raise click.UsageError("--xlsx names the books, which it would replace.")
+    if xlsx:
+        _check_workbook_path(xlsx, books_path)
     inputs, period_end = Inputs(**given), microseconds(query.end) if query.end else None
     with working_on(books_path, inputs) as (books, end_progress):
         verdict = audit_log(books, inputs, period_end)
@@ -137,6 +139,20 @@ def report(
         if as_json or as_csv or not xlsx:
             (print_json if as_json else print_csv if as_csv else print_readable)(summed.keys, summed.rows())
     return 0
+
+
+def _check_workbook_path(path: Path, books_path: Path | None) -> None:
+    if books_path and path.resolve() == books_path.resolve():
+        raise click.UsageError("--xlsx names the books, which it would replace.")
+    # In `--xlsx rounds/*`, where the workbook's name is forgotten, this is a file of the log.
+    if path.exists() and not (path.is_file() and (is_zipfile(path) or not path.stat().st_size)):
+        raise click.UsageError(
+            f"--xlsx would replace {click.format_filename(path)}, which is not a workbook."
+        )
+    if not os.access(path.parent, os.W_OK):
+        raise click.UsageError(
+            f"--xlsx cannot write in {click.format_filename(path.parent)}, which is missing or read-only."
+        )
 
 
 def _time(text: str | None, zone: tzinfo, flag: str) -> datetime | None:

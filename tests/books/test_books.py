@@ -297,6 +297,11 @@ def test_a_retry_is_still_one_when_the_rules_of_its_file_are_damaged(rounds, tmp
     (row,) = rows_of(rounds, "--accept", tmp_path / "accepted")
     assert (row["settlements"], row["retries"], row["payout"]) == (1, 1, 3600)
 
+    other = Writer("w2")
+    other.settle("r1", "5", [bet("17", 100)])
+    other.stop().save(rounds)
+    assert problems_of(rounds, "--accept", tmp_path / "accepted") == ["spin_differs", "settled_twice"]
+
 
 @pytest.mark.parametrize(
     ("text", "words"), [(b"\n0123abcd \n", "accepted:2: Write"), ("a b".encode("utf-16"), "UTF-8")]

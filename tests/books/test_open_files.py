@@ -64,6 +64,59 @@ def test_the_first_round_of_an_idle_server_hides_no_earlier_day(books, rounds):
         run(report, books, "--to=2026-03-16")
 
 
+def test_a_replay_does_not_make_a_lost_file_look_read(books, rounds):
+    log = writer_at(600)
+    save_long_ago(log, rounds)
+    run(audit, rounds, books)
+    until_now = f"--to={datetime.now(UTC).isoformat()}"
+    log.save(rounds)[0].unlink()
+    Writer("w2").stop().save(rounds)
+    run(replay, rounds, books)
+    with pytest.raises(click.ClickException, match="not in the books yet"):
+        run(report, books, until_now)
+
+
+def test_a_log_that_was_moved_and_read_again_is_not_lost(books, rounds, tmp_path):
+    crashed = Writer()
+    crashed.settle("r1", "1", RED)
+    crashed.save(rounds)
+    run(audit, rounds, books)
+    moved = rounds.rename(tmp_path / "moved")
+    save_long_ago(crashed, moved)
+    run(audit, moved, books)
+    run(audit, *Writer("w2").stop().save(moved), books)
+    moved.rename(tmp_path / "out of sight")
+    assert rows_of(books, "--to=2026-03-15")[0]["stake"] == 10
+
+
+def test_a_second_writer_may_start_its_next_file_during_the_run(rounds, monkeypatch):
+    first, second = Writer(), Writer("w2")
+    first.rotate()
+    first.save(rounds)[1].unlink()
+    second.save(rounds)
+
+    def rotate(_):
+        second.settle("r1", "1", RED)
+        second.rotate()
+        for log in first, second:
+            log.save(rounds)
+
+    monkeypatch.setattr("croupier.books.intake.time.sleep", rotate)
+    verdict = verdict_of(audit, rounds)
+    assert (verdict["settlements"], verdict["problems"]) == (1, [])
+
+
+def test_half_a_correction_waits_for_any_file_that_has_outgrown_the_books(books, rounds):
+    idle, busy = Writer("idle"), Writer()
+    busy.settle("r1", "1", [*RED, bet("odd", id="2")])
+    busy.settle("r1", "2", RED, revision=1)
+    save_long_ago(idle, rounds)
+    run(audit, *busy.stop().save(rounds), rounds, books)
+    idle.settle("r1", "2", [bet("odd", id="2")], revision=1)
+    idle.save(rounds)
+    assert problems_of(books) == []
+
+
 @pytest.mark.parametrize("is_fresh", [False, True])
 @pytest.mark.parametrize("runs", [["copy rounds"], ["rounds copy"], ["rounds", "copy"]], ids=str)
 def test_an_early_copy_does_not_hide_the_records_left_for_the_next_run(books, tmp_path, runs, is_fresh):
@@ -80,6 +133,16 @@ def test_an_early_copy_does_not_hide_the_records_left_for_the_next_run(books, tm
     with pytest.raises(click.ClickException, match="not in the books yet"):
         run(report, books, until_now)
     assert rows_of(*log.stop().save(tmp_path / "rounds"), books, until_now)[0]["stake"] == 20
+
+
+def test_a_copy_with_some_of_the_unread_records_does_not_hide_the_others(books, rounds, tmp_path):
+    log = writer_at(30)
+    log.settle("r1", "1", RED)
+    save_long_ago(log, tmp_path / "copy")
+    log.settle("r2", "1", RED)
+    run(audit, *log.save(rounds), tmp_path / "copy", books)
+    with pytest.raises(click.ClickException, match="not in the books yet"):
+        run(report, books, f"--to={datetime.now(UTC).isoformat()}")
 
 
 def test_a_file_that_has_been_still_since_it_was_live_defers_nothing(books, rounds, tmp_path):
@@ -110,6 +173,25 @@ def test_an_equal_prisoner_in_the_last_minute_lets_no_earlier_day_pass(rounds):
     play_a_prisoner(log)
     with pytest.raises(click.ClickException, match="in a minute"):
         run(report, *log.save(rounds), "--to=2026-03-15")
+
+
+def test_an_equal_prisoner_in_the_last_minute_does_not_reopen_an_accepted_problem(rounds, tmp_path):
+    log = with_an_invented_prisoner()
+    (problem,) = verdict_of(audit, *log.save(rounds))["problems"]
+    (tmp_path / "accepted").write_text(f"{problem['id']} Paid by mistake")
+    log.time = datetime.now(UTC) - timedelta(seconds=20)
+    play_a_prisoner(log)
+    (row,) = rows_of(*log.save(rounds), "--to=2026-03-15", "--accept", tmp_path / "accepted")
+    assert row["payout"] == 10
+
+
+def test_an_equal_prisoner_is_blamed_and_not_one_whose_round_was_corrected(rounds):
+    log = Writer()
+    play_a_prisoner(log)
+    log.settle("imprisoned", "0", RED, "en-prison", revision=1)
+    log.settle("invented", "1", [], "en-prison", carried=PRISONER)
+    (problem,) = verdict_of(audit, *log.save(rounds))["problems"]
+    assert problem["round_id"] == "invented"
 
 
 def test_an_equal_prisoner_after_a_missing_file_lets_no_earlier_day_pass(rounds):

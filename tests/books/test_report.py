@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import click
 import openpyxl
@@ -287,6 +288,10 @@ def test_a_workbook_replaces_only_a_workbook(tmp_path):
     with pytest.raises(click.UsageError, match="is not a workbook"):
         run(report, "--xlsx", first, second)
     assert first.read_bytes() == before
+    with zipfile.ZipFile(tmp_path / "march.zip", "w") as archive:
+        archive.write(first)
+    with pytest.raises(click.UsageError, match="is not a workbook"):
+        run(report, "--xlsx", tmp_path / "march.zip", second)
     with pytest.raises(click.UsageError, match="nowhere, which is missing"):
         run(report, first, "--xlsx", tmp_path / "nowhere/day.xlsx")
     assert [run(report, first, "--xlsx", tmp_path / "day.xlsx").return_value for _ in range(2)] == [0, 0]

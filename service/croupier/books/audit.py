@@ -158,19 +158,13 @@ def _show(
 
     # The rest of a correction, or the line that gave a prisoner out, may not have been read yet.
     unread = [file.unread_from for file in files if file.unread_from]
-    # A file that has not grown in the minute since it was read is no longer being written.
-    live_at = max(
-        (
-            file.live_at
-            for file in files
-            if file.live_at and (file.unread_from or file.live_at > books.now - MINUTE)
-        ),
-        default=None,
-    )
+    live = [file.live_at for file in files if not file.ending and (file.live_at or 0) > books.now - MINUTE]
     is_early = "false"
-    if live_at:
-        recent = live_at - MINUTE * (2 if unread else 1)
-        is_early = f"code in {_MENDABLE_CODES} and time >= {recent}"
+    if known_until := min(filter(None, unread + live), default=None):
+        is_early = (
+            f"code in {_MENDABLE_CODES} and time >= {known_until - MINUTE} "
+            "and id not in (select id from accepted)"
+        )
     if early := books.value(
         f"select min({_TIME_OF_ITS_RECORD}) from all_findings where {applies} and {is_early}"
     ):

@@ -66,7 +66,7 @@ def _check_balance(findings: Findings, history: list[_Move]) -> None:
     excess = [move for move in sent_in if move.round_id][given_out:]
     corrected_at = max((move.taken_back_at or 0 for move in history if move.is_given_out), default=0)
     # Equal bets cannot be told apart, so the blame stays with the rounds that first had none to send in.
-    for count, (move, latest) in enumerate(zip(_overdrafts(moves), excess, strict=False)):
+    for count, (move, latest) in enumerate(zip(_overdrafts(history), excess, strict=False)):
         findings.add(
             subject,
             "carried_invented",
@@ -89,10 +89,16 @@ def _check_balance(findings: Findings, history: list[_Move]) -> None:
     )
 
 
-def _overdrafts(moves: list[_Move]) -> Iterator[_Move]:
+def _overdrafts(history: list[_Move]) -> Iterator[_Move]:
     """The moves that take the bets given out, less those sent in, to a new low below zero."""
+    first_given = {move.round_id: move.time for move in reversed(history) if move.is_given_out}
+
+    def time_of(move: _Move) -> int:
+        """A correction that gives a bet out again does not make its use in between an overdraft."""
+        return first_given[move.round_id] if move.is_given_out and move.revision else move.time
+
     balance = lowest = 0
-    for move in moves:
+    for move in sorted((move for move in history if move.still_counts), key=time_of):
         if move.is_given_out:
             balance += 1
         elif move.round_id and (balance := balance - 1) < lowest:

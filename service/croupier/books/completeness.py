@@ -10,9 +10,6 @@ from croupier.books.sources import exists, has_changed
 _FIRST_COPY_COUNTS = (
     "The copy that was read first counts. If it is the damaged one, make new books without it."
 )
-_MARK_AS_UNFINISHED = (
-    "update sources set is_finished = 0 where id in (select source from copies where file = ?)"
-)
 
 
 def check_copies(books: Books, findings: Findings, file: LogFile) -> None:
@@ -45,28 +42,30 @@ def check_copies(books: Books, findings: Findings, file: LogFile) -> None:
 
 def look_at_open_files(books: Books, files: list[LogFile], *, has_paths: bool) -> set[int]:
     """Sets `unread_from` of each open file that may have outgrown the books. Returns those that are lost."""
-    latest_run, lost = books.value("select max(read_at) from sources where kind = 'log'"), set()
-    last_files = {file.writer: file for file in files}
+    latest_run = books.value("select max(read_at) from sources where kind = 'log'")
+    last_files, lost = {file.writer: file for file in files}, set()
     query = """
-        select path, size, modified_ns, read_at, is_finished
-        from copies join sources on sources.id = source where file = ?
+        select path, size, modified_ns, read_at from copies join sources on sources.id = source where file = ?
     """
     for file in files:
         if file.ending or not file.writer:
             continue
-        copies = books.execute(query, file.id).fetchall()
+        copies, seen_at = books.execute(query, file.id).fetchall(), file.seen_at
         read_at = max(copy[3] for copy in copies)
-        # Each run reads every unfinished source that it finds, so a later run did not find this one.
-        was_missed = read_at < latest_run and not all(copy[4] for copy in copies)
+        # Once the books have gone on past a lost file, figures that stop at it would be of no use.
+        is_left_behind = file is not last_files[file.writer] or (not seen_at and read_at < latest_run)
         if any(not path or exists(path) for path, *_ in copies):
-            if read_at < books.now and any(has_changed(*copy[:3]) for copy in copies):
+            if not any(has_changed(*copy[:3]) for copy in copies):
+                seen_at = books.now
+            elif read_at < books.now:
                 file.unread_from = file.unread_from or (file.last_time or file.started_at) + 1
-        elif has_paths or was_missed or file is not last_files[file.writer]:
-            file.unread_from = file.live_at = None
+        elif has_paths or is_left_behind:
+            seen_at = file.unread_from = file.live_at = None
             lost.add(file.id)
-            books.execute(_MARK_AS_UNFINISHED, file.id)
         else:
-            file.unread_from = file.unread_from or latest_run
+            file.unread_from = file.unread_from or seen_at or read_at
+        if has_paths:  # Without paths, the books may be a copy that cannot be written.
+            books.execute("update files set seen_at = ? where id = ?", seen_at, file.id)
     return lost
 
 

@@ -60,6 +60,7 @@ class LogFile(Struct):
     unidentified: int = 0
     first_time: int | None = None
     last_time: int | None = None
+    seen_at: int | None = None
     live_at: int | None = None
     unread_from: int | None = None
 

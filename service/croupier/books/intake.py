@@ -15,7 +15,7 @@ from croupier.books.database import MINUTE, Books, Location, LogFile, microsecon
 from croupier.books.findings import LINES, THIS_RUN, Code, Findings
 from croupier.books.records import Body, Labels
 from croupier.books.replay import replay_record
-from croupier.books.sources import Source, exists, is_unchanged, reading
+from croupier.books.sources import Source, exists, has_grown, is_unchanged, reading
 from croupier.messages.vocabulary import TEST_CURRENCY
 from croupier.round_log.lines import (
     UNCHAINED_FORMAT,
@@ -74,6 +74,8 @@ class Intake:
                 return
             # A file ended while the log was being read, so its successor may be missing from the listing.
             listed = [path for path in log_files(paths, _ignore, _ignore) if path not in seen]
+            if listed:  # A new file may follow one that was still open when it was read.
+                listed += [path for path in sorted(seen) if has_grown(self.books, path)]
 
     def _read_files(self, paths: list[Path]) -> None:
         new = [path for path in paths if self._reread or not is_unchanged(self.books, path, "log")]
@@ -200,7 +202,7 @@ class _Copy:
 
     def _lines_to_keep(self, lines: Iterator[Parsed]) -> Iterator[Parsed]:
         """A server may still cut a recent write off again, so kept books leave it for the next run."""
-        file, known_lines, unread_from = self._file, self._file.lines, None
+        file, unread_from = self._file, None
         query = "select max(sequence) from checkpoints where writer = ? and file_number = ?"
         final_lines = max(file.lines, self._books.value(query, file.writer, file.number) or 0)
         rules: list[Parsed] = []  # Rules are written, and cut off, with the record that follows them.
@@ -216,11 +218,14 @@ class _Copy:
             elif not isinstance(line, CutShort):
                 yield from (*rules, parsed)
                 rules.clear()
-        has_more = unread_from or self._place > known_lines
-        # An early copy must not erase what the books know of the copy that a server is writing.
-        if has_more or (self._place == known_lines and not self._has_another_live_copy()):
+        if self._place < file.lines:
+            return
+        file.seen_at = self._books.now
+        if self._is_live:
+            file.live_at = self._books.now
+        # An early copy must not erase what is known to be unread in the copy that a server is writing.
+        if unread_from or file.ending or not self._has_another_live_copy():
             file.unread_from = unread_from
-            file.live_at = self._books.now if self._is_live and not file.ending else None
 
     def _has_another_live_copy(self) -> bool:
         query = """

@@ -50,7 +50,8 @@ def _mark_retries_and_corrections(books: Books, settlements: list[StoredRecord])
     for each in settlements:
         first_times.setdefault(each.revision, each.time)
     seen: set[str] = set()
-    for each in settlements:
+    # Of equal settlements, one that can be replayed counts, since the checks of history need it.
+    for each in sorted(settlements, key=lambda each: not each.rules):
         fingerprints = {each.fingerprint, each.literal_fingerprint}
         is_retry = not seen.isdisjoint(fingerprints)
         seen |= fingerprints

@@ -34,7 +34,8 @@ create table files (
     unidentified integer not null,      -- The records that have no round id.
     first_time integer,                 -- The times of its first and last records.
     last_time integer,
-    live_at integer,                    -- When it was read, if a server may have been writing it then.
+    seen_at integer,                    -- When a run last found it, with no more lines. None once it is lost.
+    live_at integer,                    -- When it was last read while a server may have been writing it.
     unread_from integer                 -- The time of the first record that was left for the next run.
 );
 

@@ -44,6 +44,12 @@ def is_unchanged(books: Books, path: Path, kind: Kind) -> bool:
     return False
 
 
+def has_grown(books: Books, path: Path) -> bool:
+    """Whether a file of the log has changed since it was read. A pipe has not."""
+    query = "select path, size, modified_ns from sources where path = ? and kind = 'log'"
+    return any(has_changed(*row) for row in books.execute(query, key_of(path)).fetchall())
+
+
 @contextmanager
 def reading(books: Books, findings: Findings, path: Path, kind: Kind) -> Iterator[Source]:
     """One transaction, so that the books take all of a file or none of it."""

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, tzinfo
 from math import inf
 from pathlib import Path
 from typing import Any
-from zipfile import is_zipfile
+from zipfile import ZipFile, is_zipfile
 from zoneinfo import ZoneInfo, available_timezones
 
 import click
@@ -145,7 +145,7 @@ def _check_workbook_path(path: Path, books_path: Path | None) -> None:
     if books_path and path.resolve() == books_path.resolve():
         raise click.UsageError("--xlsx names the books, which it would replace.")
     # In `--xlsx rounds/*`, where the workbook's name is forgotten, this is a file of the log.
-    if path.exists() and not (path.is_file() and (is_zipfile(path) or not path.stat().st_size)):
+    if path.exists() and not _is_empty_or_a_workbook(path):
         raise click.UsageError(
             f"--xlsx would replace {click.format_filename(path)}, which is not a workbook."
         )
@@ -153,6 +153,13 @@ def _check_workbook_path(path: Path, books_path: Path | None) -> None:
         raise click.UsageError(
             f"--xlsx cannot write in {click.format_filename(path.parent)}, which is missing or read-only."
         )
+
+
+def _is_empty_or_a_workbook(path: Path) -> bool:
+    if path.is_file() and is_zipfile(path):
+        with ZipFile(path) as archive:
+            return "xl/workbook.xml" in archive.namelist()
+    return path.is_file() and not path.stat().st_size
 
 
 def _time(text: str | None, zone: tzinfo, flag: str) -> datetime | None:

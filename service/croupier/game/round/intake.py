@@ -39,6 +39,7 @@ _NEWER = "This server does not know the field. A newer one may have carried the 
 
 TAG_KEY = re.compile(r"[a-z0-9_]{1,32}")
 
+_YEAR_2000_MS = 946_684_800_000
 _DAY_MS = 24 * 60 * 60 * 1000
 
 
@@ -192,17 +193,26 @@ def _check_tags(tags: dict[str, str]) -> None:
 
 
 def check_times(request: SettleSpinRequest | ValidateBetsRequest) -> None:
-    """Refuses a time that is probably in the wrong unit, since its bet would be forfeited as late."""
+    """Refuses a time that is probably in the wrong unit, since it decides whether its bet is paid."""
     if request.window is not None:
         refuse_any(_far_outside(request.window, [bet.placed_at_ms or 0 for bet in request.bets or ()]))
 
 
 def _far_outside(window: Window, times: list[int]) -> Iterator[Violation]:
-    earliest = -inf if window.opened_at_ms is None else window.opened_at_ms - _DAY_MS
-    latest = inf if window.closed_at_ms is None else window.closed_at_ms + _DAY_MS
-    message = (
-        "This time is over 24 hours outside the window. Is one of the times in seconds, not milliseconds?"
-    )
+    opened, closed = window.opened_at_ms, window.closed_at_ms
+    earliest = -inf if opened is None else opened - _DAY_MS
+    latest = inf if closed is None else closed + _DAY_MS
+    message = "This time is over 24 hours from the window. Is one of the times in seconds, not milliseconds?"
     for index, time in enumerate(times):
-        if not earliest <= time <= latest:
+        # A window with one bound has no far side, so there the mistake shows only as a factor of 1,000.
+        if (
+            not earliest <= time <= latest
+            or (opened is None and closed is not None and _is_in_seconds(time, closed))
+            or (closed is None and opened is not None and _is_in_seconds(opened, time))
+        ):
             yield violation(f"bets[{index}].placed_at_ms", "MALFORMED", message)
+
+
+def _is_in_seconds(time: int, other_ms: int) -> bool:
+    """A caller may count from any moment, so only a time that looks like a date is judged."""
+    return other_ms >= _YEAR_2000_MS and abs(time * 1000 - other_ms) <= _DAY_MS

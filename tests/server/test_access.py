@@ -156,6 +156,9 @@ def test_metrics_show_the_amounts_only_for_a_key(locked, headers):
     [
         ["serve", "--api-keys", "one,", "hush"],
         ["serve", "--api-keys", "one,", "--hush-4f1c9e07b2"],
+        ["serve", "--api-keys hush"],
+        ["serve --api-keys hush"],
+        ["--api-keys hush", "serve"],
         ["serve", "--api-keys-file", "hush"],
         ["serve", "--tls-key", "BEGIN PRIVATE KEY hush"],
         ["draw", "european", "--server-seed=", "hush"],
@@ -167,6 +170,11 @@ def test_a_secret_in_the_wrong_place_is_not_repeated(arguments):
     run = croupier(*arguments)
     assert run.returncode == 2
     assert "hush" not in run.stdout + run.stderr
+
+
+def test_a_password_in_an_origin_is_not_repeated():
+    run = croupier("serve", "--cors-origins", "https://ann:hush@game.example")
+    assert (run.returncode, "not an origin" in run.stderr, "hush" in run.stderr) == (1, True, False)
 
 
 def reaches(url, tls=None):

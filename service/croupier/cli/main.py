@@ -18,6 +18,7 @@ from croupier.game.table.rule_files import RuleFileError
 from croupier.server.settings import StartupError
 
 _INTERRUPTED = 130
+_QUOTED_TOGETHER = "Several words were given as one argument. They are not shown, since one may be a secret."
 
 
 _COMMANDS = [serve, healthcheck, settle, draw, simulate, odds, check, export, load, replay, audit, report]
@@ -39,6 +40,10 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
+    except (click.NoSuchCommand, click.NoSuchOption) as error:
+        # A flag and its secret become one argument when they are quoted together.
+        name = error.command_name if isinstance(error, click.NoSuchCommand) else error.option_name
+        _fail(error.format_message() if len(name.split()) < 2 else _QUOTED_TOGETHER, error.exit_code)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except (RuleFileError, StartupError) as error:

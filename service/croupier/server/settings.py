@@ -137,7 +137,8 @@ def parse_origins(listed: str | None) -> tuple[str, ...]:
     ]
     for origin in origins:
         if not _ORIGIN.fullmatch(origin):
-            raise StartupError(f"--cors-origins: {origin!r} is not an origin such as https://game.example.")
+            name = "an entry with a user name" if "@" in origin else repr(origin)  # It may hold a password.
+            raise StartupError(f"--cors-origins: {name} is not an origin such as https://game.example.")
     # A browser never sends its scheme's default port.
     return tuple(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin) for origin in origins)
 

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.books.logs import Writer, bet
+
 
 @pytest.fixture(autouse=True)
 def _no_waiting_for_a_next_file(monkeypatch):
@@ -16,3 +18,13 @@ def books(tmp_path):
 def rounds(tmp_path):
     (tmp_path / "rounds").mkdir()
     return tmp_path / "rounds"
+
+
+@pytest.fixture(scope="module")
+def long_log(tmp_path_factory):
+    log = Writer()
+    for number in range(1200):
+        if number and not number % 200:
+            log.rotate()
+        log.settle(f"r{number}", "1", [bet("red", id=f"{number}-{each}") for each in range(5)])
+    return log.stop().save(tmp_path_factory.mktemp("long"))

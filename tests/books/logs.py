@@ -137,6 +137,15 @@ class Writer:
         return self.time.isoformat()
 
 
+def three_files(name="w1", time="2026-03-14T12:00:00Z"):
+    log = Writer(name, time)
+    for number in range(6):
+        if number in (2, 4):
+            log.rotate()
+        log.settle(f"{name}-{number}", "1", [bet("red", id="1")])
+    return log.stop()
+
+
 def writer_at(seconds_ago, name="w1"):
     return Writer(name, (datetime.now(UTC) - timedelta(seconds=seconds_ago)).isoformat())
 

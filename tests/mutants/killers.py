@@ -12,9 +12,11 @@ from croupier import Limits, Table, load_catalog
 from tests import test_cases
 from tests.books import (
     conftest,
+    test_accepting,
     test_audit,
     test_books,
     test_corrections,
+    test_database,
     test_ledger,
     test_open_files,
     test_report,
@@ -204,7 +206,9 @@ def test_books_history():
             only="retry settled_twice split voided drew_it share_a_wheel draw_is_settled comes_back currency",
         )
     )
-    run(all_in(test_books, only="accepted stored_sample invented_prisoner withdraws still_one"))
+    run(all_in(test_accepting, only="accepted invented_prisoner still_one"))
+    run(all_in(test_database, only="stored_sample"))
+    run(all_in(test_books, only="withdraws"))
     run(all_in(test_open_files, only="equal_prisoner"))
 
 
